@@ -1,0 +1,72 @@
+"""A dialect's own types, attributes and enums."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
+
+from rewright import _core
+from rewright.ir import Attribute, DefinitionError, Type
+from rewright.ir.primitive import Member
+
+
+class Parameter(Member[Any]):
+    """One part of a dialect's type or attribute. The plural kinds are lists with commas between."""
+
+    def __init__(self, kind: Literal["type", "attribute", "integer", "keyword", "types", "integers"] = "type") -> None:
+        self.kind = kind
+        self.position = 0
+
+    def fget(self, instance: Attribute) -> Any:
+        return _core.parameter(instance, self.position)
+
+
+class _Parametrized(Attribute):
+    __slots__ = ()
+
+    syntax: ClassVar[str | None] = None
+    """All that follows the name, as backquoted tokens and `$parameter`s. The default is `<a, b>`."""
+
+    def __init_subclass__(cls, name: str | None = None) -> None:
+        if name is None:
+            return
+        parameters = {f"${key}": value for key, value in vars(cls).items() if isinstance(value, Parameter)}
+        words = (cls.syntax or (f"`<` {' `,` '.join(parameters)} `>`" if parameters else "")).split()
+        if [word for word in words if word[0] != "`"] != list(parameters):
+            raise DefinitionError(f"the syntax of {name} must name its parameters once each, in their order")
+        for position, parameter in enumerate(parameters.values()):
+            parameter.position = position
+        pieces = [("literal", word[1:-1]) if word[0] == "`" else (parameters[word].kind, "") for word in words]
+        _core.define_parametrized(cls, name, issubclass(cls, Type), pieces)
+
+    def __new__(cls, *parameters: Any) -> Self:
+        return _core.construct(cls, parameters, {})
+
+
+class DialectType(_Parametrized, Type):
+    """Subclass it with `name=` and `Parameter` fields. Calling the class with the parameters makes the type."""
+
+    __slots__ = ()
+
+
+class DialectAttribute(_Parametrized):
+    """As `DialectType`, for an attribute."""
+
+    __slots__ = ()
+
+
+class Enum:
+    """`#name<case>`. With `flags` it holds several cases, and `groups` names sets of them, such as `none`."""
+
+    def __init__(
+        self,
+        name: str,
+        cases: Sequence[str],
+        *,
+        flags: bool = False,
+        groups: Mapping[str, Sequence[str]] | None = None,
+        separator: str = ", ",
+    ) -> None:
+        self.sample = _core.define_enum(name, cases, flags, list((groups or {}).items()), separator)
+        self.cases = {case: _core.enum_case(self.sample, case) for case in cases}
+        """The attribute for each single case."""

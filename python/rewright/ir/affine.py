@@ -1,0 +1,118 @@
+"""Affine expressions, maps and sets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rewright.ir.attributes import Attribute
+from rewright.ir.primitive import primitive
+
+
+class AffineExpr(Attribute):
+    """An expression over dimensions and symbols. The operators simplify as MLIR's do."""
+
+    __slots__ = ()
+
+    @property
+    @primitive
+    def lhs(self) -> AffineExpr:
+        """The left side of an add, mul, mod, floordiv or ceildiv."""
+
+    @property
+    @primitive
+    def rhs(self) -> AffineExpr:
+        """The right side."""
+
+    @primitive
+    def __add__(self, other: AffineExpr | int) -> AffineExpr:
+        """The sum."""
+
+    @primitive
+    def __mul__(self, other: AffineExpr | int) -> AffineExpr:
+        """The product."""
+
+    @primitive
+    def __mod__(self, other: AffineExpr | int) -> AffineExpr:
+        """The remainder, never negative."""
+
+    @primitive
+    def __floordiv__(self, other: AffineExpr | int) -> AffineExpr:
+        """The quotient, rounded down."""
+
+    @primitive
+    def ceildiv(self, other: AffineExpr | int) -> AffineExpr:
+        """The quotient, rounded up."""
+
+    def __sub__(self, other: AffineExpr | int) -> AffineExpr:
+        return self + other * -1
+
+    @primitive
+    def substitute(self, dims: Sequence[AffineExpr | int], symbols: Sequence[AffineExpr | int] = ()) -> AffineExpr:
+        """This expression with its dimensions and symbols replaced, and simplified."""
+
+
+class AffineMap(Attribute):
+    """`affine_map<(d0)[s0] -> (d0 + s0)>`."""
+
+    __slots__ = ()
+
+    @property
+    @primitive
+    def dims(self) -> int:
+        """The number of dimensions."""
+
+    @property
+    @primitive
+    def symbols(self) -> int:
+        """The number of symbols."""
+
+    @property
+    @primitive
+    def results(self) -> tuple[AffineExpr, ...]:
+        """The result expressions."""
+
+
+class AffineSet(Attribute):
+    """`affine_set<(d0) : (d0 - 1 >= 0)>`."""
+
+    __slots__ = ()
+
+    @property
+    @primitive
+    def dims(self) -> int:
+        """The number of dimensions."""
+
+    @property
+    @primitive
+    def symbols(self) -> int:
+        """The number of symbols."""
+
+    @property
+    @primitive
+    def constraints(self) -> tuple[tuple[AffineExpr, bool], ...]:
+        """Each expression, and whether it must equal zero rather than be at least zero."""
+
+
+@primitive
+def affine_dim(position: int) -> AffineExpr:
+    """`d0`, `d1` and so on."""
+
+
+@primitive
+def affine_symbol(position: int) -> AffineExpr:
+    """`s0`, `s1` and so on."""
+
+
+@primitive
+def affine_constant(value: int) -> AffineExpr:
+    """A constant expression."""
+
+
+@primitive
+def affine_map(dims: int, symbols: int, results: Sequence[AffineExpr | int]) -> AffineMap:
+    """A map."""
+
+
+@primitive
+def affine_set(dims: int, symbols: int, constraints: Sequence[tuple[AffineExpr, bool]]) -> AffineSet:
+    """A set."""

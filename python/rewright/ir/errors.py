@@ -1,0 +1,17 @@
+"""What rewright raises."""
+
+
+class Error(Exception):
+    """A fault in the input or in a request. Its text is a complete diagnostic, located where it can be."""
+
+
+class Invalid(Error):
+    """Raised by a `verify` or `parse` method with the reason. The core adds the location."""
+
+
+class DefinitionError(Error):
+    """A mistake in an op, rule, analysis or pass, reported at its line."""
+
+
+class NoMatch(Exception):
+    """A guard failed, so the running rule does not apply."""

@@ -1,0 +1,39 @@
+"""Whole programs: reading, verifying and printing."""
+
+from __future__ import annotations
+
+import os
+
+from rewright import _core
+from rewright.ir.op import Op
+
+
+def parse(text: str | bytes, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1) -> Op:
+    """Reads and verifies MLIR text, and returns its `builtin.module`. Errors call the text `name`."""
+    data = text.encode() if isinstance(text, str) else text
+    return _core.parse(data, name, allow_unregistered, first_line)
+
+
+def parse_file(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Op:
+    """`parse` for a file, which is read without a copy in Python."""
+    return _core.parse_file(path, allow_unregistered)
+
+
+def verify(op: Op) -> None:
+    """Raises `Error` for the first fault in or under `op`."""
+    _core.verify(op)
+
+
+def copy(module: Op) -> Op:
+    """An independent copy of a whole module."""
+    return _core.copy(module)
+
+
+def to_text(
+    op: Op, *, generic: bool = False, locations: bool = False, local_scope: bool = False, elide: int | None = None
+) -> str:
+    """The MLIR text of an op.
+
+    `local_scope` writes no aliases, and `elide` leaves out constants with more elements than that.
+    """
+    return _core.to_text(op, generic, locations, local_scope, elide)

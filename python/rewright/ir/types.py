@@ -1,0 +1,53 @@
+"""The builtin types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Final
+
+from rewright.ir.attributes import Attribute, Type
+from rewright.ir.primitive import primitive
+
+
+@primitive
+def parse_type(text: str) -> Type:
+    """Reads one type."""
+
+
+@primitive
+def integer_type(width: int, signed: bool | None = None) -> Type:
+    """`iN`, or with `signed` given, `siN` or `uiN`."""
+
+
+@primitive
+def tensor_type(shape: Sequence[int] | None, element: Type, encoding: Attribute | None = None) -> Type:
+    """A tensor, unranked if `shape` is None."""
+
+
+@primitive
+def vector_type(shape: Sequence[int], element: Type, scalable: Sequence[bool] | None = None) -> Type:
+    """A vector."""
+
+
+@primitive
+def memref_type(
+    shape: Sequence[int] | None, element: Type, layout: Attribute | None = None, memory_space: Attribute | None = None
+) -> Type:
+    """A memref, unranked if `shape` is None."""
+
+
+@primitive
+def function_type(inputs: Sequence[Type], results: Sequence[Type]) -> Type:
+    """`(inputs) -> results`."""
+
+
+i1: Final = parse_type("i1")
+i8: Final = parse_type("i8")
+i16: Final = parse_type("i16")
+i32: Final = parse_type("i32")
+i64: Final = parse_type("i64")
+index: Final = parse_type("index")
+f16: Final = parse_type("f16")
+bf16: Final = parse_type("bf16")
+f32: Final = parse_type("f32")
+f64: Final = parse_type("f64")

@@ -1,0 +1,103 @@
+"""Rewrite rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, overload
+
+from rewright.ir import Op, Value
+from rewright.ir.primitive import primitive
+from rewright.staging.source import mistake
+
+Replacement = Value | Op | Sequence[Value | Op] | None
+RuleFunction = Callable[..., Replacement]
+
+defined: list[Rule] = []
+"""Every rule so far. One that is defined again, as in a notebook, takes the place of the old."""
+_positions: dict[tuple[str, str], int] = {}
+
+
+class Rule:
+    """A function from an op to what replaces it. Made by `@rule` or `@pattern`."""
+
+    def __init__(
+        self,
+        function: RuleFunction,
+        staged: bool,
+        canonical: bool = False,
+        benefit: int = 1,
+        commute: bool = False,
+        on: Sequence[type[Op]] = (),
+        name: str = "",
+    ) -> None:
+        self.function, self.staged, self.canonical = function, staged, canonical
+        self.benefit, self.commute = benefit, commute
+        self.name = name or function.__name__
+        self.roots = tuple(on) or _annotated_roots(function)
+        self.__doc__ = function.__doc__
+        position = _positions.setdefault((function.__module__, self.name), len(defined))
+        defined[position : position + 1] = [self]
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The parameters after the root, which the pass fills by name."""
+        code = self.function.__code__
+        return code.co_varnames[1 : code.co_argcount]
+
+    @property
+    def source(self) -> str:
+        return f"{self.function.__code__.co_filename}:{self.function.__code__.co_firstlineno}"
+
+    def __repr__(self) -> str:
+        return f"<Rule {self.name} at {self.source}>"
+
+
+def _annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
+    code = function.__code__
+    annotation = function.__annotations__.get(code.co_varnames[0]) if code.co_argcount else None
+    if isinstance(annotation, str):
+        annotation = eval(annotation, function.__globals__)
+    roots = getattr(annotation, "__args__", (annotation,))
+    if not all(isinstance(root, type) and issubclass(root, Op) for root in roots):
+        raise mistake(
+            function,
+            code.co_firstlineno,
+            f"'{function.__name__}' does not say which op it rewrites; annotate its first parameter, as in "
+            "`op: arith.AddI`",
+        )
+    return roots
+
+
+@overload
+def rule(function: RuleFunction, /) -> Rule: ...
+@overload
+def rule(
+    *, canonical: bool = ..., benefit: int = ..., commute: bool = ..., on: Sequence[type[Op]] = ..., name: str = ...
+) -> Callable[[RuleFunction], Rule]: ...
+def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
+    """Makes a rule that is staged: compiled from its source, and run by the core without Python.
+
+    The first parameter's annotation, or `on`, gives the ops or traits that it is tried on. It returns
+    what replaces the op. It does not apply if a guard fails or it returns None, and the ops it built are
+    then removed. It may instead edit the IR in place and return None.
+
+    `canonical` rules are part of `canonicalize`. A higher `benefit` is tried first. With `commute`, it
+    is also tried with the first two operands of a `Commutative` root exchanged.
+    """
+    return Rule(function, True) if function else lambda function: Rule(function, True, **options)
+
+
+@overload
+def pattern(function: RuleFunction, /) -> Rule: ...
+@overload
+def pattern(
+    *, canonical: bool = ..., benefit: int = ..., commute: bool = ..., on: Sequence[type[Op]] = ..., name: str = ...
+) -> Callable[[RuleFunction], Rule]: ...
+def pattern(function: RuleFunction | None = None, /, **options: Any) -> Any:
+    """As `rule`, but the function runs as plain Python, so it can use anything. It is slower, and serial."""
+    return Rule(function, False) if function else lambda function: Rule(function, False, **options)
+
+
+@primitive
+def require(condition: object) -> None:
+    """A guard: the rule does not apply unless the condition holds."""
