@@ -1,0 +1,69 @@
+"""Predicates for the types of operands and results. A `_like` type may also be a vector or tensor of its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rewright.ir import DYNAMIC, Type, i1
+
+
+def signless_integer(type: Type) -> bool:
+    return type.is_signless
+
+
+def integer_or_index(type: Type) -> bool:
+    return type.is_signless or type.is_index
+
+
+def any_float(type: Type) -> bool:
+    return type.is_float
+
+
+def bool_like(type: Type) -> bool:
+    return not type.is_memref and type.element == i1
+
+
+def fixed_width_integer_like(type: Type) -> bool:
+    return not type.is_memref and type.element.is_signless
+
+
+def integer_like(type: Type) -> bool:
+    return not type.is_memref and integer_or_index(type.element)
+
+
+def float_like(type: Type) -> bool:
+    return not type.is_memref and type.element.is_float
+
+
+def any_shaped(type: Type) -> bool:
+    return type.is_shaped
+
+
+def any_tensor(type: Type) -> bool:
+    return type.is_tensor
+
+
+def ranked_tensor(type: Type) -> bool:
+    return type.is_tensor and type.is_ranked
+
+
+def any_vector(type: Type) -> bool:
+    return type.is_vector
+
+
+def any_memref(type: Type) -> bool:
+    return type.is_memref
+
+
+def ranked_memref(type: Type) -> bool:
+    return type.is_memref and type.is_ranked
+
+
+def bools_of(type: Type) -> Type:
+    """The same shape with i1 elements, for `TypeVariable.map`."""
+    return type.with_element(i1)
+
+
+def compatible_shapes(first: Sequence[int], second: Sequence[int]) -> bool:
+    """Whether two shapes could be equal at run time."""
+    return len(first) == len(second) and all(a == b or DYNAMIC in (a, b) for a, b in zip(first, second))
