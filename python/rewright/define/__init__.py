@@ -26,6 +26,7 @@ from rewright.define.fields import (
     variadic,
 )
 from rewright.define.lanes import Lanes
+from rewright.define.meaning import Buffer, Evaluator, Jump
 from rewright.define.text import Directive, Name, Parser, Printer
 from rewright.define.traits import (
     Allocates,
@@ -59,6 +60,7 @@ __all__ = [
     "Body",
     "BoolAttr",
     "Branch",
+    "Buffer",
     "Commutative",
     "ConstantLike",
     "DialectAttribute",
@@ -68,6 +70,7 @@ __all__ = [
     "Elementwise",
     "Enum",
     "EnumAttr",
+    "Evaluator",
     "FlagsAttr",
     "FloatAttr",
     "Graph",
@@ -76,6 +79,7 @@ __all__ = [
     "IntListAttr",
     "IntsAttr",
     "Isolated",
+    "Jump",
     "Lanes",
     "Loop",
     "Name",

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from rewright.ir import Type
 from rewright.ir.primitive import primitive
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Outside = Literal["undefined", "poison"]
+"""What an index that is out of bounds, or poison, leads to."""
 
 
 class Lanes:
@@ -15,6 +22,7 @@ class Lanes:
     prove rules. It may branch on the op's types and attributes, but never on lanes: use `select`.
     Integers wrap, floats round to nearest even, and conditions are lanes of i1. A Python number on the
     right of an operator takes the type of the left side. Poison spreads from operands to results.
+    Shapes broadcast as in numpy. The members from `shape` on are not for `Elementwise` ops.
     """
 
     @property
@@ -123,6 +131,79 @@ class Lanes:
     @primitive
     def undefined_if(self, condition: Lanes) -> Lanes:
         """These lanes. The program's behaviour is undefined if the condition holds, or is poison, anywhere."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The dimensions at run time. A scalar has none."""
+        raise NotImplementedError
+
+    def move(self, function: Callable[..., Any], *others: Lanes) -> Lanes:
+        """Rearranges lanes with a numpy function of one array for these lanes, and one for each of `others`.
+
+        It is applied to data and to poison alike, so it may only select, repeat and reorder elements, and
+        must copy an array before it writes to it: `a.move(lambda a, b: np.concatenate([a, b]), b)`.
+        """
+        raise NotImplementedError
+
+    def __getitem__(self, key: Any) -> Lanes:
+        """numpy's indexing, by Python numbers, slices and arrays that are known to be in bounds."""
+        return self.move(lambda array: array[key])
+
+    def updated(self, key: Any, values: Lanes) -> Lanes:
+        """A copy in which `self[key]` is `values`."""
+
+        def update(array: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+            array = array.copy()
+            array[key] = new if new.ndim else new[()]
+            return array
+
+        return self.move(update, values)
+
+    def reshape(self, shape: Sequence[int]) -> Lanes:
+        """The same lanes, row-major, in another shape."""
+        return self.move(lambda array: array.reshape(shape))
+
+    def transpose(self, permutation: Sequence[int]) -> Lanes:
+        """Axis `i` of the result is axis `permutation[i]` of these lanes."""
+        return self.move(lambda array: array.transpose(permutation))
+
+    def broadcast_to(self, shape: Sequence[int]) -> Lanes:
+        """These lanes repeated as numpy would, without using memory."""
+        raise NotImplementedError
+
+    def take(self, indices: Sequence[Lanes | int], outside: Outside = "undefined") -> Lanes:
+        """`self[i, j, ...]` for signed run-time indices of the leading axes. Arrays of indices gather."""
+        raise NotImplementedError
+
+    def put(self, indices: Sequence[Lanes | int], values: Lanes, outside: Outside = "undefined") -> Lanes:
+        """A copy in which `take(indices)` is `values`. With "poison", a bad index poisons all lanes."""
+        raise NotImplementedError
+
+    def roll(self, shift: Lanes | int, axis: int = -1) -> Lanes:
+        """A left rotation by a signed scalar: lane `i` of the result is lane `(i + shift) mod n`."""
+        raise NotImplementedError
+
+    def reduce(self, combine: Callable[[Lanes, Lanes], Lanes], axis: int, initial: Lanes | None = None) -> Lanes:
+        """Removes an axis by combining its lanes in order, after `initial`, which an empty axis needs."""
+        total = initial
+        for position in range(self.shape[axis]):
+            lanes = self[(slice(None),) * (axis % len(self.shape)) + (position,)]
+            total = lanes if total is None else combine(total, lanes)
+        if total is None:
+            raise ValueError("an empty axis has no value")
+        return total
+
+    def to_int(self, signed: bool = True) -> int:
+        """A scalar as a Python number, for a size, a bound or a condition. Poison here is undefined behaviour."""
+        raise NotImplementedError
+
+    def to_numpy(self, signed: bool = True) -> NDArray[Any]:
+        """The lanes as a read-only array, for a meaning that is too heavy for the primitives.
+
+        Integers are int64 (uint64 for an unsigned reading of 64 bits, and Python objects past 64), and floats
+        have their own dtype. If any lane is poison, so are all results of the op. The prover cannot follow this.
+        """
+        raise NotImplementedError
 
     def __bool__(self) -> NoReturn:
         raise TypeError("a meaning cannot branch on lanes; use condition.select(a, b)")
