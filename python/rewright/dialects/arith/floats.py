@@ -1,0 +1,111 @@
+"""IEEE 754 arithmetic, rounded to nearest even."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from rewright.define import Associative, Commutative, Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, TypeVariable
+from rewright.define.constraints import float_like
+from rewright.dialects.arith.flags import FASTMATH, FASTMATH_SYNTAX, FastMath, is_nan
+
+T = TypeVariable(float_like)
+
+
+class FloatUnary(Pure, Elementwise, FastMath):
+    """A float operand and a result of its type."""
+
+    operand = Operand(T)
+    fastmath = FlagsAttr(FASTMATH, default=())
+    result = Result(T)
+    syntax = f"$operand {FASTMATH_SYNTAX} attr-dict `:` type($result)"
+
+
+class FloatBinary(Pure, Elementwise, FastMath):
+    """Two float operands and a result, all of one type."""
+
+    lhs = Operand(T)
+    rhs = Operand(T)
+    fastmath = FlagsAttr(FASTMATH, default=())
+    result = Result(T)
+    syntax = f"$lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($result)"
+
+
+class NegF(FloatUnary, name="arith.negf"):
+    """The operand with its sign flipped."""
+
+    def meaning(self, operand: Lanes) -> Lanes:
+        return self.checked(-operand)
+
+
+class AddF(FloatBinary, Commutative, Associative, name="arith.addf"):
+    """The sum."""
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return self.checked(lhs + rhs, lhs, rhs)
+
+
+class SubF(FloatBinary, name="arith.subf"):
+    """The difference."""
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return self.checked(lhs - rhs, lhs, rhs)
+
+
+class MulF(FloatBinary, Commutative, Associative, name="arith.mulf"):
+    """The product."""
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return self.checked(lhs * rhs, lhs, rhs)
+
+
+class DivF(FloatBinary, name="arith.divf"):
+    """The quotient."""
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return self.checked(lhs / rhs, lhs, rhs)
+
+
+class RemF(FloatBinary, name="arith.remf"):
+    """The remainder, which has the dividend's sign."""
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return self.checked(lhs.rem(rhs), lhs, rhs)
+
+
+class FloatExtremum(FloatBinary, Commutative, Associative):
+    """Chooses the greater or the lesser operand, with -0.0 below 0.0."""
+
+    greatest: ClassVar[bool]
+    propagates_nan: ClassVar[bool]
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        # Equal operands differ only as zeros, and a sum of zeros is negative only if both are.
+        zero = lhs + rhs if self.greatest else -(-lhs - rhs)
+        lhs_loses = lhs.lt(rhs) if self.greatest else rhs.lt(lhs)
+        nan_decides = is_nan(rhs) if self.propagates_nan else is_nan(lhs)
+        result = (lhs.eq(rhs) & lhs.eq(-rhs)).select(zero, (lhs_loses | nan_decides).select(rhs, lhs))
+        return self.checked(result, lhs, rhs)
+
+
+class MaximumF(FloatExtremum, name="arith.maximumf"):
+    """The maximum, or NaN if either operand is."""
+
+    greatest, propagates_nan = True, True
+
+
+class MinimumF(FloatExtremum, name="arith.minimumf"):
+    """The minimum, or NaN if either operand is."""
+
+    greatest, propagates_nan = False, True
+
+
+class MaxNumF(FloatExtremum, name="arith.maxnumf"):
+    """The maximum of those operands that are not NaN."""
+
+    greatest, propagates_nan = True, False
+
+
+class MinNumF(FloatExtremum, name="arith.minnumf"):
+    """The minimum of those operands that are not NaN."""
+
+    greatest, propagates_nan = False, False
