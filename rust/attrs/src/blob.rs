@@ -1,0 +1,217 @@
+//! Bulk data. Large hex strings stay in the source they came from and are decoded only where they are read.
+
+use crate::Source;
+use crate::interner::note_garbage;
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
+
+/// A resource's data starts with its alignment, as a little-endian `u32`.
+pub(crate) const ALIGNMENT_HEADER: usize = 4;
+/// Below this many bytes, decoding is cheap and saves keeping the source alive.
+const LAZY_FROM: usize = 4 << 10;
+const BLOCK: usize = 32 << 10;
+
+/// Immutable bytes that are cheap to clone, and equal by content.
+#[derive(Clone)]
+pub struct Blob(Arc<Bytes>);
+
+enum Bytes {
+    Owned(Vec<u8>),
+    Hex { source: Arc<Source>, digits: Range<usize>, has_lowercase: bool },
+}
+
+/// A run of hex digits in a source.
+pub(crate) struct HexRun {
+    pub digits: Range<usize>,
+    has_lowercase: bool,
+}
+
+impl HexRun {
+    /// The longest run from `start` on.
+    pub fn scan(text: &[u8], start: usize) -> HexRun {
+        let mut end = start;
+        let mut has_lowercase = false;
+        // Free of branches within a block, so that it compiles to vector code.
+        for block in text[start..].as_chunks::<256>().0 {
+            let (mut worst, mut highest) = (0u8, 0u8);
+            for &byte in block {
+                let past_digits = byte.wrapping_sub(b'0').saturating_sub(9);
+                let past_letters = (byte | 0x20).wrapping_sub(b'a').saturating_sub(5);
+                worst = worst.max(past_digits.min(past_letters));
+                highest = highest.max(byte);
+            }
+            if worst != 0 {
+                break;
+            }
+            has_lowercase |= highest >= b'a';
+            end += block.len();
+        }
+        while let Some(byte) = text.get(end).filter(|byte| byte.is_ascii_hexdigit()) {
+            has_lowercase |= *byte >= b'a';
+            end += 1;
+        }
+        HexRun { digits: start..end, has_lowercase }
+    }
+}
+
+impl From<Vec<u8>> for Blob {
+    fn from(bytes: Vec<u8>) -> Blob {
+        Blob(Arc::new(Bytes::Owned(bytes)))
+    }
+}
+
+impl Blob {
+    /// `run` must have an even length.
+    pub(crate) fn from_hex(source: &Arc<Source>, run: HexRun) -> Blob {
+        let HexRun { digits, has_lowercase } = run;
+        if digits.len() / 2 < LAZY_FROM {
+            return const_hex::decode(&source.text[digits]).expect("scanned digits").into();
+        }
+        source.note_kept_alive();
+        Blob(Arc::new(Bytes::Hex { source: source.clone(), digits, has_lowercase }))
+    }
+
+    pub fn len(&self) -> usize {
+        match &*self.0 {
+            Bytes::Owned(bytes) => bytes.len(),
+            Bytes::Hex { digits, .. } => digits.len() / 2,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Fills `out` with the bytes from `offset` on, which must exist.
+    pub fn read(&self, offset: usize, out: &mut [u8]) {
+        match &*self.0 {
+            Bytes::Owned(bytes) => out.copy_from_slice(&bytes[offset..][..out.len()]),
+            Bytes::Hex { source, digits, .. } => {
+                let digits = &source.text[digits.clone()][offset * 2..][..out.len() * 2];
+                const_hex::decode_to_slice(digits, out).expect("scanned digits");
+            }
+        }
+    }
+
+    fn slice(&self, range: Range<usize>) -> Cow<'_, [u8]> {
+        if let Bytes::Owned(bytes) = &*self.0 {
+            return bytes[range].into();
+        }
+        let mut bytes = vec![0; range.len()];
+        self.read(range.start, &mut bytes);
+        bytes.into()
+    }
+
+    /// All the bytes, decoded if need be.
+    pub fn bytes(&self) -> Cow<'_, [u8]> {
+        self.slice(0..self.len())
+    }
+
+    pub fn to_vec(&self) -> Vec<u8> {
+        self.bytes().into_owned()
+    }
+
+    pub(crate) fn repeats_every(&self, period: usize) -> bool {
+        self.same_bytes(period, self, self.len() - period)
+    }
+
+    /// Whether `len` bytes from `offset` on equal the first bytes of `other`.
+    fn same_bytes(&self, offset: usize, other: &Blob, len: usize) -> bool {
+        // Most comparisons fail at once, so the first blocks are small.
+        let (mut start, mut block) = (0, 64);
+        while start < len {
+            let end = len.min(start + block);
+            if self.slice(offset + start..offset + end) != other.slice(start..end) {
+                return false;
+            }
+            (start, block) = (end, BLOCK.min(block * 8));
+        }
+        true
+    }
+
+    /// Writes two uppercase digits for each byte.
+    pub fn write_hex(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        match &*self.0 {
+            Bytes::Hex { source, digits, has_lowercase: false } => out.write_all(&source.text[digits.clone()]),
+            Bytes::Hex { source, digits, .. } => source.text[digits.clone()]
+                .chunks(BLOCK * 2)
+                .try_for_each(|block| out.write_all(&block.to_ascii_uppercase())),
+            Bytes::Owned(bytes) => {
+                bytes.chunks(BLOCK).try_for_each(|block| out.write_all(const_hex::encode_upper(block).as_bytes()))
+            }
+        }
+    }
+}
+
+impl PartialEq for Blob {
+    fn eq(&self, other: &Blob) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || (self.len() == other.len() && self.same_bytes(0, other, self.len()))
+    }
+}
+
+impl Eq for Blob {}
+
+impl Hash for Blob {
+    /// Hashes evenly spread samples of a large blob, so that interning does not read it all.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        const SAMPLES: usize = 32;
+        let len = self.len();
+        state.write_usize(len);
+        if len < LAZY_FROM {
+            return state.write(&self.bytes());
+        }
+        let mut sample = [0; LAZY_FROM / SAMPLES];
+        for i in 0..SAMPLES {
+            self.read((len - sample.len()) * i / (SAMPLES - 1), &mut sample);
+            state.write(&sample);
+        }
+    }
+}
+
+impl fmt::Debug for Blob {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Blob({} bytes)", self.len())
+    }
+}
+
+/// A named blob in a file's resource section. Handles are equal only if they are clones of each other.
+#[derive(Clone, Debug)]
+pub struct Resource(Arc<(String, OnceLock<Blob>)>);
+
+impl Resource {
+    pub fn new(name: impl Into<String>) -> Resource {
+        Resource(Arc::new((name.into(), OnceLock::new())))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    /// The data with its four-byte alignment header, once it is set.
+    pub fn data(&self) -> Option<&Blob> {
+        self.0.1.get()
+    }
+
+    /// Sets the data, alignment header included. False if it is already set to something else.
+    pub fn set_data(&self, data: Blob) -> bool {
+        note_garbage(data.len());
+        *self.0.1.get_or_init(|| data.clone()) == data
+    }
+}
+
+impl PartialEq for Resource {
+    fn eq(&self, other: &Resource) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Resource {}
+
+impl Hash for Resource {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}

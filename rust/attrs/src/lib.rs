@@ -1,0 +1,40 @@
+//! Interned builtin MLIR types and attributes, with their parser and printer.
+
+mod affine;
+mod blob;
+mod builders;
+mod check;
+mod data;
+mod dialect;
+mod elements;
+mod float;
+mod interner;
+mod number;
+mod parse;
+mod print;
+mod queries;
+mod source;
+mod summary;
+pub mod table;
+
+pub use affine::affine_binary;
+pub use blob::{Blob, Resource};
+pub use check::check;
+pub use data::{AffineOp, DYNAMIC, Data, Sign};
+pub use dialect::{DialectDef, DialectSyntax, Piece, find_dialect_def, register, set_dialect_loader};
+pub use float::FloatKind;
+pub use interner::{Attr, collect, garbage_bytes};
+pub use number::Number;
+pub use parse::{Location, Parsed, Parser, SyntaxError};
+pub use print::{Prelude, Printer, Text};
+pub use source::Source;
+
+/// How deeply types, attributes and affine expressions may nest.
+/// One written level can take two stored ones (`a - b` is `a + b * -1`), and 4096 written levels must fit.
+pub const MAX_DEPTH: usize = 10_000;
+
+/// Runs one level of a recursion, on a new stack segment if this one is nearly full.
+#[inline]
+fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(96 << 10, 2 << 20, level)
+}

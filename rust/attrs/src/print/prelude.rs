@@ -1,0 +1,187 @@
+//! What a whole file shares: aliases of maps and sets, numbers of distinct attributes, and resources.
+
+use super::Printer;
+use crate::{Attr, Data, Resource};
+use foldhash::{HashMap, HashSet};
+use std::hash::Hash;
+
+const DIALECT_RESOURCES: &str = "  dialect_resources: {\n";
+
+/// Numbers items in the order they are first met.
+#[derive(Clone)]
+struct Numbering<T> {
+    items: Vec<T>,
+    numbers: HashMap<T, usize>,
+}
+
+impl<T> Default for Numbering<T> {
+    fn default() -> Self {
+        Numbering { items: Vec::new(), numbers: HashMap::default() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Numbering<T> {
+    fn add(&mut self, item: &T) -> usize {
+        *self.numbers.entry(item.clone()).or_insert_with(|| {
+            self.items.push(item.clone());
+            self.items.len() - 1
+        })
+    }
+
+    fn get(&self, item: &T) -> Option<usize> {
+        self.numbers.get(item).copied()
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Prelude {
+    /// Print maps and sets where they are used, without aliases.
+    pub inline_maps: bool,
+    maps: Numbering<Attr>,
+    sets: Numbering<Attr>,
+    distincts: Numbering<u64>,
+    resources: Numbering<Resource>,
+    /// The printed name of each of `resources`.
+    resource_names: Vec<String>,
+    taken_names: HashSet<String>,
+}
+
+impl Prelude {
+    pub fn is_empty(&self) -> bool {
+        self.maps.items.is_empty()
+            && self.sets.items.is_empty()
+            && self.distincts.items.is_empty()
+            && self.resources.items.is_empty()
+    }
+
+    /// Appends what `other` has and this lacks.
+    pub fn merge(&mut self, other: Prelude) {
+        other.maps.items.iter().for_each(|map| _ = self.maps.add(map));
+        other.sets.items.iter().for_each(|set| _ = self.sets.add(set));
+        other.distincts.items.iter().for_each(|id| _ = self.distincts.add(id));
+        other.resources.items.iter().for_each(|resource| _ = self.add_resource(resource));
+    }
+
+    fn add_resource(&mut self, resource: &Resource) -> &str {
+        let number = self.resources.add(resource);
+        if number == self.resource_names.len() {
+            let mut name = resource.name().to_owned();
+            while !self.taken_names.insert(name.clone()) {
+                name = format!("{name}_{number}");
+            }
+            self.resource_names.push(name);
+        }
+        &self.resource_names[number]
+    }
+}
+
+/// A name as the resource section spells it.
+pub(crate) fn resource_key(name: &str) -> String {
+    let mut printer = Printer::default();
+    printer.word_or_string(name.as_bytes());
+    String::from_utf8_lossy(&printer.out).into_owned()
+}
+
+/// `name: { ... }` around lines that are already indented. None if there are none.
+pub(crate) fn resource_block(indent: usize, name: &str, entries: &[String]) -> Option<String> {
+    (!entries.is_empty()).then(|| format!("{:indent$}{name}: {{\n{}\n{:indent$}}}", "", entries.join(",\n"), ""))
+}
+
+impl Printer {
+    pub(super) fn map_or_alias(&mut self, attr: Attr) {
+        let is_map = matches!(attr.data(), Data::AffineMap { .. });
+        if let Some(collected) = &mut self.collecting {
+            if is_map { &mut collected.maps } else { &mut collected.sets }.add(&attr);
+        }
+        let prelude = self.prelude.as_deref().filter(|prelude| !prelude.inline_maps);
+        match prelude.and_then(|prelude| if is_map { &prelude.maps } else { &prelude.sets }.get(&attr)) {
+            Some(number) => self.alias(if is_map { "#map" } else { "#set" }, number),
+            None => self.map_or_set(attr),
+        }
+    }
+
+    fn alias(&mut self, stem: &str, number: usize) {
+        self.put(stem);
+        if number > 0 {
+            self.integer(number as i64);
+        }
+    }
+
+    /// The `#map = ...` and `#set = ...` lines of the prelude.
+    pub fn alias_definitions(&mut self) {
+        let Some(prelude) = self.prelude.clone().filter(|prelude| !prelude.inline_maps) else { return };
+        for (stem, numbering) in [("#map", &prelude.maps), ("#set", &prelude.sets)] {
+            for (number, &attr) in numbering.items.iter().enumerate() {
+                self.alias(stem, number);
+                self.put(" = ");
+                self.map_or_set(attr);
+                self.put("\n");
+            }
+        }
+    }
+
+    pub(super) fn distinct(&mut self, id: u64, value: Attr) {
+        if let Some(collected) = &mut self.collecting {
+            collected.distincts.add(&id);
+        }
+        let listed = self.prelude.as_ref().map(|prelude| &prelude.distincts);
+        let number = match listed.and_then(|listed| listed.get(&id)) {
+            _ if self.state.within_file => id as u32 as usize,
+            Some(number) => number,
+            None => listed.map_or(0, |listed| listed.items.len()) + self.state.unlisted.distincts.add(&id),
+        };
+        self.put("distinct[");
+        self.integer(number as i64);
+        self.put("]<");
+        if value != Attr::UNIT {
+            self.attribute(value);
+        }
+        self.put(">");
+    }
+
+    pub(super) fn dense_resource(&mut self, resource: &Resource) {
+        if let Some(collected) = &mut self.collecting {
+            collected.add_resource(resource);
+        }
+        let listed =
+            self.prelude.as_ref().and_then(|prelude| Some(&prelude.resource_names[prelude.resources.get(resource)?]));
+        let name = listed.cloned().unwrap_or_else(|| self.state.unlisted.add_resource(resource).to_owned());
+        self.put("dense_resource<");
+        self.word_or_string(name.as_bytes());
+        self.put(">");
+    }
+
+    /// A blank line and `{-# ... #-}` with the data of the resources used, then `other`, which comes from
+    /// `Parser::other_resources`. Prints nothing if there is neither.
+    pub fn resource_section(&mut self, other: &str) {
+        let preludes = self.prelude.as_deref().into_iter().chain([&self.state.unlisted]);
+        let entries: Vec<_> = preludes
+            .flat_map(|prelude| prelude.resource_names.iter().zip(&prelude.resources.items))
+            .filter_map(|(name, resource)| Some((name.clone(), resource.data()?.clone())))
+            .collect();
+        if entries.is_empty() && other.is_empty() {
+            return;
+        }
+        self.put("\n{-#\n");
+        let mut other = other;
+        if !entries.is_empty() {
+            self.put(DIALECT_RESOURCES);
+            self.put("    builtin: {");
+            for (i, (name, data)) in entries.iter().enumerate() {
+                self.put(if i > 0 { ",\n      " } else { "\n      " });
+                self.word_or_string(name.as_bytes());
+                self.put(": ");
+                self.hex_string(data);
+            }
+            self.put("\n    }");
+            if let Some(more_dialects) = other.strip_prefix(DIALECT_RESOURCES) {
+                other = more_dialects;
+            } else {
+                self.put("\n  }");
+            }
+            self.put(if other.is_empty() { "" } else { ",\n" });
+        }
+        self.put(other);
+        self.put("\n#-}\n");
+    }
+}
