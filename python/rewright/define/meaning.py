@@ -20,7 +20,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
 from rewright.define.lanes import Lanes
-from rewright.ir import Attribute, Block, Op, Region, Type
+from rewright.ir import Attribute, Block, Op, Region, Type, Value
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -77,6 +77,9 @@ class Evaluator(Protocol):
 
     def reserve(self, shape: Sequence[int]) -> None:
         """Stops if an array of this shape would pass the memory budget. Call it before numpy makes a big one."""
+
+    def value(self, value: Value) -> Any:
+        """What a value that is used inside the op's regions, and defined outside them, is at run time."""
 
     def region(self, region: Region, arguments: Sequence[Any] = ()) -> tuple[Any, ...]:
         """Runs a region, and gives the operands of the terminator that ends it. An empty region gives none."""

@@ -1,0 +1,78 @@
+"""Limits on a run, and the account of what it has used."""
+
+from __future__ import annotations
+
+import weakref
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from rewright.ir import Op
+from rewright.semantics.errors import OverBudget, Stop
+
+_SMALL = 1 << 14
+"""Arrays of fewer elements are not worth an entry in the account."""
+_LANES_PER_STEP = 1 << 12
+
+
+class Budget(NamedTuple):
+    """What one run of a function may use."""
+
+    steps: int = 5_000_000
+    """Ops executed. One on a large array counts once more for each 4,096 lanes."""
+    memory: int = 2 << 30
+    """Bytes in the arrays that are alive at once."""
+
+
+DEFAULT_BUDGET = Budget()
+
+
+class Account:
+    """The state of one run that lanes need: what is spent, and which op any new poison is due to."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.steps = 0
+        self.bytes = 0
+        self.op: Op | None = None
+        self.poison_read = 0
+        """The origin of poison that the running meaning has handed to numpy, or 0."""
+        self._origins: dict[Op | None, int] = {}
+
+    def origin(self) -> int:
+        """A positive number that stands for the running op."""
+        return self._origins.setdefault(self.op, len(self._origins) + 1)
+
+    def origin_op(self, origin: int) -> Op | None:
+        return list(self._origins)[origin - 1]
+
+    def step(self) -> None:
+        self.steps += 1
+        if self.steps > self.budget.steps:
+            raise Stop(OverBudget, f"passes the budget of {self.budget.steps:,} steps; raise it with --max-steps")
+
+    def fits(self, count: int, item_size: int = 8) -> bool:
+        return self.bytes + count * item_size <= self.budget.memory
+
+    def reserve(self, count: int, item_size: int = 8) -> None:
+        if not self.fits(count, item_size):
+            raise Stop(
+                OverBudget,
+                f"needs {count:,} elements, which passes the memory budget of {self.budget.memory >> 20:,} MiB; "
+                "raise it with --max-memory",
+            )
+
+    def hold(self, array: NDArray[Any]) -> None:
+        """Charges for a new array until it is dropped."""
+        if array.size >= _SMALL and array.base is None:
+            self.reserve(array.size, array.itemsize)
+            self.steps += array.size // _LANES_PER_STEP
+            self.bytes += array.nbytes
+            weakref.finalize(array, self._release, array.nbytes)
+
+    def _release(self, size: int) -> None:
+        self.bytes -= size
+
+
+account: ContextVar[Account] = ContextVar("account")

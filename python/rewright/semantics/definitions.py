@@ -1,0 +1,65 @@
+"""What an op's definition says about running it."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from rewright.define import ConstantLike
+from rewright.define.fields import Field
+from rewright.ir import Op, Type
+
+
+@cache
+def fields_of(kind: type[Op], role: str) -> tuple[Field[Any], ...]:
+    """The operand, result, attribute, region or successor fields, in the order of their declaration."""
+    members = {name: member for base in reversed(kind.__mro__) for name, member in vars(base).items()}
+    return tuple(member for member in members.values() if isinstance(member, Field) and member.role == role)
+
+
+def has_meaning(kind: type[Op]) -> bool:
+    return hasattr(kind, "meaning") or issubclass(kind, ConstantLike)
+
+
+def runs_as(type: Type) -> Type:
+    """The type whose values stand for this one's."""
+    while (inner := getattr(type, "runs_as", None)) is not None:
+        type = inner
+    return type
+
+
+class Call(NamedTuple):
+    """How to call an op's meaning."""
+
+    op: Op
+    operands: tuple[Any, ...]
+    """For each operand field a value, a tuple of values, or None."""
+    wants_evaluator: bool
+
+    @staticmethod
+    def of(op: Op) -> Call:
+        meaning = getattr(type(op), "meaning", None)
+        code = getattr(meaning, "__code__", None)
+        keywords = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code else ()
+        return Call(op, tuple(op.get(field.name) for field in fields_of(type(op), "operand")), "run" in keywords)
+
+    def evaluate(self, values: dict[Any, Any], evaluator: Any) -> Any:
+        op: Any = self.op
+        if isinstance(op, ConstantLike) and not hasattr(op, "meaning"):
+            return evaluator.constant(op.result.literal)
+        arguments = [
+            tuple(values[value] for value in field) if field.__class__ is tuple else field and values[field]
+            for field in self.operands
+        ]
+        return op.meaning(*arguments, run=evaluator) if self.wants_evaluator else op.meaning(*arguments)
+
+
+def as_results(outcome: Any, count: int) -> tuple[Any, ...]:
+    """What a meaning returned, as one value for each of its op's results."""
+    if outcome.__class__ in (tuple, list) and (count != 1 or (len(outcome) == 1 and not isinstance(outcome[0], int))):
+        results = tuple(outcome)
+    else:
+        results = () if outcome is None else (outcome,)
+    if len(results) != count:
+        raise TypeError(f"it gave {len(results)} values for {count} results")
+    return results

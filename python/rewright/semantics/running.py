@@ -1,0 +1,153 @@
+"""One run of a function, from arrays to arrays."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rewright.define import Symbol, SymbolTable
+from rewright.ir import Error, Op, Type, parse
+from rewright.ir.arrays import dtype_of
+from rewright.ir.registry import suggestion
+from rewright.semantics import inputs
+from rewright.semantics.budget import DEFAULT_BUDGET, Account, Budget, account
+from rewright.semantics.buffers import Memory
+from rewright.semantics.definitions import runs_as
+from rewright.semantics.errors import CannotRun, Stop
+from rewright.semantics.floats import Array
+from rewright.semantics.interpreter import Interpreter, Plans, located
+from rewright.semantics.numbers import Numbers
+
+
+class Output(NamedTuple):
+    """Something that a run leaves behind."""
+
+    name: str
+    array: Array
+    """Masked where it is poison."""
+    poisoned_by: Op | None = None
+
+
+class Outcome(NamedTuple):
+    results: list[Output]
+    memory: list[Output]
+    """What the memref arguments and the globals hold at the end."""
+    steps: int
+
+
+def functions_of(module: Op) -> dict[str, Op]:
+    """The functions that have a body, by name. One in a nested module is `outer::name`."""
+    found, pending = {}, [("", module)]
+    for prefix, table in pending:
+        ops = [op for region in table.regions for block in region.blocks for op in block.ops]
+        for op in ops:
+            name = op.attribute("sym_name")
+            if isinstance(op, SymbolTable):
+                pending.append((f"{prefix}{name.value}::" if name else prefix, op))
+            elif name and isinstance(op, Symbol) and op.regions and not op.regions[0].is_empty:
+                key = prefix + name.value
+                found[f"{key}#{len(found)}" if key in found else key] = op
+    return found
+
+
+def is_public(function: Op) -> bool:
+    visibility = function.attribute("sym_visibility")
+    return visibility is None or visibility.value == "public"
+
+
+def find_function(module: Op, name: str | None) -> Op:
+    """The function of that name. By default it is `main`, or else the first public one."""
+    if not isinstance(module, SymbolTable):
+        return module
+    functions = functions_of(module)
+    if name is None:
+        if not functions:
+            raise Error("error: there is no function with a body to run")
+        return functions.get("main") or next(filter(is_public, functions.values()), next(iter(functions.values())))
+    name = name.removeprefix("@")
+    if name not in functions:
+        raise Error(f"error: there is no function @{name} with a body{suggestion(name, list(functions))}")
+    return functions[name]
+
+
+def argument_types(function: Op) -> list[Type]:
+    return [runs_as(value.type) for value in function.regions[0].arguments]
+
+
+@contextmanager
+def _spending(function: Op, budget: Budget) -> Iterator[Account]:
+    token = account.set(Account(budget))
+    try:
+        with np.errstate(all="ignore"):
+            yield account.get()
+    except Stop as stop:
+        raise located(function, stop) from None
+    finally:
+        account.reset(token)
+
+
+def _output(name: str, value: Any) -> Output:
+    lanes = value.load() if isinstance(value, Memory) else value
+    if not isinstance(lanes, Numbers):
+        raise Stop(CannotRun, f"has a result, {name}, that is not made of numbers")
+    data = lanes.format.read(lanes.data, not lanes.type.is_unsigned).astype(dtype_of(lanes.type))
+    if data.shape != lanes.shape:
+        if math.prod(lanes.shape) * data.itemsize > sys.maxsize:
+            raise Stop(CannotRun, f"has a result, {name}, with more elements than numpy can count")
+        data = np.broadcast_to(data, lanes.shape)
+    if lanes.poison is None or not lanes.poison_origin:
+        return Output(name, data)
+    masked = np.ma.MaskedArray(data, np.broadcast_to(lanes.poison != 0, lanes.shape))
+    return Output(name, masked, account.get().origin_op(lanes.poison_origin))
+
+
+def draw_arguments(function: Op, sampler: inputs.Sampler, budget: Budget) -> list[Array]:
+    with _spending(function, budget):
+        return [_output("", sampler.draw(type)).array for type in argument_types(function)]
+
+
+def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Plans | None = None) -> Outcome:
+    types = argument_types(function)
+    if len(arrays) != len(types):
+        raise Error(f"error: the function takes {len(types)} arguments, but {len(arrays)} were given")
+    with _spending(function, budget) as state:
+        state.op = function
+        interpreter = Interpreter(state, {} if plans is None else plans)
+        arguments: dict[str, Any] = {}
+        for position, (array, type) in enumerate(zip(arrays, types)):
+            lanes = inputs.given(f"arg{position}", array, type)
+            arguments[f"arg{position}"] = interpreter.buffer(lanes) if type.is_memref else lanes
+        results = interpreter.call(function, list(arguments.values()))
+        memory = arguments | {f"@{op.get('sym_name')}": buffer for op, buffer in interpreter.globals.items()}
+        return Outcome(
+            [_output(f"out{position}", result) for position, result in enumerate(results)],
+            [_output(name, value) for name, value in memory.items() if isinstance(value, Memory) and value.is_live],
+            state.steps,
+        )
+
+
+def run(
+    module: Op | str, *arrays: ArrayLike, function: str | None = None, seed: int = 0, budget: Budget = DEFAULT_BUDGET
+) -> list[Array]:
+    """Runs a function of a module, or of MLIR text, and gives one array for each result.
+
+    The function is by default `main`, or else the first public one. Without `arrays`, arguments are drawn from
+    `seed`. A result with poison in it is a masked array, and masked lanes of an argument are poison. A writable
+    array that is passed for a memref receives what the function stores there.
+
+    Raises `UndefinedBehaviour`, or `CannotRun` for an op without a meaning or a run that passes the `budget`.
+    """
+    entry = find_function(parse(module) if isinstance(module, str) else module, function)
+    arguments = arrays or draw_arguments(entry, inputs.Sampler(seed, 0), budget)
+    outcome = execute(entry, arguments, budget)
+    stored = {output.name: output.array for output in outcome.memory}
+    for position, array in enumerate(arrays):
+        if isinstance(array, np.ndarray) and array.flags.writeable and f"arg{position}" in stored:
+            array[...] = stored[f"arg{position}"]
+    return [output.array for output in outcome.results]
