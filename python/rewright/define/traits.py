@@ -5,7 +5,7 @@ An op with no trait about effects may do anything, and is never removed or merge
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rewright.ir import Attribute, Invalid, Op, Region, Type, Value, op_class
@@ -109,9 +109,13 @@ class RegionFlow(Op):
         """
         return True
 
+    def verify_edge(self, edge: Edge) -> None:
+        """Checks the types along one edge. Override it where values change their type on the way."""
+        require_types(edge.values, [value.type for value in edge.receivers], "a control flow edge")
+
     def verify(self) -> None:
         for edge in self.flow():
-            require_types(edge.values, [value.type for value in edge.receivers], "a control flow edge")
+            self.verify_edge(edge)
 
 
 class Branch(Terminator):
@@ -140,6 +144,32 @@ class Loop(RegionFlow):
     def initial_values(self) -> Sequence[Value]:
         """What the region's other arguments start as. The terminator's operands follow them, and end as results."""
         raise NotImplementedError
+
+    def is_unsigned(self) -> bool:
+        """Whether the bounds are read as unsigned."""
+        return False
+
+    def trip_count(self, known: Mapping[Value, int | None] | None = None) -> int | None:
+        """How often the body runs, from constant bounds or the `known` values. None too if the counter would wrap."""
+        bounds = self.bounds()
+        if bounds[0] is not None and bounds[0] == bounds[1]:
+            return 0
+        span = 1 << self.regions[0].arguments[0].type.width
+        lowest = 0 if self.is_unsigned() else -span // 2
+        numbers: list[int | None] = []
+        for bound in bounds:
+            if isinstance(bound, Value):
+                bound = bound.splat if known is None else known.get(bound)
+            numbers.append(None if bound is None else (bound - lowest) % span + lowest)
+        first, limit, step = numbers
+        if first is None or limit is None:
+            return None
+        if first >= limit:
+            return 0
+        if step is None or step <= 0:
+            return None
+        count = (limit - first + step - 1) // step
+        return count if first + count * step < lowest + span else None
 
 
 def require_types(values: Sequence[Value], types: Sequence[Type], what: str) -> None:
