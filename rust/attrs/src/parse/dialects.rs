@@ -6,8 +6,27 @@ use crate::{Attr, Data, DialectDef, DialectSyntax, Piece, Printer, find_dialect_
 /// Whether `dialect<body>` is spelled `dialect.body`.
 fn has_dotted_form(body: &str) -> bool {
     let tail = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
-    body.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (tail.is_empty() || (tail.starts_with('<') && tail.ends_with('>')))
+    body.starts_with(|c: char| c.is_ascii_alphabetic()) && (tail.is_empty() || is_one_group(tail))
+}
+
+/// Whether `text` starts with a `<` that its last byte closes.
+fn is_one_group(text: &str) -> bool {
+    let (mut depth, mut in_string, mut previous) = (0, false, 0);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' if in_string => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b'<' if !in_string => depth += 1,
+            b'>' if !in_string && previous != b'-' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return byte == b'>' && bytes.len() == 0;
+        }
+        previous = byte;
+    }
+    false
 }
 
 impl Parser<'_> {
@@ -67,7 +86,8 @@ impl Parser<'_> {
             _ => format!("{mnemonic}{brackets}"),
         };
         self.keep_resources_named_in(&body);
-        let text = if has_dotted_form(&body) { format!("{dialect}.{body}") } else { format!("{dialect}<{body}>") };
+        let is_dotted = has_dotted_form(if name == dialect { &body } else { mnemonic });
+        let text = if is_dotted { format!("{dialect}.{body}") } else { format!("{dialect}<{body}>") };
         Ok(Attr::new(Data::Opaque { is_type, text: text.into(), ty: Attr::NONE }))
     }
 
