@@ -52,6 +52,7 @@ from rewright.dialects.arith.floats import (
     NegF,
     RemF,
     SubF,
+    float_extremum,
 )
 from rewright.dialects.arith.integers import (
     AddI,
@@ -147,6 +148,7 @@ __all__ = [
     "as_signed",
     "as_unsigned",
     "constant",
+    "float_extremum",
     "has_constants",
     "is_infinite",
     "is_nan",

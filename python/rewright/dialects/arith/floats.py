@@ -72,6 +72,15 @@ class RemF(FloatBinary, name="arith.remf"):
         return self.checked(lhs.rem(rhs), lhs, rhs)
 
 
+def float_extremum(lhs: Lanes, rhs: Lanes, greatest: bool, propagates_nan: bool) -> Lanes:
+    """The meaning of `FloatExtremum`, for other ops that combine floats in the same way."""
+    # Equal operands differ only as zeros, and a sum of zeros is negative only if both are.
+    zero = lhs + rhs if greatest else -(-lhs - rhs)
+    lhs_loses = lhs.lt(rhs) if greatest else rhs.lt(lhs)
+    nan_decides = is_nan(rhs) if propagates_nan else is_nan(lhs)
+    return (lhs.eq(rhs) & lhs.eq(-rhs)).select(zero, (lhs_loses | nan_decides).select(rhs, lhs))
+
+
 class FloatExtremum(FloatBinary, Commutative, Associative):
     """Chooses the greater or the lesser operand, with -0.0 below 0.0."""
 
@@ -79,12 +88,7 @@ class FloatExtremum(FloatBinary, Commutative, Associative):
     propagates_nan: ClassVar[bool]
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
-        # Equal operands differ only as zeros, and a sum of zeros is negative only if both are.
-        zero = lhs + rhs if self.greatest else -(-lhs - rhs)
-        lhs_loses = lhs.lt(rhs) if self.greatest else rhs.lt(lhs)
-        nan_decides = is_nan(rhs) if self.propagates_nan else is_nan(lhs)
-        result = (lhs.eq(rhs) & lhs.eq(-rhs)).select(zero, (lhs_loses | nan_decides).select(rhs, lhs))
-        return self.checked(result, lhs, rhs)
+        return self.checked(float_extremum(lhs, rhs, self.greatest, self.propagates_nan), lhs, rhs)
 
 
 class MaximumF(FloatExtremum, name="arith.maximumf"):
