@@ -9,6 +9,7 @@ from rewright.define import (
     ArrayAttr,
     Body,
     ConstantLike,
+    Evaluator,
     Isolated,
     Name,
     Operand,
@@ -209,6 +210,9 @@ class Call(Op, name="func.call"):
     def verify(self) -> None:
         _verify_call(self.operands, self.results, self.function.function_type)
 
+    def meaning(self, operands: Sequence[object], *, run: Evaluator) -> Sequence[object]:
+        return run.call(self.function, operands)
+
 
 class CallIndirect(Op, name="func.call_indirect"):
     """Calls a function value. It may have any effect."""
@@ -241,6 +245,9 @@ class CallIndirect(Op, name="func.call_indirect"):
     def verify(self) -> None:
         _verify_call(self.callee_operands, self.results, self.callee.type)
 
+    def meaning(self, callee: Func, callee_operands: Sequence[object], *, run: Evaluator) -> Sequence[object]:
+        return run.call(callee, callee_operands)
+
 
 class Constant(ConstantLike, name="func.constant"):
     """A function as a value."""
@@ -260,6 +267,9 @@ class Constant(ConstantLike, name="func.constant"):
     def verify(self) -> None:
         if self.function.function_type != self.type:
             raise Invalid(f"has type {self.type}, but @{self.value} has type {self.function.function_type}")
+
+    def meaning(self) -> Func:
+        return self.function
 
 
 @rule(canonical=True)

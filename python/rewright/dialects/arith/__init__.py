@@ -1,5 +1,6 @@
 """Arithmetic on integers and floats, and on vectors and tensors of them."""
 
+from rewright.dialects.arith import cast_rules, comparison_rules, float_rules, integer_rules  # noqa: F401
 from rewright.dialects.arith.casts import (
     Bitcast,
     Cast,
@@ -27,6 +28,7 @@ from rewright.dialects.arith.constants import (
     as_unsigned,
     constant,
     has_constants,
+    is_exactly,
     signed_max,
     signed_min,
 )
@@ -53,6 +55,7 @@ from rewright.dialects.arith.floats import (
     RemF,
     SubF,
     float_extremum,
+    fraction_bits,
 )
 from rewright.dialects.arith.integers import (
     AddI,
@@ -149,7 +152,9 @@ __all__ = [
     "as_unsigned",
     "constant",
     "float_extremum",
+    "fraction_bits",
     "has_constants",
+    "is_exactly",
     "is_infinite",
     "is_nan",
     "signed_max",

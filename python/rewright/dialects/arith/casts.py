@@ -34,7 +34,7 @@ def integer_or_float_elements(type: Type) -> bool:
 def verify_same_shape(first: Type, second: Type) -> None:
     """Raises `Invalid` unless two types are both scalars, or the same kind of container with one shape."""
     if first.is_shaped or second.is_shaped:
-        shapes_agree = first.shape == second.shape or not (first.is_ranked and second.is_ranked)
+        shapes_agree = first.shape == second.shape and first.is_ranked == second.is_ranked
         if first.kind != second.kind or not shapes_agree or any(first.scalable) != any(second.scalable):
             raise Invalid(f"needs one shape for {first} and {second}")
 
@@ -98,7 +98,9 @@ class TruncI(_IntToInt, _Narrowing, Overflowing, name="arith.trunci"):
         return ~result.cast(operands[0].type, signed).eq(operands[0])
 
 
-class _IndexCast(Cast):
+class IndexConversion(Cast):
+    """Converts between index and an integer type."""
+
     operand = Operand(integer_or_index_elements)
     result = Result(integer_or_index_elements)
 
@@ -107,11 +109,11 @@ class _IndexCast(Cast):
             raise Invalid(f"must cast between index and an integer, not from {self.operand.type} to {self.type}")
 
 
-class IndexCast(_IndexCast, name="arith.index_cast"):
+class IndexCast(IndexConversion, name="arith.index_cast"):
     """Converts to or from index, by truncation or sign extension."""
 
 
-class IndexCastUI(_IndexCast, name="arith.index_castui"):
+class IndexCastUI(IndexConversion, name="arith.index_castui"):
     """Converts to or from index, by truncation or zero extension."""
 
     signed = False
@@ -225,7 +227,8 @@ class _Scaling(Pure, Elementwise):
 
     def verify(self) -> None:
         verify_same_shape(self.operand.type, self.type)
-        verify_same_shape(self.scale.type, self.type)
+        if self.scale.type.is_shaped:
+            verify_same_shape(self.scale.type, self.type)
 
 
 class ScalingExtF(_Scaling, _Widening, name="arith.scaling_extf"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rewright.define import Attr, ConstantLike, Result
 from rewright.ir import Invalid, Type, Value, number
+from rewright.staging import require
 
 
 class Constant(ConstantLike, name="arith.constant"):
@@ -42,6 +43,17 @@ def constant(value: float, type: Type) -> Value:
 def has_constants(type: Type) -> bool:
     """Whether a constant can have this type, which a tensor of unknown shape cannot."""
     return not type.is_tensor or type.is_static
+
+
+def filled(value: float, type: Type) -> Value:
+    """A guard: `constant`, for a type that may have none."""
+    require(has_constants(type))
+    return constant(value, type)
+
+
+def is_exactly(value: Value, expected: float) -> bool:
+    """Whether a value is this float constant, with its sign, even in a type that is finer than Python's float."""
+    return bool(value.splat == expected) and value.literal == number(expected, value.type)
 
 
 def as_unsigned(value: int, width: int) -> int:

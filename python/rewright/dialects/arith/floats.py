@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+from types import MappingProxyType
 from typing import ClassVar
 
 from rewright.define import Associative, Commutative, Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, TypeVariable
 from rewright.define.constraints import float_like
 from rewright.dialects.arith.flags import FASTMATH, FASTMATH_SYNTAX, FastMath, is_nan
+from rewright.ir import Type
 
 T = TypeVariable(float_like)
+_FRACTION_BITS = MappingProxyType({"bf16": 7, "f16": 10, "tf32": 10, "f32": 23, "f64": 52, "f80": 64, "f128": 112})
+
+
+def fraction_bits(type: Type) -> int:
+    """How many bits follow the exponent in a float type, or in its elements."""
+    name = str(type.element)
+    # The small types spell it out, as in f8E4M3FN.
+    return _FRACTION_BITS[name] if name in _FRACTION_BITS else int(name.split("M")[1][0])
 
 
 class FloatUnary(Pure, Elementwise, FastMath):
@@ -72,7 +82,7 @@ class RemF(FloatBinary, name="arith.remf"):
         return self.checked(lhs.rem(rhs), lhs, rhs)
 
 
-def float_extremum(lhs: Lanes, rhs: Lanes, greatest: bool, propagates_nan: bool) -> Lanes:
+def float_extremum(lhs: Lanes, rhs: Lanes, greatest: bool, propagates_nan: bool = True) -> Lanes:
     """The meaning of `FloatExtremum`, for other ops that combine floats in the same way."""
     # Equal operands differ only as zeros, and a sum of zeros is negative only if both are.
     zero = lhs + rhs if greatest else -(-lhs - rhs)

@@ -1,0 +1,242 @@
+"""Strided windows of a tensor, and the borders around one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rewright.define import (
+    Body,
+    Evaluator,
+    IntsAttr,
+    Lanes,
+    Operand,
+    Pure,
+    RecursiveEffects,
+    Result,
+    TypeVariable,
+    UnitAttr,
+    variadic,
+)
+from rewright.define.constraints import ranked_tensor
+from rewright.define.directives import MixedList, join_mixed
+from rewright.dialects.tensor.elements import verify_element_region
+from rewright.dialects.tensor.shapes import check_shape, evaluate, verify_count, verify_same_element
+from rewright.ir import DYNAMIC, Invalid, Op, Type, Value, index
+
+T = TypeVariable(ranked_tensor)
+_WINDOW = (
+    "`` custom<MixedList>($offsets, $static_offsets) custom<MixedList>($sizes, $static_sizes) "
+    "custom<MixedList>($strides, $static_strides)"
+)
+
+
+class Window(NamedTuple):
+    """For each dimension, where a slice starts, how many elements it has, and how far apart they lie."""
+
+    offsets: Sequence[Value | int]
+    sizes: Sequence[Value | int]
+    strides: Sequence[Value | int]
+
+
+def kept_axes(sizes: Sequence[int], shape: Sequence[int]) -> list[int] | None:
+    """Which of the sizes remain in the shape, if it only lacks some that are 1."""
+    kept: list[int] = []
+    for axis, size in enumerate(sizes):
+        if len(kept) < len(shape) and size == shape[len(kept)]:
+            kept.append(axis)
+        elif size != 1:
+            return None
+    return kept if len(kept) == len(shape) else None
+
+
+def first_overrun(shape: Sequence[int], window: Window) -> int | None:
+    """The first dimension in which the numbers alone show that a window passes the end."""
+    for axis, length in enumerate(shape):
+        offset, size, stride = window.offsets[axis], window.sizes[axis], window.strides[axis]
+        if length == DYNAMIC or isinstance(offset, Value):
+            continue
+        last = offset if isinstance(size, Value) or isinstance(stride, Value) else offset + (size - 1) * stride
+        if max(offset, last) >= length:
+            return axis
+    return None
+
+
+class _OfSource(Op):
+    source = Operand(ranked_tensor)
+
+
+class _IntoDest(_OfSource):
+    dest = Operand(T)
+
+
+class Slicing(Op):
+    """Addresses a window of a tensor. The slice may lack dimensions of size 1."""
+
+    offsets = variadic(Operand(index))
+    sizes = variadic(Operand(index))
+    strides = variadic(Operand(index))
+    static_offsets = IntsAttr()
+    static_sizes = IntsAttr()
+    static_strides = IntsAttr()
+    directives = (MixedList,)
+
+    @property
+    def window(self) -> Window:
+        return Window(
+            join_mixed(self.offsets, self.static_offsets),
+            join_mixed(self.sizes, self.static_sizes),
+            join_mixed(self.strides, self.static_strides),
+        )
+
+    def _verify_slice(self, whole: Type, part: Type) -> None:
+        verify_count(len(self.static_offsets), whole.rank, "offsets")
+        verify_count(len(self.static_sizes), whole.rank, "sizes")
+        verify_count(len(self.static_strides), whole.rank, "strides")
+        if any(DYNAMIC < entry < 0 for entry in (*self.static_offsets, *self.static_sizes)):
+            raise Invalid("cannot have a negative offset or size")
+        verify_same_element(whole, part)
+        if kept_axes(self.static_sizes, part.shape) is None:
+            raise Invalid(f"has a slice of type {part}, but its sizes make {whole.with_shape(self.static_sizes)}")
+        axis = first_overrun(whole.shape, self.window)
+        if axis is not None:
+            raise Invalid(f"reaches past the end of dimension {axis} of {whole}")
+
+    def _positions(
+        self, run: Evaluator, whole: Lanes, offsets: Sequence[Lanes], sizes: Sequence[int], strides: Sequence[Lanes]
+    ) -> tuple[slice, ...]:
+        """The window as an index for numpy."""
+        key = []
+        starts, steps = evaluate(offsets, self.static_offsets), evaluate(strides, self.static_strides)
+        for length, start, size, step in zip(whole.shape, starts, sizes, steps):
+            last = start + (size - 1) * step
+            if size < 0 or (size and not (0 <= start < length and 0 <= last < length)):
+                run.undefined(f"reaches outside a tensor of shape {list(whole.shape)}")
+            step = step or 1
+            stop = last + step
+            key.append(slice(start, stop if stop >= 0 else None, step) if size else slice(0))
+        return tuple(key)
+
+
+class ExtractSlice(Pure, _OfSource, Slicing, name="tensor.extract_slice"):
+    """The elements in a window. One that is out of bounds is undefined behaviour."""
+
+    result = Result(ranked_tensor)
+    syntax = f"$source {_WINDOW} attr-dict `:` type($source) `to` type($result)"
+
+    def result_name(self) -> str:
+        return "extracted_slice"
+
+    def verify(self) -> None:
+        self._verify_slice(self.source.type, self.type)
+
+    def meaning(
+        self,
+        source: Lanes,
+        offsets: Sequence[Lanes],
+        sizes: Sequence[Lanes],
+        strides: Sequence[Lanes],
+        *,
+        run: Evaluator,
+    ) -> Lanes:
+        shape = evaluate(sizes, self.static_sizes)
+        # A stride of 0 selects one element, which then repeats.
+        part = source[self._positions(run, source, offsets, shape, strides)].broadcast_to(shape)
+        return part.reshape([shape[axis] for axis in kept_axes(self.static_sizes, self.type.shape) or ()])
+
+
+class SliceInsertion(_IntoDest, Slicing):
+    """Writes `source` over a window of `dest`."""
+
+    syntax = f"$source `into` $dest {_WINDOW} attr-dict `:` type($source) `into` type($dest)"
+
+    def verify(self) -> None:
+        self._verify_slice(self.dest.type, self.source.type)
+
+    def meaning(
+        self,
+        source: Lanes,
+        dest: Lanes,
+        offsets: Sequence[Lanes],
+        sizes: Sequence[Lanes],
+        strides: Sequence[Lanes],
+        *,
+        run: Evaluator,
+    ) -> Lanes:
+        shape = evaluate(sizes, self.static_sizes)
+        key = self._positions(run, dest, offsets, shape, strides)
+        if source.shape != tuple(shape[axis] for axis in kept_axes(self.static_sizes, self.source.type.shape) or ()):
+            run.undefined(f"has a source of shape {list(source.shape)} for a window of shape {shape}")
+        if dest[key].shape != tuple(shape):
+            run.undefined("writes an element twice")
+        return dest.updated(key, source.reshape(shape))
+
+
+class InsertSlice(Pure, SliceInsertion, name="tensor.insert_slice"):
+    """A tensor with a window replaced. One that is out of bounds is undefined behaviour."""
+
+    result = Result(T)
+
+    def result_name(self) -> str:
+        return "inserted_slice"
+
+
+class ParallelInsertSlice(SliceInsertion, name="tensor.parallel_insert_slice"):
+    """One iteration's share of the result of a parallel loop. Its meaning gives `dest` with that share written."""
+
+    parents = ("scf.forall.in_parallel",)
+
+
+class Pad(RecursiveEffects, name="tensor.pad"):
+    """A tensor with a border, whose elements a region computes from their indices."""
+
+    source = Operand(ranked_tensor)
+    low = variadic(Operand(index))
+    high = variadic(Operand(index))
+    static_low = IntsAttr()
+    static_high = IntsAttr()
+    nofold = UnitAttr()
+    result = Result(ranked_tensor)
+    region = Body(terminator="tensor.yield")
+    directives = (MixedList,)
+    syntax = (
+        "$source (`nofold` $nofold^)? `low` `` custom<MixedList>($low, $static_low) "
+        "`high` `` custom<MixedList>($high, $static_high) $region attr-dict `:` type($source) `to` type($result)"
+    )
+
+    def result_name(self) -> str:
+        return "padded"
+
+    def verify(self) -> None:
+        source = self.source.type
+        verify_count(self.type.rank, source.rank, "dimensions in its result")
+        for values, amounts in ((self.low, self.static_low), (self.high, self.static_high)):
+            verify_count(len(amounts), source.rank, "amounts of padding")
+            verify_count(len(values), amounts.count(DYNAMIC), "dynamic amounts of padding")
+        for axis, size in enumerate(padded_shape(source.shape, self.static_low, self.static_high)):
+            if size not in (DYNAMIC, self.type.shape[axis]):
+                raise Invalid(f"has type {self.type}, but the padding makes dimension {axis} have size {size}")
+        verify_element_region(self.region, self.type, self.type.element)
+
+    def meaning(self, source: Lanes, low: Sequence[Lanes], high: Sequence[Lanes], *, run: Evaluator) -> Lanes:
+        import numpy as np
+
+        before, after = evaluate(low, self.static_low), evaluate(high, self.static_high)
+        if any(amount < 0 for amount in (*before, *after)) or source.type != self.type.element:
+            run.unsupported("has negative padding, or changes the element type")
+        shape = padded_shape(source.shape, before, after)
+        check_shape(run, shape, self.type)
+        run.reserve(shape)
+        inside = tuple(slice(start, start + size) for start, size in zip(before, source.shape))
+        # The region runs only on the border, since it may be undefined elsewhere.
+        is_border = np.ones(shape, bool)
+        is_border[inside] = False
+        result = run.poison(self.type, shape).updated(inside, source)
+        if not is_border.any():
+            return result
+        border = np.nonzero(is_border)
+        return result.updated(border, run.map(self.region, [run.lanes(i, index) for i in border], border[0].shape)[0])
+
+
+def padded_shape(shape: Sequence[int], low: Sequence[int], high: Sequence[int]) -> list[int]:
+    return [DYNAMIC if DYNAMIC in parts else sum(parts) for parts in zip(low, shape, high)]

@@ -1,0 +1,6 @@
+"""HEIR's rotation of the slots of a ciphertext. The dialect's attributes are kept as written."""
+
+from rewright.dialects.tensor_ext import factoring, rules  # noqa: F401
+from rewright.dialects.tensor_ext.ops import Rotate
+
+__all__ = ["Rotate"]

@@ -1,0 +1,59 @@
+"""Poison and undefined behaviour, as ops."""
+
+from __future__ import annotations
+
+from rewright.define import Attr, DialectAttribute, Evaluator, Lanes, Pure, Result, Terminator
+from rewright.dialects import arith
+from rewright.ir import Attribute
+from rewright.staging import Replacement, require, rule
+
+__all__ = ["Poison", "PoisonAttribute", "Unreachable"]
+
+
+class PoisonAttribute(DialectAttribute, name="ub.poison"):
+    """Says that all of a value is poison."""
+
+
+def poison_attribute(value: Attribute) -> bool:
+    return isinstance(value, PoisonAttribute) or value.kind == "opaque"
+
+
+class Poison(Pure, name="ub.poison"):
+    """A value that may be replaced by any other, and that spreads to what is computed from it."""
+
+    value = Attr(default=PoisonAttribute(), check=poison_attribute)
+    result = Result()
+    syntax = "attr-dict (`<` $value^ `>`)? `:` type($result)"
+
+    def meaning(self, *, run: Evaluator) -> Lanes:
+        type = self.type
+        if not type.width or type.is_memref or type.count is None:
+            run.unsupported(f"has type {type}, which has no fixed number of lanes")
+        return run.poison(type, type.shape)
+
+
+class Unreachable(Terminator, name="ub.unreachable"):
+    """Ends a block that must never run."""
+
+    syntax = "attr-dict"
+
+    def meaning(self, *, run: Evaluator) -> None:
+        run.undefined("was reached")
+
+
+@rule(canonical=True)
+def spread_poison(
+    op: arith.IntBinary | arith.FloatBinary | arith.FloatUnary | arith.Cast | arith.CmpI | arith.CmpF,
+) -> Replacement:
+    """f(poison, x) = poison"""
+    require(any(isinstance(operand.op, Poison) for operand in op.operands) and op.type.count is not None)
+    return Poison(type=op.type)
+
+
+@rule(canonical=True)
+def select_past_poison(op: arith.Select) -> Replacement:
+    """select(c, poison, x) = select(c, x, poison) = x"""
+    if isinstance(op.true_value.op, Poison):
+        return op.false_value
+    op.false_value.match(Poison)
+    return op.true_value
