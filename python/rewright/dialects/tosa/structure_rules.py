@@ -1,0 +1,278 @@
+"""Canonical rules for data movement, shapes, windows and branches.
+
+MLIR's verifier lets some of these ops claim a shape that they do not give, so a rule checks what it relies on.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from rewright.dialects.tosa.base import known
+from rewright.dialects.tosa.constants import Const, const_shape
+from rewright.dialects.tosa.control import If
+from rewright.dialects.tosa.convolutions import Conv2D, DepthwiseConv2D, MaxPool2D
+from rewright.dialects.tosa.elementwise_rules import same_type, splat
+from rewright.dialects.tosa.movement import INFERRED, Concat, Identity, Pad, Reshape, Reverse, Slice, Tile, Transpose
+from rewright.dialects.tosa.reductions import ArgMax, ReduceSum, Reduction
+from rewright.dialects.tosa.shapes import Dim, ShapeFunction
+from rewright.dialects.tosa.signals import Resize
+from rewright.ir import DYNAMIC, Op, Value
+from rewright.staging import Replacement, require, rule
+
+COPY_LIMIT = 4096
+"""The most elements in a constant that a rule may duplicate."""
+
+
+def _integers(value: Value) -> Sequence[int]:
+    """A guard: `known`, which must not be None."""
+    sizes = known(value)
+    require(sizes is not None)
+    return sizes or ()
+
+
+def reshaped(value: Value, shape: Sequence[int]) -> Value:
+    """Builds a reshape, unless the value has this shape. At most one size may be `DYNAMIC`."""
+    type = value.type.with_shape(shape)
+    if type == value.type:
+        return value
+    return Reshape(value, const_shape([INFERRED if size == DYNAMIC else size for size in shape]), type=type).result
+
+
+def keeps_order(shape: Sequence[int], perms: Sequence[int]) -> bool:
+    """Whether a transpose moves only axes of size 1, so that a reshape can do the same."""
+    moved = [axis for axis in perms if shape[axis] != 1]
+    return moved == sorted(moved) and shape.count(DYNAMIC) <= 1
+
+
+@rule(canonical=True)
+def drop_identity(op: Identity) -> Replacement:
+    """identity(x) = x"""
+    return same_type(op, op.input1)
+
+
+@rule(canonical=True, benefit=2)
+def move_splat(op: Reshape | Transpose | Reverse | Slice | Tile) -> Replacement:
+    """Rearranging equal lanes gives equal lanes."""
+    op.input1.constant()
+    return _relabel(op)
+
+
+@rule(canonical=True)
+def reshape_constant(op: Reshape) -> Replacement:
+    """A constant takes the new shape itself, unless that would put a second copy of a large one in the file."""
+    op.input1.match(Const)
+    require(op.input1.has_one_use or (op.type.count or 0) <= COPY_LIMIT)
+    return _relabel(op)
+
+
+def _relabel(op: Op) -> Op:
+    values = op.operands[0].match(Const).values
+    require(op.type.is_static and (values.splat is not None or values.type.count == op.type.count))
+    relabelled = values.reshape(values.type.with_shape(op.type.shape))
+    require(relabelled is not None)
+    return Const(relabelled, type=op.type)
+
+
+@rule(canonical=True, benefit=2)
+def drop_reshape(op: Reshape) -> Replacement:
+    """reshape(x) = x, where the type stays and leaves no choice"""
+    require(op.type.is_ranked and op.type.shape.count(DYNAMIC) <= 1)
+    return same_type(op, op.input1)
+
+
+@rule(canonical=True)
+def merge_reshapes(op: Reshape) -> Replacement:
+    """reshape(reshape(x)) = reshape(x)"""
+    source = op.input1.match(Reshape).input1
+    require(source.type.count is None or _fits(op, source.type.count))
+    return op.rebuild([source, op.shape], op.type)
+
+
+def _fits(op: Reshape, count: int) -> bool:
+    """Whether a reshape can take this many lanes."""
+    sizes = known(op.shape) or (INFERRED,)
+    given = math.prod([size for size in sizes if size > 0])
+    return op.type.count in (None, count) and (count % given == 0 if INFERRED in sizes else count == given)
+
+
+@rule(canonical=True, benefit=2)
+def merge_transposes(op: Transpose) -> Replacement:
+    """transpose(transpose(x, p), q) = transpose(x, p[q])"""
+    inner = op.input1.match(Transpose)
+    require(len(inner.perms) == len(op.perms) and _is_exact(inner))
+    return Transpose(inner.input1, [inner.perms[axis] for axis in op.perms], type=op.type)
+
+
+def _is_exact(op: Transpose) -> bool:
+    source = op.input1.type
+    return op.type == (source.with_shape([source.shape[axis] for axis in op.perms]) if source.is_ranked else source)
+
+
+@rule(canonical=True)
+def transpose_units(op: Transpose) -> Replacement:
+    """A transpose that moves no axis is nothing, and one that moves only axes of size 1 is a reshape."""
+    if op.perms == tuple(range(len(op.perms))):
+        return same_type(op, op.input1)
+    require(op.type.is_ranked and op.input1.type.is_ranked and keeps_order(op.input1.type.shape, op.perms))
+    require(_is_exact(op))
+    return reshaped(op.input1, op.type.shape)
+
+
+def _has_unit_axis(value: Value, axis: int) -> bool:
+    return value.type.is_ranked and value.type.shape[axis] == 1
+
+
+@rule(canonical=True)
+def drop_reverse(op: Reverse) -> Replacement:
+    """reverse(x) = x along an axis of size 1, and reverse(reverse(x)) = x"""
+    if _has_unit_axis(op.input1, op.axis):
+        return same_type(op, op.input1)
+    inner = op.input1.match(Reverse)
+    require(inner.axis == op.axis)
+    return same_type(op, inner.input1)
+
+
+@rule(canonical=True)
+def reduce_unit_axis(op: Reduction) -> Replacement:
+    """reduce(x) = x along an axis of size 1, except that a sum turns -0.0 into 0.0"""
+    require(_has_unit_axis(op.input, op.axis) and not (isinstance(op, ReduceSum) and op.type.element.is_float))
+    return same_type(op, op.input)
+
+
+@rule(canonical=True)
+def argmax_unit_axis(op: ArgMax) -> Replacement:
+    """argmax(x) = 0 along an axis of size 1"""
+    require(_has_unit_axis(op.input, op.axis))
+    return splat(op, 0)
+
+
+@rule(canonical=True)
+def flatten_concat(op: Concat) -> Replacement:
+    """concat(x) = x, and concat(concat(a, b), c) = concat(a, b, c)"""
+    if len(op.input1) == 1:
+        return same_type(op, op.input1[0])
+    # Only the outermost of a nest is rewritten, so that each operand is listed once.
+    require(not _is_nested(op.result))
+    parts, pending = [], list(reversed(op.input1))
+    while pending:
+        part = pending.pop()
+        if _is_nested(part):
+            pending.extend(reversed(part.match(Concat).input1))
+        else:
+            parts.append(part)
+    require(len(parts) > len(op.input1))
+    return op.rebuild(parts, op.type)
+
+
+def _is_nested(value: Value) -> bool:
+    inner = value.op
+    if not isinstance(inner, Concat) or not value.has_one_use:
+        return False
+    outer = value.users[0]
+    static = value.type.is_static and all(part.type.is_static for part in inner.input1)
+    return isinstance(outer, Concat) and outer.axis == inner.axis and static
+
+
+@rule(canonical=True)
+def drop_padding(op: Pad | Tile) -> Replacement:
+    """pad(x, 0) = tile(x, 1) = x"""
+    require(op.operands[1].constant() == (0 if isinstance(op, Pad) else 1))
+    return same_type(op, op.input1)
+
+
+def _box(op: Slice) -> tuple[Sequence[int], Sequence[int]]:
+    """A guard: the start and the size of a slice that is known to lie inside its operand."""
+    start, size = _integers(op.start), _integers(op.size)
+    require(op.input1.type.is_ranked and op.type.is_ranked and len(start) == len(size) == op.type.rank)
+    for first, count, limit, result in zip(start, size, op.input1.type.shape, op.type.shape):
+        require(first >= 0 and (count > 0 or count == INFERRED) and (limit == DYNAMIC or first + count <= limit))
+        require(result == count or (result == DYNAMIC and count == INFERRED))
+    return start, size
+
+
+@rule(canonical=True, benefit=2)
+def drop_slice(op: Slice) -> Replacement:
+    """A slice of everything is its operand."""
+    require(op.start.constant() == 0 and op.input1.type == op.type)
+    _box(op)
+    return op.input1
+
+
+@rule(canonical=True)
+def merge_slices(op: Slice) -> Replacement:
+    """slice(slice(x, a), b) = slice(x, a + b)"""
+    inner = op.input1.match(Slice)
+    (start, size), (inner_start, inner_size) = _box(op), _box(inner)
+    require(all(count != INFERRED or whole == INFERRED for count, whole in zip(size, inner_size)))
+    return Slice(inner.input1, const_shape([a + b for a, b in zip(start, inner_start)]), op.size, type=op.type)
+
+
+@rule(canonical=True)
+def slice_of_concat(op: Slice) -> Replacement:
+    """A slice that lies within one operand of a concat is a slice of that operand."""
+    joined = op.input1.match(Concat)
+    start, size = _box(op)
+    axis, first = joined.axis, start[joined.axis]
+    for part in joined.input1:
+        require(part.type.is_static and size[axis] > 0 and first >= 0)
+        if first + size[axis] <= part.type.shape[axis]:
+            return Slice(part, const_shape([*start[:axis], first, *start[axis + 1 :]]), op.size, type=op.type)
+        first -= part.type.shape[axis]
+    return None
+
+
+@rule(canonical=True)
+def pad_in_convolution(op: Conv2D | DepthwiseConv2D) -> Replacement:
+    """A convolution pads with its input's zero point by itself."""
+    padded = op.input.match(Pad)
+    amounts = _integers(padded.padding)
+    require(padded.pad_const.constant() == op.input_zp.constant() and padded.input1.type.rank == 4)
+    require(len(amounts) == 8 and min(amounts) >= 0 and not any([*amounts[:2], *amounts[6:]]))
+    require(all(a != DYNAMIC or b == DYNAMIC for a, b in zip(padded.type.shape, padded.input1.type.shape)))
+    require(padded.type.is_ranked and op.weight.type.is_static)
+    op.pad = tuple([a + b for a, b in zip(op.pad, amounts[2:6])])
+    op.input = padded.input1
+    return None
+
+
+@rule(canonical=True)
+def drop_max_pool(op: MaxPool2D) -> Replacement:
+    """The greatest of each single lane is that lane."""
+    require(op.kernel == (1, 1) and op.stride == (1, 1))
+    return same_type(op, op.input)
+
+
+@rule(canonical=True)
+def drop_resize(op: Resize) -> Replacement:
+    """The nearest sample on the same grid is the lane itself."""
+    require(op.offset.constant() == 0 and op.border.constant() == 0 and op.mode == "NEAREST_NEIGHBOR")
+    scale = _integers(op.scale)
+    require(scale[0] == scale[1] and scale[2] == scale[3])
+    return same_type(op, op.input)
+
+
+@rule(canonical=True)
+def fold_shape(op: ShapeFunction) -> Replacement:
+    """Arithmetic on constant shapes is a constant shape."""
+    sizes = op.compute([_integers(operand) for operand in op.operands])
+    return None if sizes is None else same_type(op, const_shape(sizes))
+
+
+@rule(canonical=True)
+def fold_dim(op: Dim) -> Replacement:
+    """A static size is a constant shape."""
+    require(op.input1.type.is_ranked and op.input1.type.shape[op.axis] != DYNAMIC)
+    return const_shape([op.input1.type.shape[op.axis]])
+
+
+@rule(canonical=True)
+def inline_known_branch(op: If) -> Replacement:
+    """A branch on a constant is the region that it takes."""
+    block = (op.then_graph if op.condition.constant() else op.else_graph).entry
+    end = block.terminator
+    require(all(a.type == b.type for a, b in zip([*block.arguments, *end.operands], [*op.input_list, *op.results])))
+    block.inline_before(op, op.input_list)
+    results = end.operands
+    end.erase()
+    return results
