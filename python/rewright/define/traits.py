@@ -35,6 +35,10 @@ class RecursiveEffects(Op):
     """Has the effects of the ops in its regions, beside any that it declares."""
 
 
+class Contextual(Op):
+    """What it computes depends on the op that holds it, so it is merged only with ops of its own block."""
+
+
 class Terminator(Op):
     """Ends a block."""
 
