@@ -20,7 +20,10 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_tensor, ranked_tensor
 from rewright.dialects import arith
-from rewright.dialects.tensor.shapes import check_shape, coordinates, evaluate, verify_count
+from rewright.dialects._shapes import (
+    verify_count,
+)
+from rewright.dialects.tensor.shapes import check_shape, coordinates, evaluate
 from rewright.ir import DYNAMIC, Op, Region, Type, Value
 
 

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from rewright.define import ArrayAttr, Evaluator, IntAttr, IntsAttr, Lanes, Operand, Pure, Result, variadic
 from rewright.define.constraints import any_tensor, compatible_shapes, integer_or_index, ranked_tensor
 from rewright.define.directives import MixedList
-from rewright.dialects.tensor.shapes import (
-    check_shape,
-    could_be_same_shape,
-    evaluate,
-    merge_shapes,
+from rewright.dialects._shapes import (
+    collapsed_shape,
+    lists_of_axes,
     verify_count,
+    verify_groups,
     verify_same_element,
 )
-from rewright.ir import DYNAMIC, Attribute, Invalid, Type, index
+from rewright.dialects.tensor.shapes import check_shape, could_be_same_shape, evaluate, merge_shapes
+from rewright.ir import DYNAMIC, Invalid, Type, index
 
 
 def tensor_of_bits(type: Type) -> bool:
@@ -25,10 +25,6 @@ def tensor_of_bits(type: Type) -> bool:
 
 def list_of_sizes(type: Type) -> bool:
     return type.is_tensor and type.rank == 1 and integer_or_index(type.element)
-
-
-def lists_of_axes(groups: Sequence[Attribute]) -> bool:
-    return all(group.kind == "array" and all(axis.kind == "integer" for axis in group.value) for group in groups)
 
 
 class _Retyping(Pure):
@@ -100,11 +96,6 @@ class Reshape(Pure, name="tensor.reshape"):
         return _reshaped(run, source, [shape[axis].to_int() for axis in range(shape.shape[0])], self.type)
 
 
-def collapsed_shape(shape: Sequence[int], groups: Sequence[Sequence[int]]) -> list[int]:
-    sizes = [[shape[axis] for axis in group] for group in groups]
-    return [DYNAMIC if DYNAMIC in group else math.prod(group) for group in sizes]
-
-
 class Regrouping(Pure):
     """Each dimension of the type of lower rank stands for a group of neighbouring dimensions of the other."""
 
@@ -117,20 +108,6 @@ class Regrouping(Pure):
         """The reassociation, as numbers."""
         return [[axis.value for axis in group.value] for group in self.reassociation]
 
-    def _verify_groups(self, expanded: Type, collapsed: Type) -> None:
-        if not (expanded.is_ranked and collapsed.is_ranked):
-            raise Invalid("needs ranked tensors")
-        verify_same_element(expanded, collapsed)
-        groups = self.groups
-        verify_count(len(groups), collapsed.rank, "groups of dimensions")
-        if not groups:
-            return
-        if not all(groups) or [axis for group in groups for axis in group] != list(range(expanded.rank)):
-            raise Invalid(f"needs groups that are not empty, and list the dimensions of {expanded} in order")
-        shape = collapsed_shape(expanded.shape, groups)
-        if shape != list(collapsed.shape):
-            raise Invalid(f"has {collapsed}, but the groups make {collapsed.with_shape(shape)} of {expanded}")
-
 
 class CollapseShape(Regrouping, name="tensor.collapse_shape"):
     """Merges each group of dimensions into one."""
@@ -141,7 +118,7 @@ class CollapseShape(Regrouping, name="tensor.collapse_shape"):
         return "collapsed"
 
     def verify(self) -> None:
-        self._verify_groups(self.src.type, self.type)
+        verify_groups(self.groups, self.src.type, self.type)
 
     def meaning(self, src: Lanes, *, run: Evaluator) -> Lanes:
         return _reshaped(run, src, collapsed_shape(src.shape, self.groups), self.type)
@@ -162,7 +139,7 @@ class ExpandShape(Regrouping, name="tensor.expand_shape"):
         return "expanded"
 
     def verify(self) -> None:
-        self._verify_groups(self.type, self.src.type)
+        verify_groups(self.groups, self.type, self.src.type)
         verify_count(len(self.static_output_shape), self.type.rank, "output sizes")
         verify_count(len(self.output_shape), self.static_output_shape.count(DYNAMIC), "dynamic output sizes")
 

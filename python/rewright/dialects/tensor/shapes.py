@@ -6,17 +6,7 @@ from collections.abc import Sequence
 
 from rewright.define import Evaluator, Lanes
 from rewright.define.constraints import compatible_shapes
-from rewright.ir import DYNAMIC, Invalid, Type, Value, index
-
-
-def verify_count(found: int, needed: int, what: str) -> None:
-    if found != needed:
-        raise Invalid(f"has {found} {what}, but needs {needed}")
-
-
-def verify_same_element(first: Type, second: Type) -> None:
-    if first.element != second.element:
-        raise Invalid(f"needs one element type for {first} and {second}")
+from rewright.ir import DYNAMIC, Type, Value, index
 
 
 def could_be_same_shape(first: Type, second: Type) -> bool:

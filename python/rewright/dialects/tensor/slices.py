@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rewright.define import (
     Body,
@@ -20,46 +19,22 @@ from rewright.define import (
 )
 from rewright.define.constraints import ranked_tensor
 from rewright.define.directives import MixedList, join_mixed
+from rewright.dialects._shapes import (
+    Window,
+    first_overrun,
+    kept_axes,
+    verify_count,
+    verify_same_element,
+)
 from rewright.dialects.tensor.elements import verify_element_region
-from rewright.dialects.tensor.shapes import check_shape, evaluate, verify_count, verify_same_element
-from rewright.ir import DYNAMIC, Invalid, Op, Type, Value, index
+from rewright.dialects.tensor.shapes import check_shape, evaluate
+from rewright.ir import DYNAMIC, Invalid, Op, Type, index
 
 T = TypeVariable(ranked_tensor)
 _WINDOW = (
     "`` custom<MixedList>($offsets, $static_offsets) custom<MixedList>($sizes, $static_sizes) "
     "custom<MixedList>($strides, $static_strides)"
 )
-
-
-class Window(NamedTuple):
-    """For each dimension, where a slice starts, how many elements it has, and how far apart they lie."""
-
-    offsets: Sequence[Value | int]
-    sizes: Sequence[Value | int]
-    strides: Sequence[Value | int]
-
-
-def kept_axes(sizes: Sequence[int], shape: Sequence[int]) -> list[int] | None:
-    """Which of the sizes remain in the shape, if it only lacks some that are 1."""
-    kept: list[int] = []
-    for axis, size in enumerate(sizes):
-        if len(kept) < len(shape) and size == shape[len(kept)]:
-            kept.append(axis)
-        elif size != 1:
-            return None
-    return kept if len(kept) == len(shape) else None
-
-
-def first_overrun(shape: Sequence[int], window: Window) -> int | None:
-    """The first dimension in which the numbers alone show that a window passes the end."""
-    for axis, length in enumerate(shape):
-        offset, size, stride = window.offsets[axis], window.sizes[axis], window.strides[axis]
-        if length == DYNAMIC or isinstance(offset, Value):
-            continue
-        last = offset if isinstance(size, Value) or isinstance(stride, Value) else offset + (size - 1) * stride
-        if max(offset, last) >= length:
-            return axis
-    return None
 
 
 class _OfSource(Op):
