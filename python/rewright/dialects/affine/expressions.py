@@ -1,0 +1,97 @@
+"""What affine maps compute: on numbers, on lanes, and as arith ops.
+
+Sums and products wrap at 64 bits, as they do in machine code. A divisor that is not positive is undefined behaviour.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rewright.define import Evaluator, Lanes
+from rewright.dialects import arith
+from rewright.ir import AffineExpr, AffineMap, AffineSet, Value, affine_map, index
+
+LEAVES = ("dim", "symbol_ref", "constant")
+
+
+def conditions(set: AffineSet) -> AffineMap:
+    """The expressions of a set's constraints, as a map."""
+    return affine_map(set.dims, set.symbols, [expr for expr, _ in set.constraints])
+
+
+def input_position(expr: AffineExpr, dims: int) -> int:
+    """Where a dimension or a symbol is among the operands of a map."""
+    return int(expr.value if expr.kind == "dim" else dims + expr.value)
+
+
+def compute(kind: str, lhs: int, rhs: int) -> int | None:
+    """One operator on two numbers, or None where that is undefined."""
+    if kind in ("add", "mul"):
+        return arith.as_signed(lhs + rhs if kind == "add" else lhs * rhs, 64)
+    if rhs <= 0:
+        return None
+    return lhs % rhs if kind == "mod" else lhs // rhs if kind == "floordiv" else -(-lhs // rhs)
+
+
+def _evaluate(expr: AffineExpr, dims: int, inputs: Sequence[int | None]) -> int | None:
+    if expr.kind in LEAVES:
+        return int(expr.value) if expr.kind == "constant" else inputs[input_position(expr, dims)]
+    lhs, rhs = _evaluate(expr.lhs, dims, inputs), _evaluate(expr.rhs, dims, inputs)
+    return None if lhs is None or rhs is None else compute(expr.kind, lhs, rhs)
+
+
+def evaluate(map: AffineMap, inputs: Sequence[int | None]) -> list[int] | None:
+    """A map's results for its dimensions and then symbols. None if one is undefined or needs an unknown input."""
+    results = []
+    for expr in map.results:
+        if (result := _evaluate(expr, map.dims, inputs)) is None:
+            return None
+        results.append(result)
+    return results
+
+
+def run_on_scalars(map: AffineMap, inputs: Sequence[Lanes], run: Evaluator) -> list[int]:
+    results = evaluate(map, [value.to_int() for value in inputs])
+    if results is None:
+        run.undefined("divides by a number that is not positive")
+    return results
+
+
+def divide(lhs: Lanes, rhs: Lanes) -> tuple[Lanes, Lanes]:
+    """The quotient rounded down, and the remainder that is never negative."""
+    rhs = rhs.undefined_if(rhs.lt(1))
+    quotient, remainder = lhs.div(rhs, True), lhs.rem(rhs)
+    below = remainder.lt(0)
+    return below.select(quotient - 1, quotient), below.select(remainder + rhs, remainder)
+
+
+def run_on_lanes(expr: AffineExpr, dims: int, inputs: Sequence[Lanes], run: Evaluator) -> Lanes:
+    kind = expr.kind
+    if kind in LEAVES:
+        return run.lanes(expr.value, index) if kind == "constant" else inputs[input_position(expr, dims)]
+    lhs, rhs = run_on_lanes(expr.lhs, dims, inputs, run), run_on_lanes(expr.rhs, dims, inputs, run)
+    if kind in ("add", "mul"):
+        return lhs + rhs if kind == "add" else lhs * rhs
+    quotient, remainder = divide(lhs, rhs)
+    if kind == "ceildiv":
+        return remainder.eq(0).select(quotient, quotient + 1)
+    return remainder if kind == "mod" else quotient
+
+
+def _expand(expr: AffineExpr, dims: int, operands: Sequence[Value]) -> Value:
+    kind = expr.kind
+    if kind in LEAVES:
+        return arith.constant(expr.value, index) if kind == "constant" else operands[input_position(expr, dims)]
+    lhs, rhs = _expand(expr.lhs, dims, operands), _expand(expr.rhs, dims, operands)
+    if kind in ("add", "mul"):
+        return (arith.AddI(lhs, rhs) if kind == "add" else arith.MulI(lhs, rhs)).result
+    if kind != "mod":
+        return (arith.FloorDivSI(lhs, rhs) if kind == "floordiv" else arith.CeilDivSI(lhs, rhs)).result
+    remainder = arith.RemSI(lhs, rhs)
+    below = arith.CmpI("slt", remainder, arith.constant(0, index))
+    return arith.Select(below, arith.AddI(remainder, rhs), remainder).result
+
+
+def expand(map: AffineMap, operands: Sequence[Value]) -> list[Value]:
+    """Builds a map's results as arith ops."""
+    return [_expand(expr, map.dims, operands) for expr in map.results]

@@ -1,0 +1,100 @@
+"""Canonical rules of memref. None of them needs to know what may alias."""
+
+from __future__ import annotations
+
+from rewright.define.directives import join_mixed, split_mixed
+from rewright.dialects import arith
+from rewright.dialects.memref.access import Access, Copy, Store
+from rewright.dialects.memref.allocation import Allocation, Dealloc
+from rewright.dialects.memref.queries import Dim, Rank
+from rewright.dialects.memref.views import Cast, SubView, can_cast
+from rewright.dialects.tensor.shapes import inline_constants
+from rewright.ir import DYNAMIC, Value, index, memref_type
+from rewright.staging import Replacement, require, rule
+
+
+@rule(canonical=True)
+def known_memref_dim(op: Dim) -> Replacement:
+    """The size of a dimension is in the type, or is what the memref was made with."""
+    axis = op.axis.constant()
+    shape, source = op.source.type.shape, op.source.op
+    require(0 <= axis < len(shape))
+    if shape[axis] != DYNAMIC:
+        return arith.constant(shape[axis], index)
+    if isinstance(source, Allocation):
+        return source.dynamic_sizes[shape[:axis].count(DYNAMIC)]
+    return op.source.match(SubView).sizes[shape[:axis].count(DYNAMIC)]
+
+
+@rule(canonical=True)
+def known_memref_rank(op: Rank) -> Replacement:
+    """The rank of a ranked memref is a constant."""
+    require(op.memref.type.is_ranked)
+    return arith.constant(op.memref.type.rank, index)
+
+
+@rule(canonical=True)
+def merge_memref_casts(op: Cast) -> Replacement:
+    """cast(x : A to A) = x, and cast(cast(x)) = cast(x)"""
+    if op.source.type == op.type:
+        return op.source
+    original = op.source.match(Cast).source
+    if original.type == op.type:
+        return original
+    require(can_cast(original.type, op.type))
+    return Cast(original, type=op.type)
+
+
+def _uncast(value: Value) -> Value:
+    """The memref before a cast that only forgets sizes."""
+    cast = value.op
+    if not isinstance(cast, Cast) or not cast.source.type.is_ranked or cast.source.type.rank == 0:
+        return value
+    sizes = zip(cast.source.type.shape, value.type.shape)
+    return cast.source if all(after in (before, DYNAMIC) for before, after in sizes) else value
+
+
+@rule(canonical=True)
+def look_through_memref_casts(op: Access | Dim | Rank | Dealloc) -> Replacement:
+    """An op that takes any memref needs no cast of it."""
+    for position, value in enumerate(op.operands):
+        is_stored = position == 0 and isinstance(op, Store)
+        if not is_stored and _uncast(value) != value:
+            op.set_operand(position, _uncast(value))
+    return None
+
+
+@rule(canonical=True)
+def drop_idle_copy(op: Copy) -> Replacement:
+    """A copy of a memref to itself, or of no elements, does nothing."""
+    require(op.source == op.target or 0 in op.source.type.shape or 0 in op.target.type.shape)
+    return ()
+
+
+@rule(canonical=True)
+def drop_whole_subview(op: SubView) -> Replacement:
+    """A window over all of a memref is that memref."""
+    source = op.source.type
+    require(source.is_static and op.type.shape == source.shape and op.static_sizes == source.shape)
+    require(not any(op.static_offsets) and all(stride == 1 for stride in op.static_strides))
+    return op.source if op.type == source else Cast(op.source, type=op.type)
+
+
+@rule(canonical=True)
+def static_allocation(op: Allocation) -> Replacement:
+    """alloc(4) : memref<?xT> = cast(alloc() : memref<4xT>)"""
+    sizes, shape = split_mixed(inline_constants(join_mixed(op.dynamic_sizes, op.type.shape)))
+    require(len(sizes) < len(op.dynamic_sizes))
+    static = memref_type(shape, op.type.element, op.type.layout, op.type.memory_space)
+    return Cast(type(op)(sizes, op.symbol_operands, op.alignment, type=static, attributes=op.attributes), type=op.type)
+
+
+@rule(canonical=True)
+def drop_unread_allocation(op: Allocation) -> Replacement:
+    """Memory that is only written and freed is not needed."""
+    users = op.result.users
+    require(all(isinstance(user, Dealloc) or (isinstance(user, Store) and user.value != op.result) for user in users))
+    for user in users:
+        user.erase()
+    op.erase()
+    return None

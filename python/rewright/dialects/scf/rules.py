@@ -1,0 +1,111 @@
+"""Canonical rules of scf, beside those that it shares with affine."""
+
+from __future__ import annotations
+
+from rewright.dialects import arith
+from rewright.dialects._structured import inline_region, keep_arguments, keep_results, keep_yielded, pick, types_of
+from rewright.dialects.scf.parallel import Forall, Parallel
+from rewright.dialects.scf.sequential import Condition, ExecuteRegion, If, While, Yield
+from rewright.ir import Value
+from rewright.staging import Replacement, require, rule
+
+
+@rule(canonical=True)
+def if_to_select(op: If) -> Replacement:
+    """if c { yield x } else { yield y } = select(c, x, y), for values from outside"""
+    require(op.results)
+    then, otherwise = op.then_region, op.else_region
+    for result, x, y in zip(op.results, then.entry.terminator.operands, otherwise.entry.terminator.operands):
+        if result.is_used and x != y and not then.contains(x) and not otherwise.contains(y):
+            result.replace_uses(arith.Select(op.condition, x, y))
+    return None
+
+
+@rule(canonical=True)
+def swap_negated_branches(op: If) -> Replacement:
+    """if not c { a } else { b } = if c { b } else { a }"""
+    negation = op.condition.match(arith.XOrI)
+    require(negation.rhs.constant() and not op.else_region.is_empty)
+    return If(
+        negation.lhs,
+        type=types_of(op.results),
+        then_region=op.else_region,
+        else_region=op.then_region,
+        attributes=op.attributes,
+    ).results
+
+
+@rule(canonical=True)
+def nested_condition(op: If) -> Replacement:
+    """A branch of a condition does not test it again."""
+    outer = op.parent
+    if not isinstance(outer, If) or outer.condition != op.condition:
+        return None
+    region = op.then_region if op.block.region == outer.then_region else op.else_region
+    return () if region.is_empty else inline_region(region, op)
+
+
+@rule(canonical=True)
+def inline_single_block(op: ExecuteRegion) -> Replacement:
+    """A region of one block needs no op around it."""
+    require(not op.no_inline and isinstance(op.body.entry.last, Yield))
+    return inline_region(op.body, op)
+
+
+@rule(canonical=True, benefit=2)
+def while_false(op: While) -> Replacement:
+    """A loop whose condition is false runs its first region once."""
+    require(op.before.entry.terminator.operands[0].constant() == 0)
+    return inline_region(op.before, op, op.inits)[1:]
+
+
+@rule(canonical=True)
+def drop_while_inputs(op: While) -> Replacement:
+    """A while loop does not carry a value that is unused, or that never changes."""
+    passed, yielded = op.before.entry.terminator.operands[1:], op.after.entry.terminator.operands
+    origins = dict(zip(op.after.arguments, passed))
+    kept = []
+    for argument, first, following in zip(op.before.arguments, op.inits, yielded):
+        if origins.get(following, following) in (argument, first):
+            argument.replace_uses(first)
+        if argument.is_used:
+            kept.append(argument.index)
+    if len(kept) < len(yielded):
+        keep_yielded(op.after, kept)
+        keep_arguments(op.before, kept)
+        op.inits = pick(op.inits, kept)
+    return None
+
+
+@rule(canonical=True)
+def drop_while_results(op: While) -> Replacement:
+    """A condition does not pass on a value that is unused, comes from outside, or is passed already."""
+    condition = op.before.entry.terminator
+    assert isinstance(condition, Condition)
+    arguments, results = op.after.arguments, op.results
+    first: dict[Value, int] = {}
+    for position, value in enumerate(condition.args):
+        if not op.before.contains(value):
+            arguments[position].replace_uses(value)
+            results[position].replace_uses(value)
+        elif (twin := first.setdefault(value, position)) != position:
+            arguments[position].replace_uses(arguments[twin])
+            results[position].replace_uses(results[twin])
+    kept = [result.index for result in results if result.is_used or arguments[result.index].is_used]
+    if len(kept) < len(results):
+        condition.args = pick(condition.args, kept)
+        keep_arguments(op.after, kept)
+        keep_results(op, kept)
+    return None
+
+
+def _is_empty(first: Value | int, limit: Value | int) -> bool:
+    low, high = [bound.splat if isinstance(bound, Value) else bound for bound in (first, limit)]
+    return first == limit or (low is not None and high is not None and low >= high)
+
+
+@rule(canonical=True)
+def drop_empty_grid(op: Parallel | Forall) -> Replacement:
+    """A parallel loop of no trips is its initial values."""
+    require(any(_is_empty(first, limit) for first, limit, _ in op.ranges()))
+    return op.init_vals if isinstance(op, Parallel) else op.outputs

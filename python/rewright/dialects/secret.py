@@ -1,0 +1,252 @@
+"""HEIR's secret dialect: values that are encrypted, and plain computations lifted to them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from rewright.define import (
+    Body,
+    DialectType,
+    Edge,
+    Evaluator,
+    Operand,
+    Parameter,
+    Parser,
+    Printer,
+    Pure,
+    RecursiveEffects,
+    RegionFlow,
+    Result,
+    Terminator,
+    Writes,
+    require_types,
+    variadic,
+)
+from rewright.dialects._structured import keep_arguments, keep_results, keep_yielded, parse_block, pick, types_of
+from rewright.ir import Attribute, Block, Invalid, Op, Type, Value, attribute
+from rewright.staging import Replacement, require, rule
+
+__all__ = ["Cast", "Conceal", "Generic", "Reveal", "Secret", "Separator", "Yield", "plain_type"]
+
+_INPUT_ATTRIBUTES, _RESULT_ATTRIBUTES = "__argattrs", "__resattrs"
+
+
+class Secret(DialectType, name="secret.secret"):
+    """An encrypted value of another type."""
+
+    value_type = Parameter()
+
+    @property
+    def runs_as(self) -> Any:
+        return self.value_type
+
+
+def any_secret(type: Type) -> bool:
+    return isinstance(type, Secret)
+
+
+def plain_type(type: Type) -> Type:
+    """What a secret type holds. Any other type is its own."""
+    return type.value_type if isinstance(type, Secret) else type
+
+
+class Yield(Pure, Terminator, name="secret.yield"):
+    """Gives the plain values that become the secret results of a generic."""
+
+    operands = variadic(Operand())
+    parents = ("secret.generic",)
+    syntax = "$operands attr-dict (`:` type($operands)^)?"
+
+
+class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
+    """Runs its body on the plain contents of its inputs, and keeps the results secret."""
+
+    inputs = variadic(Operand())
+    results = variadic(Result())
+    body = Body(terminator="secret.yield", implicit=True)
+
+    def flow(self) -> Sequence[Edge]:
+        body = self.body
+        return Edge(None, body, self.inputs, body.arguments), Edge(
+            body, None, body.entry.terminator.operands, self.results
+        )
+
+    def verify_edge(self, edge: Edge) -> None:
+        if edge.source is None:
+            require_types(edge.receivers, [plain_type(value.type) for value in edge.values], "its body's arguments")
+        elif any(any_secret(value.type) for value in edge.values):
+            raise Invalid("cannot yield a value that is secret already")
+        else:
+            require_types(edge.receivers, [Secret(value.type) for value in edge.values], "its results")
+
+    def block_name(self, block: Block) -> str:
+        return "body"
+
+    def argument_name(self, argument: Value) -> str:
+        return f"input{argument.index}"
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        inputs: Sequence[Value] = ()
+        attributes: dict[str, Any] = {}
+        if p.accept("ins"):
+            p.expect("(")
+            names = p.operands()
+            p.expect(":")
+            inputs = p.resolve_all(names, p.types())
+            p.expect(")")
+        elif p.peek("("):
+            inputs, _ = _parse_list(p, attributes, _INPUT_ATTRIBUTES)
+        if p.accept("attrs"):
+            p.expect("=")
+            for name, value in p.attributes().value.items():
+                attributes[name] = value
+        body = parse_block(p)
+        types: Sequence[Type] = ()
+        if p.accept("->"):
+            types = _parse_list(p, attributes, _RESULT_ATTRIBUTES)[1] if p.peek("(") else [p.type()]
+        return cls(inputs, type=types, body=body, attributes=attributes)
+
+    def print(self, p: Printer) -> None:
+        elided = [name for name in (_INPUT_ATTRIBUTES, _RESULT_ATTRIBUTES) if _dictionaries(self, name)]
+        _print_list(p, self.inputs, True, _dictionaries(self, _INPUT_ATTRIBUTES))
+        if len(self.attributes.value) > len(elided):
+            p.write(" attrs =")
+            p.attributes(self, elided)
+        p.write(" ")
+        p.region(self.body, terminator=True)
+        if self.results and _RESULT_ATTRIBUTES in elided:
+            p.write(" -> ")
+            _print_list(p, self.results, False, _dictionaries(self, _RESULT_ATTRIBUTES))
+        else:
+            p.arrow_types(types_of(self.results))
+
+    def meaning(self, inputs: Sequence[Any], *, run: Evaluator) -> Sequence[Any]:
+        return run.region(self.body, inputs)
+
+
+def _dictionaries(op: Op, name: str) -> Sequence[Attribute]:
+    """The attributes of each input or result. The last ones may have no entry."""
+    entries = op.attribute(name)
+    if entries is None or entries.kind != "array" or any(entry.kind != "dictionary" for entry in entries.value):
+        return ()
+    return tuple(entries.value)
+
+
+def _parse_list(p: Parser, attributes: dict[str, Any], name: str) -> tuple[list[Value], list[Type]]:
+    """`(%input: type {attributes}, ...)`, or the same without values. The dictionaries go to `attributes[name]`."""
+    values: list[Value] = []
+    types: list[Type] = []
+    entries: list[Attribute] = []
+    p.expect("(")
+    while not p.accept(")"):
+        if types:
+            p.expect(",")
+        if name == _INPUT_ATTRIBUTES:
+            operand = p.operand()
+            p.expect(":")
+            values.append(p.resolve(operand, p.type()))
+            types.append(values[-1].type)
+        else:
+            types.append(p.type())
+        if p.peek("{"):
+            entries += [attribute({}) for _ in range(len(entries) + 1, len(types))]
+            entries.append(p.attributes())
+    if entries:
+        attributes[name] = entries
+    return values, types
+
+
+def _print_list(p: Printer, values: Sequence[Value], named: bool, entries: Sequence[Attribute]) -> None:
+    p.write("(")
+    for position, value in enumerate(values):
+        p.write(", " if position else "")
+        if named:
+            p.write(value, ": ")
+        p.write(value.type)
+        if position < len(entries) and entries[position].value:
+            p.write(" ", entries[position])
+    p.write(")")
+
+
+class _Conversion(Pure):
+    """Changes only how a value is held."""
+
+    def meaning(self, value: Any, *, run: Evaluator) -> Any:
+        if plain_type(self.operands[0].type) != plain_type(self.type):
+            run.unsupported("changes the plain type, in a way that depends on the encryption scheme")
+        return value
+
+
+class Conceal(_Conversion, name="secret.conceal"):
+    """Encrypts a value."""
+
+    cleartext = Operand()
+    result = Result(any_secret)
+    syntax = "$cleartext attr-dict `:` type($cleartext) `->` type($result)"
+
+
+class Reveal(_Conversion, name="secret.reveal"):
+    """Decrypts a value."""
+
+    input = Operand(any_secret)
+    result = Result()
+    syntax = "$input attr-dict `:` type($input) `->` type($result)"
+
+
+class Cast(_Conversion, name="secret.cast"):
+    """Stands for a change of secret types that a later choice of scheme will resolve."""
+
+    input = Operand(any_secret)
+    result = Result(any_secret)
+    syntax = "$input attr-dict `:` type($input) `to` type($result)"
+
+
+class Separator(Writes, name="secret.separator"):
+    """Marks a boundary between parts of a program, and keeps its inputs alive."""
+
+    inputs = variadic(Operand())
+    syntax = "attr-dict ($inputs^ `:` type($inputs))?"
+
+    def meaning(self, inputs: Sequence[Any]) -> None:
+        return None
+
+
+def _keep_dictionaries(op: Generic, name: str, kept: Sequence[int]) -> None:
+    if entries := _dictionaries(op, name):
+        op.set_attribute(name, [entries[position] for position in kept if position < len(entries)] or None)
+
+
+@rule(canonical=True)
+def drop_generic_inputs(op: Generic) -> Replacement:
+    """A generic takes no input that is unused, or that its body can see as it is."""
+    entries = _dictionaries(op, _INPUT_ATTRIBUTES)
+    for argument, value in zip(op.body.arguments, op.inputs):
+        if not any_secret(value.type) and not (argument.index < len(entries) and entries[argument.index].value):
+            argument.replace_uses(value)
+    kept = [argument.index for argument in op.body.arguments if argument.is_used]
+    if len(kept) < len(op.inputs):
+        keep_arguments(op.body, kept)
+        _keep_dictionaries(op, _INPUT_ATTRIBUTES, kept)
+        op.inputs = pick(op.inputs, kept)
+    return None
+
+
+@rule(canonical=True)
+def drop_generic_results(op: Generic) -> Replacement:
+    """A generic yields nothing that is unused."""
+    kept = [result.index for result in op.results if result.is_used]
+    require(len(kept) < len(op.results))
+    keep_yielded(op.body, kept)
+    _keep_dictionaries(op, _RESULT_ATTRIBUTES, kept)
+    keep_results(op, kept)
+    return None
+
+
+@rule(canonical=True)
+def cancel_secret_casts(op: Cast) -> Replacement:
+    """cast(x : A to A) = x, and cast(cast(x : A to B) to A) = x"""
+    source = op.input if op.input.type == op.type else op.input.match(Cast).input
+    require(source.type == op.type)
+    return source
