@@ -1,0 +1,80 @@
+"""Canonical rules: structured ops that only copy, and movements of what is the same everywhere."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from rewright.dialects._indexing import lists_distinct_loops
+from rewright.dialects.linalg.by_dimension import Broadcast, Movement, Transpose
+from rewright.dialects.linalg.named import Fill
+from rewright.dialects.linalg.scalars import constant
+from rewright.dialects.linalg.structured import Index, Structured
+from rewright.dialects.linalg.whole import Pack, UnPack
+from rewright.ir import index
+from rewright.staging import Replacement, require, rule
+
+
+@rule(canonical=True)
+def drop_copy(op: Structured) -> Replacement:
+    """An op that yields each input's element in its own place gives those inputs."""
+    block = op.body.entry
+    require(op.results and block.first == block.last)
+    yielded, operands = block.terminator.operands, op.operands
+    first = len(operands) - len(yielded)
+    require(all(value in block.arguments[:first] for value in yielded))
+    sources = [operands[value.index] for value in yielded]
+    require([source.type for source in sources] == [result.type for result in op.results])
+    maps = op.maps()
+    for position, value in enumerate(yielded):
+        map = maps[value.index]
+        require(map == maps[first + position] and lists_distinct_loops(map) and len(map.results) == map.dims)
+    return sources
+
+
+@rule(canonical=True)
+def move_fill(op: Movement) -> Replacement:
+    """A transposition or broadcast of a filled tensor is a filled tensor."""
+    return Fill(op.input.match(Fill).inputs, [op.init]).complete()
+
+
+@rule(canonical=True)
+def refill(op: Fill) -> Replacement:
+    """fill(a, fill(b, t)) = fill(a, t)"""
+    inner = op.outputs[0].op
+    require(isinstance(inner, Fill))
+    op.set_operand(1, cast(Fill, inner).outputs[0])
+    return None
+
+
+@rule(canonical=True)
+def merge_tensor_transposes(op: Transpose) -> Replacement:
+    """transpose(transpose(x, p), q) = transpose(x, p[q])"""
+    inner = op.input.match(Transpose)
+    return Transpose(inner.input, op.init, [inner.permutation[axis] for axis in op.permutation]).complete()
+
+
+@rule(canonical=True)
+def merge_tensor_broadcasts(op: Broadcast) -> Replacement:
+    """broadcast(broadcast(x)) = broadcast(x)"""
+    inner = op.input.match(Broadcast)
+    kept = [axis for axis in range(op.init.type.rank) if axis not in op.dimensions]
+    return Broadcast(
+        inner.input, op.init, sorted([*op.dimensions, *[kept[axis] for axis in inner.dimensions]])
+    ).complete()
+
+
+@rule(canonical=True)
+def undo_pack(op: UnPack) -> Replacement:
+    """unpack(pack(x)) = x, where both have one layout and the shape is static"""
+    inner = op.source.match(Pack)
+    rank = op.type.rank
+    require(inner.source.type == op.type and op.type.is_static and inner.inner_dims_pos == op.inner_dims_pos)
+    require(list(inner.outer_order(rank)) == list(op.outer_order(rank)) and inner.inner_tiles == op.inner_tiles)
+    return inner.source
+
+
+@rule(canonical=True)
+def only_iteration(op: Index) -> Replacement:
+    """The counter of a loop that runs once is 0."""
+    require(op.limit() == 1)
+    return constant(0, index)

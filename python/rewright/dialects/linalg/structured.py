@@ -1,0 +1,273 @@
+"""What all structured ops share, and `linalg.generic`, which spells everything out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Self, cast
+
+from rewright.define import (
+    ArrayAttr,
+    Body,
+    Contextual,
+    Enum,
+    Evaluator,
+    IntAttr,
+    Lanes,
+    OnlyOnBuffers,
+    Operand,
+    Parser,
+    Printer,
+    Pure,
+    Reads,
+    RecursiveEffects,
+    Result,
+    StrAttr,
+    Terminator,
+    Writes,
+    optional,
+    require_types,
+    variadic,
+)
+from rewright.define.constraints import ranked_tensor
+from rewright.dialects._indexing import affine_maps, parse_more_attributes, parse_traits, ranked_tensor_or_memref
+from rewright.dialects.linalg.loops import loop_sizes, misfit, run_loops
+from rewright.ir import (
+    DYNAMIC,
+    AffineMap,
+    Attribute,
+    Block,
+    Invalid,
+    Op,
+    Type,
+    Value,
+    affine_dim,
+    affine_map,
+    index,
+)
+
+ITERATOR = Enum("linalg.iterator_type", ("parallel", "reduction"))
+PARALLEL, REDUCTION = ITERATOR.cases["parallel"], ITERATOR.cases["reduction"]
+
+
+def tensor_or_memref(type: Type) -> bool:
+    return type.is_tensor or type.is_memref
+
+
+def iterator_kinds(attributes: Sequence[Attribute]) -> bool:
+    return all(attribute in (PARALLEL, REDUCTION) for attribute in attributes)
+
+
+def scalar_of(type: Type) -> Type:
+    """What a body sees of an operand. A vector is not looked into."""
+    return type if type.is_vector else type.element
+
+
+def shape_of(type: Type) -> tuple[int, ...]:
+    return () if type.is_vector else type.shape
+
+
+def projection(count: int, loops: Sequence[int]) -> AffineMap:
+    """The indexing map that lists these of `count` loops."""
+    return affine_map(count, 0, [affine_dim(loop) for loop in loops])
+
+
+def identity(count: int) -> AffineMap:
+    return projection(count, range(count))
+
+
+def parse_group(p: Parser, keyword: str) -> tuple[Value, ...]:
+    """`ins(%a, %b : T, U)`, if it is there."""
+    if not p.accept(keyword):
+        return ()
+    p.expect("(")
+    names = p.operands()
+    types = p.types() if p.accept(":") else ()
+    p.expect(")")
+    return p.resolve_all(names, types)
+
+
+def print_group(p: Printer, opening: str, values: Sequence[Value]) -> None:
+    if values:
+        p.write(opening, values, " : ", [value.type for value in values], ")")
+
+
+class DestinationStyle(Op):
+    """Writes into its last operands if they are buffers, and gives an updated copy of each that is a tensor."""
+
+    def destinations(self) -> Sequence[Value]:
+        return self.operands[-1:]
+
+    def result_types(self) -> list[Type]:
+        return [value.type for value in self.destinations() if value.type.is_tensor]
+
+    def verify(self) -> None:
+        require_types(
+            self.results, [value.type for value in self.destinations() if value.type.is_tensor], "its results"
+        )
+
+    def deliver(self, destinations: Sequence[Any], contents: Sequence[Lanes]) -> list[Lanes]:
+        """The results of a meaning that computed these contents."""
+        for destination, lanes in zip(destinations, contents):
+            if not isinstance(destination, Lanes):
+                destination.store(lanes)
+        return [lanes for destination, lanes in zip(destinations, contents) if isinstance(destination, Lanes)]
+
+
+def contents_of(operand: Any) -> Lanes:
+    return operand if isinstance(operand, Lanes) else cast(Lanes, operand.load())
+
+
+class LoopNest(DestinationStyle):
+    """The part of a structured op that its types and attributes decide."""
+
+    def maps(self) -> Sequence[AffineMap]:
+        """For each operand, the element that an iteration touches."""
+        raise NotImplementedError
+
+    def loop_count(self) -> int:
+        return self.maps()[-1].dims
+
+    def loop_sizes(self) -> list[int | None]:
+        """Each loop's number of iterations, which may be `DYNAMIC`."""
+        return loop_sizes(self.loop_count(), self.maps(), [shape_of(operand.type) for operand in self.operands])
+
+    def verify_form(self) -> None:
+        """Checks what `maps` relies on."""
+
+    def verify(self) -> None:
+        types = [operand.type for operand in self.operands]
+        if types and any(type.is_tensor for type in types) == any(type.is_memref for type in types):
+            raise Invalid("needs either tensors or buffers among its operands, and not both")
+        if any(type.is_shaped and not type.is_ranked for type in types):
+            raise Invalid("needs ranked operands")
+        self.verify_form()
+        maps, shapes = self.maps(), [shape_of(type) for type in types]
+        if len(maps) != len(types):
+            raise Invalid(f"has {len(maps)} indexing maps for {len(types)} operands")
+        count = self.loop_count()
+        for position, map in enumerate(maps):
+            rank = len(shapes[position])
+            if map.symbols or map.dims != count or len(map.results) != rank:
+                raise Invalid(f"needs a map from {count} loops to {rank} indices for operand #{position}, not {map}")
+        sizes = loop_sizes(count, maps, shapes)
+        if None in sizes:
+            raise Invalid(f"has no dimension that gives the size of loop {sizes.index(None)}")
+        if DYNAMIC not in sizes and (reason := misfit(cast("list[int]", sizes), maps, shapes)):
+            raise Invalid(reason)
+
+
+class Structured(LoopNest, Reads, Writes, OnlyOnBuffers, RecursiveEffects):
+    """A nest of loops whose body takes an element of each operand, and yields one for each destination."""
+
+    body = Body(terminator="linalg.yield")
+
+    def add_body(self) -> Block:
+        """Gives a newly built op its block."""
+        return self.body.add_block([scalar_of(operand.type) for operand in self.operands])
+
+    def verify(self) -> None:
+        block = self.body.entry
+        require_types(block.arguments, [scalar_of(operand.type) for operand in self.operands], "the body's arguments")
+        require_types(block.terminator.operands, [value.type.element for value in self.destinations()], "the yield")
+
+    def meaning(self, *fields: Any, run: Evaluator) -> list[Lanes]:
+        if any(scalar_of(operand.type).is_vector for operand in self.operands):
+            run.unsupported("has vectors as elements")
+        operands = [operand for field in fields for operand in (field if isinstance(field, tuple) else (field,))]
+        count = len(self.destinations())
+        contents = run_loops(self.body, self.loop_count(), self.maps(), list(map(contents_of, operands)), count, run)
+        return self.deliver(operands[len(operands) - count :], contents)
+
+
+class InsOuts(Structured):
+    """A structured op with any number of inputs and outputs."""
+
+    inputs = variadic(Operand())
+    outputs = variadic(Operand(ranked_tensor_or_memref))
+    result_tensors = variadic(Result(ranked_tensor))
+
+    def destinations(self) -> Sequence[Value]:
+        return self.outputs
+
+    def print_operands(self, p: Printer) -> None:
+        print_group(p, " ins(", self.inputs)
+        print_group(p, " outs(", self.outputs)
+
+
+class Generic(InsOuts, name="linalg.generic"):
+    """A structured op with its own indexing maps, kinds of loop and body."""
+
+    indexing_maps = ArrayAttr(check=affine_maps)
+    iterator_types = ArrayAttr(check=iterator_kinds)
+    doc = optional(StrAttr())
+    library_call = optional(StrAttr())
+
+    def maps(self) -> Sequence[AffineMap]:
+        return cast("Sequence[AffineMap]", self.indexing_maps)
+
+    def loop_count(self) -> int:
+        return len(self.iterator_types)
+
+    def argument_name(self, argument: Value) -> str:
+        return "in" if argument.index < len(self.inputs) else "out"
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        attributes = parse_traits(p, PARALLEL, REDUCTION)
+        inputs, outputs = parse_group(p, "ins"), parse_group(p, "outs")
+        if p.accept("attrs"):
+            p.expect("=")
+            parse_more_attributes(p, attributes)
+        body = p.region()
+        return cls(inputs, outputs, body=body, type=p.arrow_types(), attributes=attributes)
+
+    def print(self, p: Printer) -> None:
+        if self.doc is None:
+            p.write(" {indexing_maps = ")
+        else:
+            p.write(" {doc = ", self.attribute("doc"), ", indexing_maps = ")
+        words = ['"parallel"' if kind == PARALLEL else '"reduction"' for kind in self.iterator_types]
+        p.write(self.attribute("indexing_maps"), ", iterator_types = [", words, "]")
+        if self.library_call is not None:
+            p.write(", library_call = ", self.attribute("library_call"))
+        p.write("}")
+        self.print_operands(p)
+        if self.attributes.value:
+            p.write(" attrs =  ", self.attributes)
+        p.write(" ")
+        p.region(self.body)
+        p.arrow_types([result.type for result in self.results])
+
+
+class Yield(Pure, Terminator, name="linalg.yield"):
+    """Gives the new element of each destination."""
+
+    values = variadic(Operand())
+    syntax = "$values attr-dict (`:` type($values)^)?"
+
+    def verify(self) -> None:
+        if not isinstance(self.parent, Structured):
+            raise Invalid("must end the body of a structured op")
+
+
+class Index(Pure, Contextual, name="linalg.index"):
+    """The counter of one loop of the structured op that holds it."""
+
+    dim = IntAttr()
+    result = Result(index)
+    syntax = "$dim attr-dict `:` type($result)"
+
+    def limit(self) -> int | None:
+        """The loop's number of iterations, if it is static."""
+        size = cast(Structured, self.parent).loop_sizes()[self.dim]
+        return None if size == DYNAMIC else size
+
+    def verify(self) -> None:
+        parent = self.parent
+        if not isinstance(parent, Structured):
+            raise Invalid("must be in the body of a structured op")
+        if not 0 <= self.dim < parent.loop_count():
+            raise Invalid(f"asks for loop {self.dim}, but there are {parent.loop_count()}")
+
+    def meaning(self, *, run: Evaluator) -> Lanes:
+        return run.indices[self.dim]

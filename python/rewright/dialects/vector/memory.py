@@ -1,0 +1,303 @@
+"""Loads and stores of vectors, and printing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from rewright.define import (
+    Attr,
+    BoolAttr,
+    Buffer,
+    Enum,
+    EnumAttr,
+    Evaluator,
+    IntAttr,
+    Lanes,
+    OnlyOnBuffers,
+    Operand,
+    Pure,
+    Reads,
+    Result,
+    TypeVariable,
+    Writes,
+    optional,
+    variadic,
+)
+from rewright.define.constraints import any_memref, any_vector, ranked_memref, ranked_tensor
+from rewright.dialects._indexing import ranked_tensor_or_memref
+from rewright.dialects._shapes import verify_same_element
+from rewright.dialects.vector.addresses import Addresses
+from rewright.dialects.vector.masks import Maskable
+from rewright.dialects.vector.types import (
+    mask_with_dimensions,
+    require_type,
+    vector_with_dimensions,
+)
+from rewright.ir import AffineMap, Invalid, Op, Strided, Type, Value, i1, index
+
+PUNCTUATION = Enum("vector.punctuation", ("no_punctuation", "newline", "comma", "open", "close"))
+
+Loaded = TypeVariable(vector_with_dimensions)
+
+
+def power_of_two(value: int) -> bool:
+    return value > 0 and value.bit_count() == 1
+
+
+def fixed_mask(type: Type) -> bool:
+    return mask_with_dimensions(type) and type.is_static
+
+
+def integer_vector(type: Type) -> bool:
+    return vector_with_dimensions(type) and (type.element.is_integer or type.element.is_index)
+
+
+def verify_indices(base: Type, indices: Sequence[Value]) -> None:
+    if len(indices) != base.rank:
+        raise Invalid(f"needs {base.rank} indices for {base}, but has {len(indices)}")
+
+
+def _verify_masked(base: Type, indices: Sequence[Value], mask: Type, vector: Type, rank: int | None = None) -> None:
+    """With `rank`, only that many dimensions of the mask must be the vector's."""
+    verify_same_element(base, vector)
+    verify_indices(base, indices)
+    if mask.shape[:rank] != vector.shape[:rank]:
+        require_type(mask, vector.with_element(i1), "the mask")
+
+
+class Aligned(Op):
+    alignment = optional(IntAttr(check=power_of_two))
+
+
+def _has_unit_stride(base: Type) -> bool:
+    layout = base.layout
+    if base.rank == 0 or layout is None:
+        return True
+    if isinstance(layout, Strided):
+        return layout.strides[-1] == 1
+    if not isinstance(layout, AffineMap) or len(layout.results) != 1:
+        return False
+    offset, origin, symbols = layout.results[0], [0 for _ in base.shape], [0 for _ in range(layout.symbols)]
+    return offset.substitute([*origin[1:], 1], symbols) == offset.substitute(origin, symbols) + 1
+
+
+def is_contiguous(base: Type, vector: Type) -> bool:
+    """Whether a plain load or store can move the vector."""
+    return base.rank >= vector.rank and (vector.count == 1 or _has_unit_stride(base))
+
+
+def _verify_contiguous(base: Type, indices: Sequence[Value], vector: Type) -> None:
+    if not is_contiguous(base, vector):
+        raise Invalid(f"needs the dimensions of {vector} in {base}, with a stride of 1 in the last")
+    if base.element.is_vector:
+        require_type(vector, base.element, "the vector")
+    else:
+        verify_same_element(base, vector)
+    verify_indices(base, indices)
+
+
+class Load(Reads, Aligned, name="vector.load"):
+    """The elements of a buffer from a position on."""
+
+    base = Operand(ranked_memref)
+    indices = variadic(Operand(index))
+    nontemporal = optional(BoolAttr())
+    result = Result(any_vector)
+    syntax = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)"
+
+    def verify(self) -> None:
+        _verify_contiguous(self.base.type, self.indices, self.type)
+
+    def meaning(self, base: Buffer, indices: Sequence[Lanes], *, run: Evaluator) -> Lanes:
+        return Addresses(self.type.shape, indices, None, run).contiguous().read(base, run.poison(self.type))
+
+
+class Store(Writes, Aligned, name="vector.store"):
+    """Overwrites the elements of a buffer from a position on."""
+
+    value_to_store = Operand(any_vector)
+    base = Operand(ranked_memref)
+    indices = variadic(Operand(index))
+    nontemporal = optional(BoolAttr())
+    syntax = "$value_to_store `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value_to_store)"
+
+    def verify(self) -> None:
+        _verify_contiguous(self.base.type, self.indices, self.value_to_store.type)
+
+    def meaning(self, value: Lanes, base: Buffer, indices: Sequence[Lanes], *, run: Evaluator) -> None:
+        Addresses(value.shape, indices, None, run).contiguous().write(base, value)
+
+
+class LoadWithMask(Reads, Aligned):
+    """Reads the lanes that a mask leaves on, and takes the others from `pass_thru`."""
+
+    base = Operand(ranked_memref)
+    indices = variadic(Operand(index))
+    mask = Operand(mask_with_dimensions)
+    pass_thru = Operand(Loaded)
+    result = Result(Loaded)
+    syntax = (
+        "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict"
+        " `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)"
+    )
+
+
+class MaskedLoad(LoadWithMask, name="vector.maskedload"):
+    """Each lane comes from its own place after the position."""
+
+    def verify(self) -> None:
+        _verify_masked(self.base.type, self.indices, self.mask.type, self.type)
+
+    def meaning(self, base: Buffer, indices: Sequence[Lanes], mask: Lanes, others: Lanes, *, run: Evaluator) -> Lanes:
+        return Addresses(mask.shape, indices, mask, run).contiguous().read(base, others)
+
+
+class ExpandLoad(LoadWithMask, name="vector.expandload"):
+    """The lanes come from consecutive elements."""
+
+    mask = Operand(fixed_mask)
+
+    def verify(self) -> None:
+        _verify_masked(self.base.type, self.indices, self.mask.type, self.type, 1)
+
+    def meaning(self, base: Buffer, indices: Sequence[Lanes], mask: Lanes, others: Lanes, *, run: Evaluator) -> Lanes:
+        return Addresses(others.shape, indices, mask, run).packed().read(base, others)
+
+
+class StoreWithMask(Writes, Aligned):
+    """Writes the lanes that a mask leaves on."""
+
+    base = Operand(ranked_memref)
+    indices = variadic(Operand(index))
+    mask = Operand(mask_with_dimensions)
+    value_to_store = Operand(vector_with_dimensions)
+    syntax = (
+        "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict"
+        " `:` type($base) `,` type($mask) `,` type($value_to_store)"
+    )
+
+
+class MaskedStore(StoreWithMask, name="vector.maskedstore"):
+    """Each lane goes to its own place after the position."""
+
+    def verify(self) -> None:
+        _verify_masked(self.base.type, self.indices, self.mask.type, self.value_to_store.type)
+
+    def meaning(self, base: Buffer, indices: Sequence[Lanes], mask: Lanes, value: Lanes, *, run: Evaluator) -> None:
+        Addresses(mask.shape, indices, mask, run).contiguous().write(base, value)
+
+
+class CompressStore(StoreWithMask, name="vector.compressstore"):
+    """The lanes go to consecutive elements."""
+
+    mask = Operand(fixed_mask)
+
+    def verify(self) -> None:
+        _verify_masked(self.base.type, self.indices, self.mask.type, self.value_to_store.type, 1)
+
+    def meaning(self, base: Buffer, indices: Sequence[Lanes], mask: Lanes, value: Lanes, *, run: Evaluator) -> None:
+        Addresses(value.shape, indices, mask, run).packed().write(base, value)
+
+
+class Scattered(OnlyOnBuffers, Aligned):
+    """Each lane that a mask leaves on lies `indices` elements after the position `offsets`."""
+
+    base = Operand(ranked_tensor_or_memref)
+    offsets = variadic(Operand(index))
+    indices = Operand(integer_vector)
+    mask = Operand(mask_with_dimensions)
+
+    def verify(self) -> None:
+        vector = self.operands[-1].type
+        _verify_masked(self.base.type, self.offsets, self.mask.type, vector)
+        if self.indices.type.shape != vector.shape:
+            raise Invalid(f"needs an index for each lane of {vector}, but has {self.indices.type}")
+
+
+class Gather(Scattered, Reads, Maskable, name="vector.gather"):
+    """Reads scattered lanes, and takes the others from `pass_thru`."""
+
+    pass_thru = Operand(Loaded)
+    result = Result(Loaded)
+    syntax = (
+        "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict"
+        " `:` type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)"
+    )
+    takes_passthru = True
+
+    def mask_type(self) -> Type:
+        return self.indices.type.with_element(i1)
+
+    def meaning(
+        self, base: Any, offsets: Sequence[Lanes], indices: Lanes, mask: Lanes, others: Lanes, *, run: Evaluator
+    ) -> Lanes:
+        return Addresses(mask.shape, offsets, self.active(run, mask), run).displaced(indices, base).read(base, others)
+
+
+class Scatter(Scattered, Writes, name="vector.scatter"):
+    """Writes scattered lanes to a buffer, or gives a tensor that has them."""
+
+    value_to_store = Operand(vector_with_dimensions)
+    written = optional(Result(ranked_tensor))
+    syntax = (
+        "$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $value_to_store attr-dict"
+        " `:` type($base) `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($written)^)?"
+    )
+
+    def meaning(
+        self, base: Any, offsets: Sequence[Lanes], indices: Lanes, mask: Lanes, value: Lanes, *, run: Evaluator
+    ) -> Lanes | None:
+        if self.written is not None and self.written.type != self.base.type:
+            run.undefined(f"gives a {self.written.type} for a {self.base.type}")
+        written = Addresses(mask.shape, offsets, mask, run).displaced(indices, base).write(base, value)
+        return written if self.results else None
+
+
+def static_memref(type: Type) -> bool:
+    return type.is_memref and type.is_static
+
+
+class TypeCast(Pure, name="vector.type_cast"):
+    """A view of a buffer whose last dimensions have moved into its element type."""
+
+    memref = Operand(static_memref)
+    result = Result(any_memref)
+    syntax = "$memref attr-dict `:` type($memref) `to` type($result)"
+
+    def verify(self) -> None:
+        source, target = self.memref.type, self.type
+        if target.layout is not None or not _is_row_major(source):
+            raise Invalid("needs buffers with the identity layout")
+        if source.memory_space != target.memory_space:
+            raise Invalid("cannot change the memory space")
+        verify_same_element(source.element, target.element)
+        if [*source.shape, *source.element.shape] != [*target.shape, *target.element.shape]:
+            raise Invalid(f"needs the same dimensions in {source} and {target}")
+
+
+def _is_row_major(type: Type) -> bool:
+    layout = type.layout
+    if not isinstance(layout, Strided):
+        return True
+    return layout.offset == 0 and all(
+        stride == math.prod(type.shape[axis + 1 :]) for axis, stride in enumerate(layout.strides)
+    )
+
+
+def printable(type: Type) -> bool:
+    return type.is_vector or type.is_integer or type.is_index or type.is_float
+
+
+class Print(Writes, name="vector.print"):
+    """Writes a value, a string or punctuation to standard output."""
+
+    source = optional(Operand(printable))
+    punctuation = EnumAttr(PUNCTUATION, default="newline")
+    string_literal = optional(Attr("string", name="stringLiteral"))
+    syntax = "($source^ `:` type($source))? oilist(`str` $string_literal | `punctuation` $punctuation) attr-dict"
+
+    def verify(self) -> None:
+        if self.string_literal is not None and (self.source is not None or self.punctuation != "newline"):
+            raise Invalid("takes no value or punctuation with a string")
