@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from rewright import _core
 from rewright.ir import Type
 from rewright.ir.primitive import primitive
 
@@ -15,6 +16,7 @@ Outside = Literal["undefined", "poison"]
 """What an index that is out of bounds, or poison, leads to."""
 
 
+@_core.bind
 class Lanes:
     """The elements of a scalar, vector or tensor: bit-vectors or floats, each of which may be poison.
 

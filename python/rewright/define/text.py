@@ -6,14 +6,17 @@ import builtins
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from rewright import _core
 from rewright.ir import AffineExpr, Attribute, Block, Op, Region, Type, Value
 from rewright.ir.primitive import primitive
 
 
+@_core.bind
 class Name:
     """`%x` as it was read, before its type is known. Equal spellings are equal."""
 
 
+@_core.bind
 class Parser:
     """Reads tokens. Whatever is not there when asked for is a located error."""
 
@@ -98,6 +101,14 @@ class Parser:
         """`{ ... }`, whose entry block has these arguments. Pass it to the op's constructor."""
 
     @primitive
+    def new_region(self) -> Region:
+        """An empty region, for blocks that are not spelled as one. Pass it to the op's constructor."""
+
+    @primitive
+    def op(self, block: Block) -> Op:
+        """Reads an op without the names of its results onto the end of a block."""
+
+    @primitive
     def successor(self) -> Block:
         """`^name`."""
 
@@ -110,6 +121,7 @@ class Parser:
         """Reports an error at the next token."""
 
 
+@_core.bind
 class Printer:
     """Writes text. It adds no spaces of its own, so an op's `print` starts with one."""
 
@@ -156,6 +168,10 @@ class Printer:
     @primitive
     def affine_expr(self, expr: AffineExpr, dims: Sequence[Value], symbols: Sequence[Value]) -> None:
         """An expression over `%x` and `symbol(%x)`."""
+
+    @primitive
+    def op(self, op: Op) -> None:
+        """An op without the names of its results."""
 
     @primitive
     def newline(self, indent: int = 0) -> None:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rewright import _core
 from rewright.ir.attributes import Attribute
 from rewright.ir.primitive import primitive
 
 
+@_core.bind
 class AffineExpr(Attribute):
     """An expression over dimensions and symbols. The operators simplify as MLIR's do."""
 
@@ -51,6 +53,7 @@ class AffineExpr(Attribute):
         """This expression with its dimensions and symbols replaced, and simplified."""
 
 
+@_core.bind
 class AffineMap(Attribute):
     """`affine_map<(d0)[s0] -> (d0 + s0)>`."""
 
@@ -72,6 +75,7 @@ class AffineMap(Attribute):
         """The result expressions."""
 
 
+@_core.bind
 class AffineSet(Attribute):
     """`affine_set<(d0) : (d0 - 1 >= 0)>`."""
 

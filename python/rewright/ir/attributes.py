@@ -15,6 +15,7 @@ DYNAMIC: Final = -(2**63)
 """A dimension, offset or stride that is known only at run time."""
 
 
+@_core.bind
 class Attribute(_core.Interned):
     """A constant piece of IR. `str()` gives its MLIR text."""
 
@@ -79,6 +80,7 @@ class Attribute(_core.Interned):
         return f"<{type(self).__name__} {text if len(text) <= 100 else text[:100] + '...'}>"
 
 
+@_core.bind
 class Type(Attribute):
     """The type of a value. A type can stand wherever an attribute can."""
 
@@ -208,6 +210,7 @@ class Type(Attribute):
         """The same kind of shaped type with other dimensions, none of them scalable."""
 
 
+@_core.bind
 class Strided(Attribute):
     """A memref layout: `strided<[4, 1], offset: ?>`."""
 

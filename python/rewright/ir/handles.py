@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 OpT = TypeVar("OpT", bound="Op")
 
 
+@_core.bind
 class Value(_core.Handle):
     """An op's result or a block's argument."""
 
@@ -95,6 +96,7 @@ class Value(_core.Handle):
         return f"<Value {self._describe()}>"
 
 
+@_core.bind
 class Block(_core.Handle):
     """Arguments and a list of ops."""
 
@@ -165,6 +167,7 @@ class Block(_core.Handle):
         return f"<Block {self._describe()}>"
 
 
+@_core.bind
 class Region(_core.Handle):
     """A list of blocks inside an op."""
 

@@ -15,6 +15,7 @@ from rewright.ir.primitive import Member, primitive
 OpT = TypeVar("OpT", bound="Op")
 
 
+@_core.bind
 class Op(_core.Handle):
     """An operation. Subclass it, with `name=`, to define one; a subclass without a name is a trait.
 
@@ -29,18 +30,22 @@ class Op(_core.Handle):
     - `verify(self)` raises `Invalid`. Those of all base classes run, bases first.
     - `result_types(self)` gives the result types from the operands and attributes.
     - `result_name(self)` gives the printed name of the results, or a tuple with one for each.
+    - `argument_name(self, argument)` and `block_name(self, block)` do so in its regions.
     - `parse(cls, p)`, a classmethod that returns the op, and `print(self, p)` stand in for `syntax`.
+    - `explain_syntax_error(cls, line)`, a classmethod, gives a note for text that could not be read.
     - `meaning(self, *operands)` gives the results as `Lanes`.
     """
 
     __slots__ = ()
 
-    syntax: ClassVar[str | tuple[str, ...] | None] = None
+    syntax: ClassVar[str | tuple[str | None, ...] | None] = None
     """The custom form, in MLIR's assembly format grammar. Further entries are read but not printed."""
     directives: ClassVar[tuple[Any, ...]] = ()
     """The classes that `custom<Name>(...)` refers to in `syntax`."""
     parents: ClassVar[tuple[str, ...]] = ()
     """The names of the ops that may hold this one, if that is restricted."""
+    equal_segments: ClassVar[bool] = False
+    """Whether several variadic operand fields share the operands evenly, instead of keeping their sizes."""
     default_dialect: ClassVar[str] = ""
     """The dialect whose prefix is left out in this op's regions."""
 
@@ -176,9 +181,17 @@ class Op(_core.Handle):
         def walk(self, kind=None):
             """All ops inside this one, or those of one kind, in the order of the text."""
 
-    @primitive
     def clone(self, mapping: dict[Value, Value] | None = None) -> Self:
         """Copies it to the insertion point. Operands go through `mapping`, which gains the new values."""
+        known = mapping or {}
+        used = {value: known[value] for op in (self, *self.walk()) for value in op.operands if value in known}
+        copy, grown = self._copy(used)
+        if mapping is not None:
+            mapping.update(grown)
+        return copy
+
+    @primitive
+    def _copy(self, mapping: dict[Value, Value]) -> tuple[Self, dict[Value, Value]]: ...
 
     @primitive
     def rebuild(self, operands: Sequence[Value | Op], type: Type | Sequence[Type] | None = None) -> Self:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,16 @@ if TYPE_CHECKING:
 ops: dict[str, type[Op]] = {}
 """Every op defined so far, by name and by alias."""
 names: dict[type[Op], str] = {}
+places: dict[type[Op], str] = {}
+"""The file and line of each definition."""
 loaders: list[Callable[[str], None]] = []
 """Each is offered the name of a dialect that is wanted, and imports it if it can."""
 
 
 def add_op(definition: type[Op], name: str, aliases: Sequence[str]) -> None:
     names[definition] = name
+    caller = sys._getframe(2)
+    places[definition] = f"{caller.f_code.co_filename}:{caller.f_lineno}"
     for spelling in (name, *aliases):
         ops[spelling] = definition
         _core.forget_op(spelling)

@@ -33,7 +33,7 @@ class Rule:
         self.function, self.staged, self.canonical = function, staged, canonical
         self.benefit, self.commute = benefit, commute
         self.name = name or function.__name__
-        self.roots = tuple(on) or _annotated_roots(function)
+        self.roots = tuple(on) or annotated_roots(function)
         self.__doc__ = function.__doc__
         position = _positions.setdefault((function.__module__, self.name), len(defined))
         defined[position : position + 1] = [self]
@@ -52,7 +52,7 @@ class Rule:
         return f"<Rule {self.name} at {self.source}>"
 
 
-def _annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
+def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
     code = function.__code__
     annotation = function.__annotations__.get(code.co_varnames[0]) if code.co_argcount else None
     if isinstance(annotation, str):

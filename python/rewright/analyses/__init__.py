@@ -1,0 +1,1 @@
+"""The built-in analyses. Each is in the module of its name."""

@@ -1,0 +1,5 @@
+"""Pipelines of passes."""
+
+from rewright.pipeline.runner import optimize
+
+__all__ = ["optimize"]

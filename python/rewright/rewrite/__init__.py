@@ -1,0 +1,18 @@
+"""Write passes."""
+
+from rewright.rewrite.analysis import BackwardAnalysis, ForwardAnalysis, transfer
+from rewright.rewrite.instruments import Instrument
+from rewright.rewrite.passes import Pass, Step, define_pass
+from rewright.rewrite.scope import Scope, run_staged
+
+__all__ = [
+    "BackwardAnalysis",
+    "ForwardAnalysis",
+    "Instrument",
+    "Pass",
+    "Scope",
+    "Step",
+    "define_pass",
+    "run_staged",
+    "transfer",
+]

@@ -1,0 +1,41 @@
+"""How tools watch a pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rewright.ir import Op
+from rewright.staging import Rule
+
+if TYPE_CHECKING:
+    from rewright.rewrite.passes import Step
+
+
+class Instrument:
+    """Override what is of interest. In the events about rewrites, a rule of None is constant folding."""
+
+    watches_rewrites = False
+    """Whether to hear of each attempt. The driver is then serial, and much slower."""
+    timed = False
+    """Whether `tally` needs times."""
+    eager = False
+    """Whether staged rules must run as plain Python."""
+
+    def before_pass(self, step: Step, module: Op) -> None:
+        pass
+
+    def after_pass(self, step: Step, module: Op) -> None:
+        pass
+
+    def trying(self, rule: Rule | None, op: Op) -> None:
+        pass
+
+    def failed(self, rule: Rule | None, op: Op, guard: tuple[str, int] | None) -> None:
+        """The rule did not apply, because of the guard at this file and line."""
+
+    def applied(self, rule: Rule | None, op: Op, built: Sequence[Op]) -> None:
+        """The rule changed the IR, and has probably erased `op`."""
+
+    def tally(self, rule: Rule | None, tries: int, firings: int, seconds: float, native: bool) -> None:
+        """The totals of one run of the driver."""

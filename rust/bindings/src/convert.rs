@@ -1,0 +1,120 @@
+//! Python objects to and from the VM's values.
+
+use crate::errors::error;
+use crate::handles::{Handle, Interned, Item};
+use crate::primitive::Primitive;
+use crate::registry::{class_of, function_of, python_class, python_function};
+use num_bigint::BigInt;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PySet, PyString, PyTuple, PyType};
+use rewright_core::ir::Ir;
+use rewright_core::vm::{Class, Items, Val, builtin};
+use std::sync::Arc;
+
+const MAX_DEPTH: usize = 200;
+
+/// `module` is the one that all handles so far belong to.
+pub fn to_val(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>) -> PyResult<Val> {
+    convert(object, module, 0)
+}
+
+fn convert(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usize) -> PyResult<Val> {
+    Ok(if object.is_none() {
+        Val::None
+    } else if let Ok(text) = object.cast::<PyString>() {
+        text.to_str()?.into()
+    } else if let Ok(truth) = object.cast::<PyBool>() {
+        truth.is_true().into()
+    } else if object.is_instance_of::<PyInt>() {
+        object.extract::<i64>().map(Val::Int).or_else(|_| object.extract::<BigInt>().map(Val::from))?
+    } else if let Ok(handle) = object.cast::<Handle>() {
+        let (ir, item) = handle.get().parts()?;
+        if !Arc::ptr_eq(module.get_or_insert_with(|| ir.clone()), ir) {
+            return Err(error(object.py(), "Error", "ops, values and blocks of different modules cannot be mixed"));
+        }
+        item.into()
+    } else if let Ok(interned) = object.cast::<Interned>() {
+        interned.get().attr()?.into()
+    } else if depth > MAX_DEPTH {
+        return Err(PyTypeError::new_err("the value is nested too deeply"));
+    } else {
+        compound(object, module, depth + 1)?
+    })
+}
+
+fn compound(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usize) -> PyResult<Val> {
+    let mut items = |object: &Bound<'_, PyAny>| -> PyResult<Items> {
+        object.try_iter()?.map(|item| convert(&item?, module, depth)).collect()
+    };
+    Ok(if object.is_exact_instance_of::<PyTuple>() {
+        Val::sequence(builtin::TUPLE, items(object)?)
+    } else if object.is_instance_of::<PyList>() {
+        Val::sequence(builtin::LIST, items(object)?)
+    } else if object.is_instance_of::<PyTuple>() {
+        Val::sequence(class_of(&object.get_type())?.id, items(object)?)
+    } else if let Ok(number) = object.cast::<PyFloat>() {
+        number.value().into()
+    } else if let Ok(class) = object.cast::<PyType>() {
+        class_of(class)?.into()
+    } else if let Ok(primitive) = object.cast::<Primitive>() {
+        Primitive::function(primitive)?.into()
+    } else if object.hasattr("__code__")? && !object.hasattr("__self__")? {
+        function_of(object)?.into()
+    } else if let Ok(mapping) = object.cast::<PyMapping>() {
+        Val::mapping(
+            builtin::DICT,
+            items(mapping.keys()?.as_any())?.into_iter().zip(items(mapping.values()?.as_any())?),
+        )
+    } else if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
+        Val::mapping(builtin::SET, items(object)?.into_iter().map(|item| (item, Val::None)))
+    } else if let Ok(members) = object.getattr("__args__") {
+        Val::sequence(builtin::TUPLE, items(&members)?)
+    } else if let Ok(plain) = object.call_method0("tolist") {
+        convert(&plain, module, depth)?
+    } else if object.try_iter().is_ok() {
+        Val::sequence(builtin::TUPLE, items(object)?)
+    } else {
+        return Err(PyTypeError::new_err(format!("the core cannot take a {}", object.get_type().name()?)));
+    })
+}
+
+pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bound<'py, PyAny>> {
+    let all = |items: &[Val]| items.iter().map(|item| to_python(py, item, ir)).collect::<PyResult<Vec<_>>>();
+    match value {
+        Val::None => Ok(py.None().into_bound(py)),
+        Val::Bool(value) => value.into_bound_py_any(py),
+        Val::Int(value) => value.into_bound_py_any(py),
+        Val::Big(value) => BigInt::clone(value).into_bound_py_any(py),
+        Val::Float(value) => value.into_bound_py_any(py),
+        Val::Str(text) => String::from_utf8_lossy(text.as_bytes().unwrap_or_default()).into_bound_py_any(py),
+        Val::Attr(attr) => Interned::make(py, *attr),
+        Val::Op(op) => Handle::make(py, ir, Item::Op(*op)),
+        Val::Value(value) => Handle::make(py, ir, Item::Value(*value)),
+        Val::Block(block) => Handle::make(py, ir, Item::Block(*block)),
+        Val::Region(region) => Handle::make(py, ir, Item::Region(*region)),
+        Val::Function(function) => python_function(py, function.id).into_bound_py_any(py),
+        Val::Class(class) => python_class(py, class),
+        Val::Seq(seq) => {
+            let items = all(&seq.items.borrow())?;
+            match seq.class {
+                builtin::LIST => PyList::new(py, items).map(Bound::into_any),
+                builtin::TUPLE => PyTuple::new(py, items).map(Bound::into_any),
+                record => python_class(py, Class::by_id(record))?.call1(PyTuple::new(py, items)?),
+            }
+        }
+        Val::Map(map) => {
+            let dict = PyDict::new(py);
+            for (key, value) in map.entries.borrow().iter() {
+                dict.set_item(to_python(py, key, ir)?, to_python(py, value, ir)?)?;
+            }
+            if map.class == builtin::SET {
+                PyFrozenSet::new(py, dict.keys()).map(Bound::into_any)
+            } else {
+                Ok(dict.into_any())
+            }
+        }
+        other => Err(PyTypeError::new_err(format!("a {} exists only in staged code", other.class_name()))),
+    }
+}

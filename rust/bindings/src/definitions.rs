@@ -1,0 +1,89 @@
+//! Dialect types and enums, and the bytes of constants.
+
+use crate::convert::to_python;
+use crate::errors::{OrRaise, error};
+use crate::handles::Interned;
+use crate::registry::class_of;
+use crate::session::{Busy, NO_MODULE, collect_garbage};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyType};
+use rewright_attrs::{Attr, Data, DialectDef, DialectSyntax, Piece, register};
+use rewright_core::schema::OpDef;
+use rewright_core::vm::{builtin, prims};
+
+#[pyfunction]
+pub fn forget_op(name: &str) {
+    OpDef::forget(name);
+}
+
+#[pyfunction]
+pub fn define_parametrized(
+    class: &Bound<'_, PyType>,
+    name: String,
+    is_type: bool,
+    pieces: Vec<(String, String)>,
+) -> PyResult<()> {
+    let piece = |(kind, text): (String, String)| match kind.as_str() {
+        "literal" => Ok(Piece::Literal(text)),
+        "type" => Ok(Piece::Type),
+        "attribute" => Ok(Piece::Attribute),
+        "integer" => Ok(Piece::Integer),
+        "keyword" => Ok(Piece::Keyword),
+        "types" => Ok(Piece::Types),
+        "integers" => Ok(Piece::Integers),
+        _ => Err(error(class.py(), "DefinitionError", &format!("'{kind}' is no kind of parameter"))),
+    };
+    let syntax = DialectSyntax::Pieces(pieces.into_iter().map(piece).collect::<PyResult<_>>()?);
+    let class = class_of(class)?;
+    let _ = class.dialect_def.set(register(DialectDef { name, is_type, class: class.id, syntax }));
+    Ok(())
+}
+
+fn case_of<'py>(py: Python<'py>, def: &'static DialectDef, case: &str) -> PyResult<Bound<'py, PyAny>> {
+    let attr = def
+        .enum_attr(&[case])
+        .ok_or_else(|| error(py, "DefinitionError", &format!("#{} has no case '{case}'", def.name)))?;
+    Interned::make(py, attr)
+}
+
+/// Returns the first case, which stands for the enum.
+#[pyfunction]
+pub fn define_enum(
+    py: Python<'_>,
+    name: String,
+    cases: Vec<String>,
+    flags: bool,
+    groups: Vec<(String, Vec<String>)>,
+    separator: String,
+) -> PyResult<Bound<'_, PyAny>> {
+    let (first, syntax) =
+        (cases.first().cloned().unwrap_or_default(), DialectSyntax::Enum { cases, flags, groups, separator });
+    case_of(py, register(DialectDef { name, is_type: false, class: builtin::ATTRIBUTE, syntax }), &first)
+}
+
+#[pyfunction]
+pub fn enum_case<'py>(py: Python<'py>, sample: &Interned, case: &str) -> PyResult<Bound<'py, PyAny>> {
+    let Data::Dialect { def, .. } = sample.attr()?.data() else { return Err(error(py, "Error", "not an enum")) };
+    case_of(py, def, case)
+}
+
+#[pyfunction]
+pub fn parameter<'py>(py: Python<'py>, owner: &Interned, index: usize) -> PyResult<Bound<'py, PyAny>> {
+    let _busy = Busy::new(py);
+    to_python(py, &prims::parameter(owner.attr()?, index).or_raise(py)?, &NO_MODULE)
+}
+
+#[pyfunction]
+pub fn raw_bytes<'py>(py: Python<'py>, constant: &Interned) -> PyResult<Option<Bound<'py, PyBytes>>> {
+    Ok(constant.attr()?.raw_bytes().map(|bytes| PyBytes::new(py, &bytes)))
+}
+
+#[pyfunction]
+pub fn from_raw_bytes<'py>(py: Python<'py>, r#type: &Interned, data: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+    collect_garbage(py);
+    let _busy = Busy::new(py);
+    Interned::make(
+        py,
+        Attr::from_raw_bytes(r#type.attr()?, data.to_vec()).map_err(|message| error(py, "Error", &message))?,
+    )
+}

@@ -1,0 +1,152 @@
+//! The base classes of all Python objects that stand for something in the core.
+
+use crate::registry::python_class;
+use crate::session::Session;
+use pyo3::PyClass;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use rewright_attrs::Attr;
+use rewright_core::fault::abridged;
+use rewright_core::ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId};
+use rewright_core::text::value_name;
+use rewright_core::vm::{Class, Val, builtin};
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Item {
+    Op(OpId),
+    Value(ValueId),
+    Block(BlockId),
+    Region(RegionId),
+}
+
+impl From<Item> for Val {
+    fn from(item: Item) -> Val {
+        match item {
+            Item::Op(op) => op.into(),
+            Item::Value(value) => value.into(),
+            Item::Block(block) => block.into(),
+            Item::Region(region) => region.into(),
+        }
+    }
+}
+
+/// An object of a Python subclass of `T`, made without the subclass's own constructor.
+fn blank<'py, T: PyClass>(py: Python<'py>, new: &PyOnceLock<Py<PyAny>>, class: &Class) -> PyResult<Bound<'py, T>> {
+    let new = new.get_or_try_init(py, || T::type_object(py).getattr("__new__").map(Bound::unbind))?;
+    Ok(new.bind(py).call1((python_class(py, class)?,))?.cast_into()?)
+}
+
+fn unbound() -> PyErr {
+    PyTypeError::new_err("this class cannot be instantiated directly")
+}
+
+#[pyclass(subclass, frozen, module = "rewright._core")]
+pub struct Handle(OnceLock<(Arc<Ir>, Item)>);
+
+impl Handle {
+    pub fn make<'py>(py: Python<'py>, ir: &Arc<Ir>, item: Item) -> PyResult<Bound<'py, PyAny>> {
+        static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let (class, op) = match item {
+            Item::Op(op) => (ir.op(op).class(), op),
+            Item::Value(value) => (builtin::VALUE, ir.definer(value)),
+            Item::Block(_) => (builtin::BLOCK, OpId::NONE),
+            Item::Region(_) => (builtin::REGION, OpId::NONE),
+        };
+        op.some().into_iter().for_each(|op| ir.op(op).mark(PINNED, true));
+        let handle = blank::<Handle>(py, &NEW, Class::by_id(class))?;
+        let _ = handle.get().0.set((ir.clone(), item));
+        Ok(handle.into_any())
+    }
+
+    pub fn parts(&self) -> PyResult<(&Arc<Ir>, Item)> {
+        self.0.get().map(|(ir, item)| (ir, *item)).ok_or_else(unbound)
+    }
+
+    pub fn op(&self) -> PyResult<(&Arc<Ir>, Val)> {
+        self.parts().map(|(ir, item)| (ir, item.into()))
+    }
+}
+
+#[pymethods]
+impl Handle {
+    #[new]
+    fn new() -> Handle {
+        Handle(OnceLock::new())
+    }
+
+    fn __eq__(&self, other: &Handle) -> PyResult<bool> {
+        let ((ir, item), (other_ir, other_item)) = (self.parts()?, other.parts()?);
+        Ok(item == other_item && Arc::ptr_eq(ir, other_ir))
+    }
+
+    fn __hash__(&self) -> PyResult<u32> {
+        let (Item::Op(OpId(id)) | Item::Value(ValueId(id)) | Item::Block(BlockId(id)) | Item::Region(RegionId(id))) =
+            self.parts()?.1;
+        Ok(id)
+    }
+
+    /// A few words for `repr`.
+    fn _describe(&self, py: Python<'_>) -> PyResult<String> {
+        let (ir, item) = self.parts()?;
+        let described = Session::on(py, ir)?.run(|m| {
+            Ok(match item {
+                Item::Op(op) if ir.is_erased(op) => format!("{} (erased)", ir.def(op).name),
+                Item::Op(op) => format!("{} at {}", ir.def(op).name, ir.location(ir.origin(op))),
+                Item::Value(value) if m.live_value(&value.into()).is_ok() => {
+                    format!("{}: {}", value_name(m, value)?, ir.ty(value))
+                }
+                Item::Block(block) if m.live_block(&block.into()).is_ok() => {
+                    format!("{} of {}", value_name(m, ir.block(block).label.get())?, ir.def(ir.owner(block)).name)
+                }
+                Item::Region(region) => format!("of {}", ir.def(ir.region(region).op.get()).name),
+                _ => "(erased)".into(),
+            })
+        });
+        described.map(|text| abridged(&text))
+    }
+}
+
+#[pyclass(subclass, frozen, module = "rewright._core")]
+pub struct Interned(OnceLock<Attr>);
+
+impl Interned {
+    pub fn make(py: Python<'_>, attr: Attr) -> PyResult<Bound<'_, PyAny>> {
+        static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let object = blank::<Interned>(py, &NEW, Class::by_id(builtin::class_of(attr)))?;
+        attr.retain();
+        let _ = object.get().0.set(attr);
+        Ok(object.into_any())
+    }
+
+    pub fn attr(&self) -> PyResult<Attr> {
+        self.0.get().copied().ok_or_else(unbound)
+    }
+}
+
+impl Drop for Interned {
+    fn drop(&mut self) {
+        self.0.get().into_iter().for_each(|attr| attr.release());
+    }
+}
+
+#[pymethods]
+impl Interned {
+    #[new]
+    fn new() -> Interned {
+        Interned(OnceLock::new())
+    }
+
+    fn __eq__(&self, other: &Interned) -> bool {
+        self.0 == other.0
+    }
+
+    fn __hash__(&self) -> PyResult<u32> {
+        self.attr().map(|attr| attr.0)
+    }
+
+    fn __str__(&self) -> PyResult<String> {
+        self.attr().map(|attr| attr.to_string())
+    }
+}

@@ -1,0 +1,127 @@
+//! Reading, verifying, copying and printing whole modules.
+
+use crate::handles::{Handle, Item};
+use crate::session::{Session, collect_garbage, new_module};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use rewright_attrs::Source;
+use rewright_core::fault::{diagnostic, usage};
+use rewright_core::ir::Mapping;
+use rewright_core::text::{self, Output, PrintOptions};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+fn parse_source(py: Python<'_>, source: Arc<Source>, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
+    collect_garbage(py);
+    let ir = new_module(source);
+    let top = Session::on(py, &ir)?.run_detached(|machine| text::parse(machine, allow_unregistered))?;
+    Handle::make(py, &ir, Item::Op(top))
+}
+
+#[pyfunction]
+pub fn parse<'py>(
+    py: Python<'py>,
+    data: &[u8],
+    name: String,
+    allow_unregistered: bool,
+    first_line: u32,
+) -> PyResult<Bound<'py, PyAny>> {
+    parse_source(py, Source::new(name, data, first_line), allow_unregistered)
+}
+
+#[pyfunction]
+pub fn parse_file(py: Python<'_>, path: PathBuf, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
+    let text = py.detach(|| std::fs::read(&path))?;
+    parse_source(py, Source::new(path.to_string_lossy(), text, 1), allow_unregistered)
+}
+
+#[pyfunction]
+pub fn verify(py: Python<'_>, op: &Handle) -> PyResult<()> {
+    let (ir, item) = op.parts()?;
+    Session::on(py, ir)?.run_detached(|machine| machine.verify(machine.live_op(&item.into())?))
+}
+
+#[pyfunction]
+pub fn copy<'py>(py: Python<'py>, module: &Handle) -> PyResult<Bound<'py, PyAny>> {
+    let (ir, item) = module.parts()?;
+    let twin = new_module(ir.source.clone());
+    let top = Session::on(py, ir)?.run_detached(|machine| {
+        let op = machine.live_op(&item.into())?;
+        if ir.op(op).block.get().is_some() {
+            return usage("`copy` takes a whole module; for one op there is `clone`");
+        }
+        twin.other_resources.lock().clone_from(&ir.other_resources.lock());
+        let mut editor = twin.parked.lock();
+        Ok(editor.get_or_insert_default().copy(ir, op, &twin, &mut Mapping::default(), |_| Default::default()))
+    })?;
+    Handle::make(py, &twin, Item::Op(top))
+}
+
+/// A binary file of Python's.
+struct File(Py<PyAny>);
+
+impl io::Write for File {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(Python::attach(|py| self.0.call_method1(py, "write", (PyBytes::new(py, bytes),))?.extract(py))?)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn print(py: Python<'_>, op: &Handle, options: PrintOptions, output: Output) -> PyResult<Output> {
+    let (ir, item) = op.parts()?;
+    Session::on(py, ir)?.run_detached(|machine| text::print(machine, machine.live_op(&item.into())?, options, output))
+}
+
+#[pyfunction]
+#[pyo3(signature = (op, generic=false, locations=false, local_scope=false, elide=None))]
+pub fn to_text(
+    py: Python<'_>,
+    op: &Handle,
+    generic: bool,
+    locations: bool,
+    local_scope: bool,
+    elide: Option<u64>,
+) -> PyResult<String> {
+    Ok(match print(py, op, PrintOptions { generic, locations, local_scope, elide }, Output::Memory(Vec::new()))? {
+        Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        Output::Stream(_) => String::new(),
+    })
+}
+
+#[pyfunction]
+#[pyo3(signature = (op, file, generic=false, locations=false, local_scope=false, elide=None))]
+pub fn write(
+    op: &Bound<'_, Handle>,
+    file: Py<PyAny>,
+    generic: bool,
+    locations: bool,
+    local_scope: bool,
+    elide: Option<u64>,
+) -> PyResult<()> {
+    print(
+        op.py(),
+        op.get(),
+        PrintOptions { generic, locations, local_scope, elide },
+        Output::Stream(Box::new(File(file))),
+    )
+    .map(drop)
+}
+
+/// The remarks made since the last call, as diagnostics in the order of the file.
+#[pyfunction]
+pub fn take_remarks(op: &Handle) -> PyResult<Vec<String>> {
+    let ir = op.parts()?.0;
+    let mut remarks = std::mem::take(&mut *ir.remarks.lock());
+    remarks.sort();
+    remarks.dedup();
+    Ok(remarks.iter().map(|(offset, text)| diagnostic(&ir.source, Some(*offset), "remark", text)).collect())
+}
+
+#[pyfunction]
+pub fn set_threads(count: usize) {
+    rewright_core::parallel::set_threads(count);
+}

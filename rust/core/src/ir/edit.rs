@@ -1,0 +1,478 @@
+//! Every change to the IR. An editor belongs to one thread, and tells the driver what it touched.
+
+use super::*;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// Where an op came from: a place in the source, and a location if one was written or set.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub offset: u32,
+    pub location: Attr,
+}
+
+impl Default for Origin {
+    fn default() -> Origin {
+        Origin { offset: u32::MAX, location: Attr::NONE }
+    }
+}
+
+/// An op that is about to be made.
+pub struct Draft {
+    pub def: &'static OpDef,
+    pub operands: SmallVec<[ValueId; 6]>,
+    pub results: SmallVec<[Attr; 4]>,
+    pub slots: SmallVec<[Attr; 6]>,
+    pub attrs: Attr,
+    /// For each region, the one whose blocks it takes, if any.
+    pub regions: SmallVec<[RegionId; 4]>,
+    pub successors: SmallVec<[BlockId; 4]>,
+}
+
+impl Draft {
+    #[inline]
+    pub fn new(def: &'static OpDef) -> Draft {
+        Draft {
+            def,
+            operands: SmallVec::new(),
+            results: SmallVec::new(),
+            slots: def.slots.iter().map(|slot| slot.default).collect(),
+            attrs: Attr::NONE,
+            regions: SmallVec::new(),
+            successors: SmallVec::new(),
+        }
+    }
+
+    /// The kind and attributes of an op, with empty regions, and no operands or results.
+    pub fn like(ir: &Ir, op: OpId) -> Draft {
+        let mut draft = Draft::new(ir.def(op));
+        draft.slots = ir.slots(op).collect();
+        draft.attrs = ir.op(op).attrs.get();
+        draft.regions = ir.regions(op).map(|_| RegionId::NONE).collect();
+        draft
+    }
+}
+
+/// Hands out runs of ids from a private range, so that threads seldom meet.
+#[derive(Default)]
+struct Pool {
+    fresh: Range<u32>,
+    /// Runs that were given back, by length.
+    free: [Vec<u32>; 4],
+}
+
+impl Pool {
+    #[inline]
+    fn take<T: rewright_attrs::table::Zeroed>(&mut self, table: &Table<T>, count: usize) -> u32 {
+        if let Some(first) = self.free.get_mut(count).and_then(Vec::pop) {
+            return first;
+        }
+        let count = count as u32;
+        if self.fresh.end - self.fresh.start < count {
+            let size = count.max(512);
+            let first = table.grow(size);
+            self.fresh = first..first + size;
+        }
+        self.fresh.start += count;
+        self.fresh.start - count
+    }
+
+    #[inline]
+    fn give_back(&mut self, first: u32, count: u32) {
+        if (1..self.free.len() as u32).contains(&count) {
+            self.free[count as usize].push(first);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Editor {
+    ops: Pool,
+    values: Pool,
+    uses: Pool,
+    blocks: Pool,
+    regions: Pool,
+    words: Pool,
+    /// Where new ops go: before the op, or at the block's end.
+    pub points: Vec<(BlockId, OpId)>,
+    pub origin: Origin,
+    /// The function of the running rule, to blame for what it erases.
+    pub rule: u32,
+    /// Whether the three lists below are kept.
+    pub listening: bool,
+    pub touched: Vec<OpId>,
+    pub created: Vec<OpId>,
+    pub erased: Vec<OpId>,
+    /// Counts edits to anything but `FRESH` ops and what they hold.
+    pub changes: u64,
+    pub constants: crate::rewrite::Constants,
+}
+
+impl Editor {
+    #[inline]
+    fn touch(&mut self, ir: &Ir, op: OpId) {
+        if self.listening && op.is_some() && !ir.op(op).has(QUEUED) {
+            self.touched.push(op);
+        }
+    }
+
+    /// Records that an op was edited in place, which may let it or its users match.
+    pub fn modified(&mut self, ir: &Ir, op: OpId) {
+        if op.is_none() || ir.op(op).has(FRESH) {
+            return;
+        }
+        self.changes += 1;
+        if self.listening && !ir.op(op).has(QUEUED) {
+            self.touched.push(op);
+            // The bound keeps repeated edits of a much-used op linear.
+            for user in ir.results(op).flat_map(|result| ir.users(result)).take(64) {
+                self.touch(ir, user);
+            }
+        }
+    }
+
+    #[inline]
+    fn link_use(ir: &Ir, use_: UseId, value: ValueId) {
+        let (record, head) = (ir.use_(use_), &ir.value(value).first_use);
+        let next = head.get();
+        record.value.set(value);
+        record.previous.set(UseId::NONE);
+        record.next.set(next);
+        if next.is_some() {
+            ir.use_(next).previous.set(use_);
+        }
+        head.set(use_);
+    }
+
+    #[inline]
+    fn unlink_use(&mut self, ir: &Ir, use_: UseId) {
+        let record = ir.use_(use_);
+        let (value, previous, next) = (record.value.get(), record.previous.get(), record.next.get());
+        match previous {
+            UseId::NONE => ir.value(value).first_use.set(next),
+            _ => ir.use_(previous).next.set(next),
+        }
+        if next.is_some() {
+            ir.use_(next).previous.set(previous);
+        }
+        if !self.listening {
+            return;
+        }
+        // Losing a use matters when none is left, or one.
+        let last = ir.only_user(value);
+        if last.is_some() || !ir.is_used(value) {
+            match ir.definer(value) {
+                OpId::NONE => self.touch(ir, ir.owner(ir.block_of(value))),
+                definer => self.touch(ir, definer),
+            }
+            self.touch(ir, last.unwrap_or_default());
+        }
+    }
+
+    #[inline]
+    fn new_uses(&mut self, ir: &Ir, op: OpId, values: impl ExactSizeIterator<Item = ValueId>) -> u32 {
+        let first = self.uses.take(&ir.uses, values.len());
+        for (use_, value) in (first..).map(UseId).zip(values) {
+            ir.use_(use_).owner.set(op);
+            Self::link_use(ir, use_, value);
+        }
+        first
+    }
+
+    #[inline]
+    fn new_value(ir: &Ir, value: ValueId, ty: Attr, owner: u32, index: u32) -> ValueId {
+        let record = ir.value(value);
+        record.ty.set(ty);
+        record.first_use.set(UseId::NONE);
+        record.owner.set(owner);
+        record.index.set(index);
+        value
+    }
+
+    /// A value that stands for one not yet defined.
+    pub fn placeholder(&mut self, ir: &Ir, ty: Attr) -> ValueId {
+        Self::new_value(ir, ValueId(self.values.take(&ir.values, 1)), ty, 0, ARGUMENT)
+    }
+
+    /// Gives an op, whose results are not used yet, results of these types.
+    #[inline]
+    pub fn set_results(&mut self, ir: &Ir, op: OpId, types: &[Attr]) {
+        let first = self.values.take(&ir.values, types.len());
+        for (index, &ty) in (0..).zip(types) {
+            Self::new_value(ir, ValueId(first + index), ty, op.0, index);
+        }
+        ir.op(op).results.set(first);
+        ir.op(op).result_count.set(types.len() as u32);
+    }
+
+    /// Makes an op that is in no block yet.
+    pub fn create(&mut self, ir: &Ir, draft: &Draft) -> OpId {
+        let op = OpId(self.ops.take(&ir.ops, 1));
+        let record = ir.op(op);
+        let nested = !draft.regions.is_empty() || !draft.successors.is_empty();
+        record.kind.set(draft.def.class.id | if nested { NESTED } else { 0 });
+        record.attrs.set(draft.attrs);
+        record.offset.set(self.origin.offset);
+        record.location.set(self.origin.location);
+        record.operands.set(self.new_uses(ir, op, draft.operands.iter().copied()));
+        record.operand_count.set(draft.operands.len() as u32);
+        self.set_results(ir, op, &draft.results);
+        let header = if nested { 4 } else { 0 };
+        let extra = self.words.take(&ir.words, header + draft.slots.len()) + header as u32;
+        record.extra.set(extra);
+        for (word, slot) in (extra..).zip(&draft.slots) {
+            ir.words[word].set(slot.0);
+        }
+        if self.listening {
+            record.mark(FRESH, true);
+            self.created.push(op);
+        }
+        if nested {
+            let regions = self.regions.take(&ir.regions, draft.regions.len());
+            let labels = self.new_uses(ir, op, draft.successors.iter().map(|&block| ir.block(block).label.get()));
+            let runs = [regions, draft.regions.len() as u32, labels, draft.successors.len() as u32];
+            (extra - 4..).zip(runs).for_each(|(word, value)| ir.words[word].set(value));
+            for (region, &source) in ir.regions(op).zip(&draft.regions) {
+                ir.region(region).op.set(op);
+                self.take_blocks(ir, region, source, BlockId::NONE);
+            }
+        }
+        op
+    }
+
+    /// Puts an op that is in no block before `before`, or at the block's end.
+    #[inline]
+    pub fn insert(&mut self, ir: &Ir, op: OpId, block: BlockId, before: OpId) {
+        let (record, list) = (ir.op(op), ir.block(block));
+        let after_link = if before.is_some() { &ir.op(before).previous } else { &list.last };
+        let previous = after_link.get();
+        after_link.set(op);
+        if previous.is_some() { &ir.op(previous).next } else { &list.first }.set(op);
+        record.block.set(block);
+        record.previous.set(previous);
+        record.next.set(before);
+        if list.flags.get() & ORDERED != 0 {
+            ir.number_inserted(op);
+        }
+        if record.def().traits.any(Traits::SYMBOL) {
+            ir.symbol_added(op);
+        }
+    }
+
+    #[inline]
+    pub fn unlink(&mut self, ir: &Ir, op: OpId) {
+        let record = ir.op(op);
+        if record.block.get().is_none() {
+            return;
+        }
+        let (list, previous, next) = (ir.block(record.block.get()), record.previous.get(), record.next.get());
+        if previous.is_some() { &ir.op(previous).next } else { &list.first }.set(next);
+        if next.is_some() { &ir.op(next).previous } else { &list.last }.set(previous);
+        record.block.set(BlockId::NONE);
+    }
+
+    pub fn move_op(&mut self, ir: &Ir, op: OpId, block: BlockId, before: OpId) {
+        if op != before {
+            self.unlink(ir, op);
+            self.insert(ir, op, block, before);
+            self.modified(ir, op);
+        }
+    }
+
+    pub fn set_use(&mut self, ir: &Ir, use_: UseId, value: ValueId) {
+        if ir.use_(use_).value.get() != value {
+            self.unlink_use(ir, use_);
+            Self::link_use(ir, use_, value);
+            self.modified(ir, ir.use_(use_).owner.get());
+        }
+    }
+
+    /// Exchanges the first two operands, without telling anyone.
+    pub fn swap_operands(&mut self, ir: &Ir, op: OpId) {
+        let listening = std::mem::take(&mut self.listening);
+        let values = [ir.operand(op, 1), ir.operand(op, 0)];
+        for (use_, value) in ir.operand_uses(op).zip(values) {
+            self.unlink_use(ir, use_);
+            Self::link_use(ir, use_, value);
+        }
+        self.listening = listening;
+    }
+
+    pub fn set_operands(&mut self, ir: &Ir, op: OpId, values: &[ValueId]) {
+        if values.len() == ir.operand_uses(op).len() {
+            return ir.operand_uses(op).zip(values).for_each(|(use_, &value)| self.set_use(ir, use_, value));
+        }
+        ir.operand_uses(op).for_each(|use_| self.unlink_use(ir, use_));
+        ir.op(op).operands.set(self.new_uses(ir, op, values.iter().copied()));
+        ir.op(op).operand_count.set(values.len() as u32);
+        self.modified(ir, op);
+    }
+
+    pub fn set_successors(&mut self, ir: &Ir, op: OpId, blocks: &[BlockId]) {
+        ir.successor_uses(op).for_each(|use_| self.unlink_use(ir, use_));
+        let first = self.new_uses(ir, op, blocks.iter().map(|&block| ir.block(block).label.get()));
+        ir.words[ir.op(op).extra.get() - 2].set(first);
+        ir.words[ir.op(op).extra.get() - 1].set(blocks.len() as u32);
+        self.modified(ir, op);
+    }
+
+    pub fn set_slot(&mut self, ir: &Ir, op: OpId, index: u32, value: Attr) {
+        if ir.slot(op, index) != value {
+            ir.words[ir.op(op).extra.get() + index].set(value.0);
+            self.modified(ir, op);
+            if ir.is(op, Traits::SYMBOL) {
+                ir.symbol_added(op);
+            }
+        }
+    }
+
+    /// Makes all users of `old`, other than `except`, use `new`.
+    pub fn replace_uses(&mut self, ir: &Ir, old: ValueId, new: ValueId, except: OpId) {
+        let mut use_ = ir.value(old).first_use.get();
+        while use_.is_some() {
+            let record = ir.use_(use_);
+            let next = record.next.get();
+            if record.owner.get() != except {
+                self.set_use(ir, use_, new);
+            }
+            use_ = next;
+        }
+    }
+
+    /// Erases an op and all inside it. Nothing outside may use what they define.
+    pub fn erase(&mut self, ir: &Ir, op: OpId) {
+        self.changes += u64::from(!ir.op(op).has(FRESH));
+        if ir.op(op).has(NESTED) {
+            for inner in ir.walk(op).collect::<Vec<_>>() {
+                self.retire(ir, inner);
+            }
+        }
+        if ir.op(op).def().traits.any(Traits::WRITES | Traits::UNKNOWN) {
+            self.touch(ir, ir.parent(op));
+        }
+        self.retire(ir, op);
+        self.unlink(ir, op);
+    }
+
+    #[inline]
+    fn retire(&mut self, ir: &Ir, op: OpId) {
+        let record = ir.op(op);
+        record.mark(ERASED, true);
+        record.order.set(self.rule);
+        ir.operand_uses(op).for_each(|use_| self.unlink_use(ir, use_));
+        if record.has(NESTED) {
+            ir.successor_uses(op).for_each(|use_| self.unlink_use(ir, use_));
+            ir.regions(op).flat_map(|region| ir.blocks_in(region)).for_each(|block| ir.block(block).flags.set(ERASED));
+        }
+        if self.listening {
+            self.erased.push(op);
+        }
+    }
+
+    /// Lets new ops have the ids of an erased one, if nothing can still refer to it.
+    #[inline]
+    pub fn recycle(&mut self, ir: &Ir, op: OpId) {
+        let record = ir.op(op);
+        if !record.has(PINNED | QUEUED | NESTED) {
+            record.block.set(BlockId::NONE);
+            self.ops.give_back(op.0, 1);
+            self.values.give_back(record.results.get(), record.result_count.get());
+            self.uses.give_back(record.operands.get(), record.operand_count.get());
+            self.words.give_back(record.extra.get(), record.def().slots.len() as u32);
+        }
+    }
+
+    /// A region of no op, whose blocks an op will take.
+    pub fn new_region(&mut self, ir: &Ir) -> RegionId {
+        RegionId(self.regions.take(&ir.regions, 1))
+    }
+
+    /// A block that is in no region yet.
+    pub fn new_block(&mut self, ir: &Ir) -> BlockId {
+        let block = BlockId(self.blocks.take(&ir.blocks, 1));
+        let label = ValueId(self.values.take(&ir.values, 1));
+        ir.block(block).label.set(Self::new_value(ir, label, Attr::NONE, block.0, ARGUMENT));
+        block
+    }
+
+    /// Puts a block behind `after`, or at the region's end.
+    pub fn insert_block(&mut self, ir: &Ir, block: BlockId, region: RegionId, after: BlockId) {
+        let (record, list) = (ir.block(block), ir.region(region));
+        let previous = after.some().unwrap_or(list.last.get());
+        let link = if previous.is_some() { &ir.block(previous).next } else { &list.first };
+        let next = link.get();
+        link.set(block);
+        if next.is_some() { &ir.block(next).previous } else { &list.last }.set(block);
+        record.region.set(region);
+        record.previous.set(previous);
+        record.next.set(next);
+        self.modified(ir, list.op.get());
+    }
+
+    pub fn add_block(&mut self, ir: &Ir, region: RegionId) -> BlockId {
+        let block = self.new_block(ir);
+        self.insert_block(ir, block, region, BlockId::NONE);
+        block
+    }
+
+    fn unlink_block(&mut self, ir: &Ir, block: BlockId) {
+        let record = ir.block(block);
+        let (list, previous, next) = (ir.region(record.region.get()), record.previous.get(), record.next.get());
+        if previous.is_some() { &ir.block(previous).next } else { &list.first }.set(next);
+        if next.is_some() { &ir.block(next).previous } else { &list.last }.set(previous);
+        self.modified(ir, list.op.get());
+    }
+
+    pub fn take_blocks(&mut self, ir: &Ir, region: RegionId, source: RegionId, mut after: BlockId) {
+        while let Some(block) = ir.region(source).first.get().some() {
+            self.unlink_block(ir, block);
+            self.insert_block(ir, block, region, after);
+            after = block;
+        }
+    }
+
+    /// Erases a block and its ops. Nothing that stays may use it, or what it defines.
+    pub fn erase_block(&mut self, ir: &Ir, block: BlockId) {
+        while let Some(op) = ir.block(block).last.get().some() {
+            self.erase(ir, op);
+        }
+        self.unlink_block(ir, block);
+        ir.block(block).flags.set(ERASED);
+    }
+
+    pub fn add_argument(&mut self, ir: &Ir, block: BlockId, ty: Attr) -> ValueId {
+        let record = ir.block(block);
+        let (old, count) = (record.arguments.get(), record.argument_count.get());
+        if count == record.capacity.get() {
+            let capacity = (2 * count).max(2);
+            let new = self.words.take(&ir.words, 2 * capacity as usize);
+            for index in 0..count {
+                ir.words[new + index].set(ir.words[old + index].get());
+                ir.words[new + capacity + index].set(ir.words[old + count + index].get());
+            }
+            record.arguments.set(new);
+            record.capacity.set(capacity);
+        }
+        let argument = Self::new_value(ir, ValueId(self.values.take(&ir.values, 1)), ty, block.0, ARGUMENT | count);
+        ir.words[record.arguments.get() + count].set(argument.0);
+        record.argument_count.set(count + 1);
+        ir.argument_location(argument).set(0);
+        self.modified(ir, ir.owner(block));
+        argument
+    }
+
+    pub fn erase_argument(&mut self, ir: &Ir, argument: ValueId) {
+        let block = ir.block_of(argument);
+        let record = ir.block(block);
+        let (first, capacity, count) = (record.arguments.get(), record.capacity.get(), record.argument_count.get());
+        for index in ir.value(argument).position()..count - 1 {
+            let later = ValueId(ir.words[first + index + 1].get());
+            ir.words[first + index].set(later.0);
+            ir.words[first + capacity + index].set(ir.words[first + capacity + index + 1].get());
+            ir.value(later).index.set(ARGUMENT | index);
+        }
+        record.argument_count.set(count - 1);
+        ir.value(argument).owner.set(0);
+        self.modified(ir, ir.owner(block));
+    }
+}

@@ -1,0 +1,48 @@
+//! Splits work by isolated ops, which share no values and so can be worked on side by side.
+
+use crate::fault::Res;
+use crate::ir::{Ir, OpId};
+use crate::schema::Traits;
+use crate::vm::Machine;
+
+impl<'a> Machine<'a> {
+    /// Runs `work` on each root and each isolated op under one, inner ones first. It may edit only what is in
+    /// its op and outside the isolated ops there.
+    pub fn for_each_unit<S: Send>(
+        &mut self,
+        roots: &[OpId],
+        may_share: bool,
+        start: impl Fn(&mut Machine<'a>) -> S + Sync,
+        work: impl Fn(&mut Machine<'a>, &mut S, OpId) -> Res<()> + Sync,
+    ) -> Res<Vec<S>> {
+        let ir: &'a Ir = self.ir;
+        let mut levels = vec![roots.to_vec()];
+        while let Some(level) = levels.last().filter(|level| !level.is_empty()) {
+            let search = |_: &mut Machine<'a>, found: &mut Vec<(usize, OpId)>, index: usize| {
+                found
+                    .extend(ir.walk_unit(level[index]).filter(|&op| ir.is(op, Traits::ISOLATED)).map(|op| (index, op)));
+                Ok(())
+            };
+            let mut found = self.for_each(level.len(), self.worth_threads(), |_| Vec::new(), search)?.concat();
+            found.sort_by_key(|unit| unit.0);
+            levels.push(found.into_iter().map(|unit| unit.1).collect());
+        }
+        let mut states = Vec::new();
+        for level in levels.iter().rev().filter(|level| !level.is_empty()) {
+            let together = may_share && self.worth_threads() && level.iter().all(|&op| ir.is(op, Traits::ISOLATED));
+            let each = |machine: &mut Machine<'a>, state: &mut S, index: usize| {
+                if ir.is_erased(level[index]) {
+                    return Ok(());
+                }
+                // Also on one thread, so that what works on a small file works on a large one.
+                let unit = if may_share && ir.is(level[index], Traits::ISOLATED) { level[index] } else { OpId::NONE };
+                let outer = std::mem::replace(&mut machine.confined_to, unit);
+                let result = work(machine, state, level[index]);
+                machine.confined_to = outer;
+                result
+            };
+            states.extend(self.for_each(level.len(), together, &start, each)?);
+        }
+        Ok(states)
+    }
+}

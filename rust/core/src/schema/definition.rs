@@ -1,0 +1,368 @@
+//! What the host says of an op, read once.
+
+use super::Codec;
+use crate::fault::{Res, usage};
+use crate::ir::CLASS_BITS;
+use crate::text::Format;
+use crate::vm::{Class, Function, Val, builtin, host};
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use rewright_attrs::Attr;
+use std::ops::{BitOr, Range};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Traits(pub u32);
+
+macro_rules! traits {
+    ($($bit:literal $name:ident $class:literal,)*) => {
+        impl Traits {
+            $(pub const $name: Traits = Traits(1 << $bit);)*
+            const NAMES: &[(&str, Traits)] = &[$(($class, Traits::$name),)*];
+        }
+    };
+}
+
+traits! {
+    0 READS "Reads", 1 WRITES "Writes", 2 ALLOCATES "Allocates", 3 UNKNOWN "UnknownEffects",
+    4 ONLY_ON_BUFFERS "OnlyOnBuffers", 5 RECURSIVE_EFFECTS "RecursiveEffects", 6 TERMINATOR "Terminator",
+    7 NO_TERMINATOR "NoTerminator", 8 ISOLATED "Isolated", 9 GRAPH "Graph", 10 SYMBOL_TABLE "SymbolTable",
+    11 SYMBOL "Symbol", 12 CONSTANT "ConstantLike", 13 COMMUTATIVE "Commutative", 14 CONTEXTUAL "Contextual",
+    15 REGION_FLOW "RegionFlow", 16 BRANCH "Branch", 17 UNREGISTERED "Unregistered",
+}
+
+impl Traits {
+    #[inline(always)]
+    pub fn any(self, other: Traits) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Traits;
+
+    #[inline(always)]
+    fn bitor(self, other: Traits) -> Traits {
+        Traits(self.0 | other.0)
+    }
+}
+
+pub fn immortal(text: &str) -> Attr {
+    kept(Attr::string(text))
+}
+
+fn kept(attr: Attr) -> Attr {
+    attr.retain();
+    attr
+}
+
+pub static SYM_NAME: LazyLock<Attr> = LazyLock::new(|| immortal("sym_name"));
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Operand,
+    Result,
+    Attribute,
+    Region,
+    Successor,
+}
+
+impl Role {
+    pub const ALL: [Role; 5] = [Role::Operand, Role::Result, Role::Attribute, Role::Region, Role::Successor];
+
+    pub fn name(self) -> &'static str {
+        ["operand", "result", "attribute", "region", "successor"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Res<Role> {
+        Role::ALL.into_iter().find(|role| role.name() == name).map_or_else(|| usage("unknown kind of field"), Ok)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arity {
+    One,
+    Optional,
+    Variadic,
+}
+
+pub const MAX_VARIABLES: usize = 8;
+pub type Variables = [Attr; MAX_VARIABLES];
+
+#[derive(Clone, Copy)]
+pub enum TypeRule {
+    Any,
+    Fixed(Attr),
+    Check(&'static Function),
+    Variable(usize),
+    Derived(usize, &'static Function),
+}
+
+#[derive(Default)]
+pub struct BodyRule {
+    pub blocks: Range<usize>,
+    pub terminator: String,
+    pub implicit: bool,
+}
+
+pub struct Field {
+    pub name: Attr,
+    pub role: Role,
+    pub arity: Arity,
+    /// Its position among the fields of its role, which for an attribute is its slot.
+    pub index: u32,
+    /// How many fields of its role before it are optional or variadic.
+    pub variable_before: u32,
+    pub rule: TypeRule,
+    pub body: BodyRule,
+}
+
+/// A declared attribute.
+pub struct Slot {
+    pub name: Attr,
+    pub codec: Codec,
+    pub default: Attr,
+    pub required: bool,
+    pub check: Option<&'static Function>,
+}
+
+/// The fields of one role.
+#[derive(Default)]
+pub struct Group {
+    pub fields: Range<usize>,
+    /// How many are optional or variadic.
+    pub variable: u32,
+    /// The slot that holds their sizes, if they do not share evenly.
+    pub segments: Option<u32>,
+}
+
+#[derive(Default)]
+pub struct Hooks {
+    pub parse: Option<&'static Function>,
+    pub print: Option<&'static Function>,
+    pub explain_syntax_error: Option<&'static Function>,
+    pub result_types: Option<&'static Function>,
+    pub result_name: Option<&'static Function>,
+    pub argument_name: Option<&'static Function>,
+    pub block_name: Option<&'static Function>,
+    /// Only that of an elementwise op.
+    pub meaning: Option<&'static Function>,
+    pub verify: Vec<&'static Function>,
+}
+
+pub struct OpDef {
+    pub class: &'static Class,
+    pub name: String,
+    pub traits: Traits,
+    /// Sorted by role.
+    pub fields: Vec<Field>,
+    groups: [Group; 5],
+    pub slots: Vec<Slot>,
+    /// The fields that a constructor's positional arguments fill.
+    pub positional: Vec<usize>,
+    pub variables: Vec<Option<&'static Function>>,
+    pub formats: Vec<Format>,
+    pub hooks: Hooks,
+    pub parents: Vec<String>,
+    pub default_dialect: String,
+}
+
+static DEFS: [AtomicPtr<OpDef>; 1 << CLASS_BITS] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 1 << CLASS_BITS];
+static BY_NAME: LazyLock<Mutex<HashMap<String, &'static OpDef>>> = LazyLock::new(Mutex::default);
+
+impl Field {
+    pub fn fixed_operand(&self) -> Option<u32> {
+        (self.role == Role::Operand && self.arity == Arity::One && self.variable_before == 0).then_some(self.index)
+    }
+
+    pub fn label(&self) -> &'static str {
+        self.name.as_str().unwrap_or_default()
+    }
+}
+
+fn type_rule(source: &Val) -> Res<TypeRule> {
+    Ok(match source {
+        Val::None => TypeRule::Any,
+        Val::Attr(ty) => TypeRule::Fixed(kept(*ty)),
+        Val::Function(check) => TypeRule::Check(check),
+        _ => match source.parts()? {
+            [variable, Val::None] => TypeRule::Variable(variable.natural()? as usize),
+            [variable, derive] => TypeRule::Derived(variable.natural()? as usize, derive.function()?),
+        },
+    })
+}
+
+impl OpDef {
+    #[inline(always)]
+    fn loaded(class: u32) -> Option<&'static OpDef> {
+        // SAFETY: an entry is null, or a leaked definition that is never written again.
+        unsafe { DEFS[class as usize % DEFS.len()].load(Ordering::Acquire).as_ref() }
+    }
+
+    /// The definition of an op in the IR. The op "none" has an empty one.
+    #[inline(always)]
+    pub fn of_class(class: u32) -> &'static OpDef {
+        static NOTHING: LazyLock<OpDef> = LazyLock::new(|| OpDef::empty(Class::by_id(builtin::OP), ""));
+        OpDef::loaded(class).unwrap_or_else(|| &NOTHING)
+    }
+
+    fn empty(class: &'static Class, name: &str) -> OpDef {
+        OpDef {
+            class,
+            name: name.into(),
+            traits: Traits::default(),
+            fields: Vec::new(),
+            groups: Default::default(),
+            slots: Vec::new(),
+            positional: Vec::new(),
+            variables: Vec::new(),
+            formats: Vec::new(),
+            hooks: Hooks::default(),
+            parents: Vec::new(),
+            default_dialect: String::new(),
+        }
+    }
+
+    fn publish(self) -> &'static OpDef {
+        let entry = &DEFS[self.class.id as usize];
+        let (class, def) = (self.class.id, Box::into_raw(Box::new(self)));
+        // The loser of a race leaks its copy.
+        let _ = entry.compare_exchange(std::ptr::null_mut(), def, Ordering::AcqRel, Ordering::Acquire);
+        OpDef::of_class(class)
+    }
+
+    #[inline]
+    pub fn load(class: &'static Class) -> Res<&'static OpDef> {
+        match OpDef::loaded(class.id) {
+            Some(def) => Ok(def),
+            None => OpDef::read(class, &host().ask("describe_op", &[Val::Class(class)])?).map(OpDef::publish),
+        }
+    }
+
+    /// The definition of this name, whose dialect is loaded if need be.
+    pub fn find(name: &str) -> Res<Option<&'static OpDef>> {
+        if let Some(def) = BY_NAME.lock().get(name).filter(|def| !def.traits.any(Traits::UNREGISTERED)) {
+            return Ok(Some(def));
+        }
+        let class = host().ask("find_op", &[name.into()])?.optional(Val::as_class)?;
+        let def = class.map(OpDef::load).transpose()?;
+        BY_NAME.lock().extend(def.map(|def| (name.into(), def)));
+        Ok(def)
+    }
+
+    pub fn require(name: &str) -> Res<&'static OpDef> {
+        OpDef::find(name)?.map_or_else(|| usage(format!("no op is named '{name}'")), Ok)
+    }
+
+    /// Lets a name be defined anew.
+    pub fn forget(name: &str) {
+        BY_NAME.lock().remove(name);
+    }
+
+    /// The definition of an op that has none: it may be and do anything. Its one slot holds its properties.
+    pub fn unregistered(name: &str) -> Res<&'static OpDef> {
+        let mut by_name = BY_NAME.lock();
+        if let Some(def) = by_name.get(name) {
+            return Ok(def);
+        }
+        let mut def = OpDef::empty(Class::define(name, vec![builtin::OP], Some(builtin::OP))?, name);
+        def.traits = Traits::UNREGISTERED | Traits::UNKNOWN | Traits::GRAPH | Traits::NO_TERMINATOR;
+        def.add_slot("", Codec::Any(Vec::new()));
+        Ok(by_name.entry(name.into()).or_insert(def.publish()))
+    }
+
+    fn add_slot(&mut self, name: &str, codec: Codec) -> &mut Slot {
+        self.slots.push_mut(Slot { name: immortal(name), codec, default: Attr::NONE, required: false, check: None })
+    }
+
+    fn read(class: &'static Class, source: &Val) -> Res<OpDef> {
+        let [name, traits, fields, positional, variables, formats, hooks, parents, dialect, equal_segments] =
+            source.parts()?;
+        let mut def = OpDef::empty(class, name.text()?);
+        let known =
+            Traits::NAMES.iter().filter(|(name, _)| traits.seq().is_ok_and(|all| all.contains(&(*name).into())));
+        def.traits = known.fold(Traits::default(), |all, (_, one)| all | *one);
+        fields.seq()?.iter().try_for_each(|field| def.read_field(field))?;
+        for (role, name) in [(Role::Operand, "operandSegmentSizes"), (Role::Result, "resultSegmentSizes")] {
+            if def.group(role).variable > 1 && !equal_segments.truth()? {
+                def.groups[role as usize].segments = Some(def.slots.len() as u32);
+                def.add_slot(name, Codec::Ints(Attr::I32)).required = true;
+            }
+        }
+        def.positional = positional.each(|index| Ok(index.natural()? as usize))?;
+        def.variables = variables.each(|check| check.optional(Val::function))?;
+        def.formats = formats.each(Format::load)?;
+        let [single, verify] = hooks.parts()?;
+        let [parse, print, explain_syntax_error, result_types, result_name, argument_name, block_name, meaning] =
+            single.parts()?.map(|hook| hook.function().ok());
+        let verify = verify.each(Val::function)?;
+        def.hooks = Hooks {
+            parse,
+            print,
+            explain_syntax_error,
+            result_types,
+            result_name,
+            argument_name,
+            block_name,
+            meaning,
+            verify,
+        };
+        def.parents = parents.each(|parent| parent.text().map(String::from))?;
+        def.default_dialect = dialect.text()?.into();
+        Ok(def)
+    }
+
+    fn read_field(&mut self, source: &Val) -> Res<()> {
+        let [name, role, arity, rule, details] = source.parts()?;
+        let role = Role::named(role.text()?)?;
+        let arity = [Arity::One, Arity::Optional, Arity::Variadic][arity.natural()? as usize];
+        let mut body = BodyRule::default();
+        if role == Role::Attribute {
+            let [name, codec, detail, default, check] = details.parts()?;
+            let slot = self.add_slot(name.text()?, Codec::load(codec.text()?, &detail)?);
+            slot.default = slot.codec.encode(&default).map(kept)?;
+            slot.required = arity == Arity::One && !matches!(slot.codec, Codec::Unit);
+            slot.check = check.optional(Val::function)?;
+        } else if role == Role::Region {
+            let [least, most, terminator, implicit] = details.parts()?;
+            let blocks = least.natural()? as usize..most.natural()? as usize + 1;
+            body = BodyRule { blocks, terminator: terminator.text()?.into(), implicit: implicit.truth()? };
+        }
+        let (group, position) = (&mut self.groups[role as usize], self.fields.len());
+        let index = group.fields.len() as u32;
+        group.fields = position - index as usize..position + 1;
+        let (name, rule) = (kept(name.string()?), type_rule(&rule)?);
+        self.fields.push(Field { name, role, arity, index, variable_before: group.variable, rule, body });
+        group.variable += u32::from(arity != Arity::One);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn group(&self, role: Role) -> &Group {
+        &self.groups[role as usize]
+    }
+
+    #[inline]
+    pub fn fields_of(&self, role: Role) -> &[Field] {
+        &self.fields[self.group(role).fields.clone()]
+    }
+
+    pub fn field_named(&self, name: Attr) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub fn require_field(&self, name: Attr) -> Res<&Field> {
+        self.field_named(name).map_or_else(|| usage(format!("'{}' has no field {name}", self.name)), Ok)
+    }
+
+    #[inline]
+    pub fn slot_named(&self, name: Attr) -> Option<u32> {
+        self.slots.iter().position(|slot| slot.name == name).map(|index| index as u32)
+    }
+
+    /// The slots that have fields, which are all but the segment sizes.
+    pub fn visible_slots(&self) -> &[Slot] {
+        &self.slots[..self.group(Role::Attribute).fields.len()]
+    }
+}

@@ -1,0 +1,186 @@
+//! The verifier: structure and dominance for every op, and the definition's checks for every signature.
+
+use super::{Role, SignatureMemo, Traits};
+use crate::fault::{Fault, Res, invalid};
+use crate::ir::{BlockId, Dominance, Ir, MAX_NESTING, NESTED, OpId, RegionId};
+use crate::vm::{Machine, Val};
+use foldhash::HashMap;
+
+#[derive(Default)]
+struct Verifier {
+    /// True where the hooks hold too, whatever is around the op.
+    verified: SignatureMemo<bool>,
+    trees: HashMap<RegionId, Dominance>,
+}
+
+impl Machine<'_> {
+    /// Verifies an op and all inside it.
+    pub fn verify(&mut self, op: OpId) -> Res<()> {
+        let depth = self.ir.ancestors(op).count();
+        Verifier::default().op(self, op, depth)
+    }
+}
+
+impl Verifier {
+    fn tree(&mut self, ir: &Ir, block: BlockId) -> &Dominance {
+        let region = ir.block(block).region.get();
+        self.trees.entry(region).or_insert_with(|| Dominance::new(ir, region))
+    }
+
+    #[inline]
+    fn op(&mut self, machine: &mut Machine, op: OpId, depth: usize) -> Res<()> {
+        self.unlocated(machine, op, depth).map_err(|fault| fault.about(machine.ir, op))
+    }
+
+    #[inline]
+    fn unlocated(&mut self, machine: &mut Machine, op: OpId, depth: usize) -> Res<()> {
+        let ir: &Ir = machine.ir;
+        let (record, def) = (ir.op(op), ir.def(op));
+        machine.tick()?;
+        self.operands(ir, op)?;
+        if !def.parents.is_empty() && !def.parents.contains(&ir.def(ir.parent(op)).name) {
+            return invalid(format!("expects parent op '{}'", def.parents.join("' or '")));
+        }
+        if def.traits.any(Traits::TERMINATOR) && record.next.get().is_some() {
+            return invalid("must be the last operation in the parent block");
+        }
+        let known = self.verified.get(ir, op).copied();
+        if known.is_none() {
+            machine.verify_signature(op)?;
+        }
+        if record.has(NESTED) {
+            successors(ir, op)?;
+            crate::deep(|| self.regions(machine, op, depth + 1))?;
+        }
+        if known != Some(true) {
+            machine.saw_context = false;
+            def.hooks.verify.iter().try_for_each(|hook| machine.call(hook, &[Val::Op(op)]).map(drop))?;
+            if known.is_none() {
+                self.verified.set(ir, op, !machine.saw_context);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn operands(&mut self, ir: &Ir, op: OpId) -> Res<()> {
+        let block = ir.op(op).block.get();
+        for (index, value) in ir.operands(op).enumerate() {
+            let definer = ir.definer(value);
+            if ir.block_of(value) == block && (definer.is_none() || ir.is_before(definer, op)) {
+                continue;
+            }
+            if !ir.can_use(op, value, |upper, lower| self.tree(ir, upper).dominates(upper, lower)) {
+                self.misplaced_operand(ir, op, index)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Order does not matter in code that cannot run, but scope does.
+    #[cold]
+    fn misplaced_operand(&mut self, ir: &Ir, op: OpId, index: usize) -> Res<()> {
+        let value = ir.operand(op, index as u32);
+        let region = ir.block(ir.block_of(value)).region.get();
+        let mut around = ir.ancestors(op).take_while(|&outer| outer == op || !ir.is(outer, Traits::ISOLATED));
+        let user = around.find(|&outer| ir.block(ir.op(outer).block.get()).region.get() == region);
+        let problem = match user.map(|user| ir.op(user).block.get()) {
+            Some(block) if block.is_some() && !self.tree(ir, block).is_reachable(block) => return Ok(()),
+            Some(_) => format!("operand #{index} does not dominate this use"),
+            None => format!("operand #{index} is defined in a region that this op cannot see"),
+        };
+        let definition = ir.definer(value).some().unwrap_or(ir.owner(ir.block_of(value)));
+        invalid(problem)
+            .map_err(|fault: Fault| fault.note(Some(ir.op(definition).offset.get()), "operand defined here"))
+    }
+
+    fn regions(&mut self, machine: &mut Machine, op: OpId, depth: usize) -> Res<()> {
+        let ir: &Ir = machine.ir;
+        if depth > MAX_NESTING + 1 && ir.regions(op).len() > 0 {
+            return invalid("is past the limit on the nesting of regions");
+        }
+        ir.regions(op).try_for_each(|region| blocks(ir, op, region))?;
+        bodies(ir, op)?;
+        let inside = ir.regions(op).flat_map(|region| ir.blocks_in(region)).flat_map(|block| ir.ops_in(block));
+        if !ir.is(op, Traits::SYMBOL_TABLE) {
+            return inside.into_iter().try_for_each(|inner| self.op(machine, inner, depth));
+        }
+        symbols(ir, op)?;
+        let (isolated, others): (Vec<_>, Vec<_>) =
+            inside.partition(|&inner| ir.is(inner, Traits::ISOLATED) && ir.count(inner, Role::Operand) == 0);
+        others.into_iter().try_for_each(|inner| self.op(machine, inner, depth))?;
+        let together = machine.worth_threads();
+        let each = |machine: &mut Machine, verifier: &mut Verifier, index: usize| {
+            verifier.trees.clear();
+            verifier.op(machine, isolated[index], depth)
+        };
+        machine.for_each(isolated.len(), together, |_| Verifier::default(), each).map(drop)
+    }
+}
+
+fn successors(ir: &Ir, op: OpId) -> Res<()> {
+    let region = ir.block(ir.op(op).block.get()).region.get();
+    for block in ir.successors(op) {
+        if ir.op(op).next.get().is_some() {
+            return invalid("has successors, so it must end its block");
+        } else if ir.block(block).region.get() != region {
+            return invalid("branches to a block of another region");
+        } else if block == ir.region(region).first.get() {
+            return invalid("branches to the entry block of its region");
+        }
+    }
+    Ok(())
+}
+
+fn blocks(ir: &Ir, op: OpId, region: RegionId) -> Res<()> {
+    let single = ir.region(region).first.get() == ir.region(region).last.get();
+    if single && ir.is(op, Traits::NO_TERMINATOR) {
+        return Ok(());
+    }
+    for block in ir.blocks_in(region) {
+        let last = ir.block(block).last.get();
+        if !ir.is(last, Traits::TERMINATOR | Traits::UNREGISTERED) {
+            let fault = invalid("has a block with no terminator");
+            return fault.map_err(|fault: Fault| match last {
+                OpId::NONE => fault,
+                _ => fault.note(Some(ir.op(last).offset.get()), "the block ends here"),
+            });
+        }
+    }
+    Ok(())
+}
+
+fn bodies(ir: &Ir, op: OpId) -> Res<()> {
+    for field in ir.def(op).fields_of(Role::Region) {
+        let (rule, span) = (&field.body, ir.span(op, field));
+        for region in ir.regions(op).skip(span.start).take(span.len()) {
+            let count = ir.blocks_in(region).count();
+            if !rule.blocks.contains(&count) {
+                let bound = if rule.blocks.start == 0 { "at most " } else { "" };
+                return invalid(format!("region '{}' must have {bound}one block, but has {count}", field.label()));
+            }
+            let mut ends = ir.blocks_in(region).map(|block| &ir.def(ir.block(block).last.get()).name);
+            if let Some(end) = ends.find(|end| !rule.terminator.is_empty() && **end != rule.terminator) {
+                return invalid(format!(
+                    "region '{}' must end with '{}', but ends with '{end}'",
+                    field.label(),
+                    rule.terminator
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn symbols(ir: &Ir, table: OpId) -> Res<()> {
+    let mut seen = HashMap::default();
+    for (name, op) in ir.symbols_in(table) {
+        if let Some(first) = seen.insert(name, op) {
+            let fault = invalid(format!("is a redefinition of the symbol {name}"));
+            return fault.map_err(|fault: Fault| {
+                fault.about(ir, op).note(Some(ir.op(first).offset.get()), "first defined here")
+            });
+        }
+    }
+    Ok(())
+}

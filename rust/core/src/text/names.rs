@@ -1,0 +1,209 @@
+//! The printed names of values and blocks, chosen as MLIR chooses them.
+
+use crate::fault::Res;
+use crate::ir::{BlockId, Ir, NESTED, OpId, RegionId, ValueId};
+use crate::schema::{SignatureMemo, Traits};
+use crate::vm::{Function, Machine, Val};
+use foldhash::HashSet;
+use rewright_attrs::Attr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+const NUMBERED: u32 = 1;
+const ARGUMENT: u32 = 2;
+const BLOCK: u32 = 3;
+/// Any higher stem is this plus a string's id.
+const WORDS: u32 = 4;
+/// One name for all of an op's results.
+const GROUPED: u32 = 1 << 31;
+
+/// For each value, a stem and a number. Threads name different functions in one table.
+pub struct Names(Box<[AtomicU64]>);
+
+impl Names {
+    pub fn new(ir: &Ir) -> Names {
+        // SAFETY: zeros are valid integers. Unlike a loop, this touches no page before it is needed.
+        Names(unsafe { Box::new_zeroed_slice(ir.value_count() as usize).assume_init() })
+    }
+
+    #[inline]
+    fn set(&self, value: ValueId, (stem, number): (u32, u32)) {
+        if let Some(name) = self.0.get(value.0 as usize) {
+            name.store(u64::from(stem) << 32 | u64::from(number), Relaxed);
+        }
+    }
+
+    #[inline]
+    fn get(&self, value: ValueId) -> (u32, u32) {
+        let name = self.0.get(value.0 as usize).map_or(0, |name| name.load(Relaxed));
+        ((name >> 32) as u32, name as u32)
+    }
+
+    pub fn number(&self, value: ValueId) -> u32 {
+        self.get(value).1
+    }
+
+    #[inline]
+    pub fn is_grouped(&self, value: ValueId) -> bool {
+        self.get(value).0 & GROUPED != 0
+    }
+
+    /// Writes a name without its sigil or result number.
+    #[inline]
+    pub fn write(&self, out: &mut Vec<u8>, value: ValueId) {
+        let (stem, mut number) = self.get(value);
+        match stem & !GROUPED {
+            NUMBERED => {}
+            0 => return out.extend_from_slice(b"<<UNKNOWN>>"),
+            ARGUMENT => out.extend_from_slice(b"arg"),
+            BLOCK => out.extend_from_slice(b"bb"),
+            word => {
+                out.extend_from_slice(Attr(word - WORDS).as_str().unwrap_or_default().as_bytes());
+                if number == 0 {
+                    return;
+                }
+                out.push(b'_');
+                number -= 1;
+            }
+        }
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Counters {
+    values: u32,
+    arguments: u32,
+    clashes: u32,
+}
+
+#[derive(Default)]
+pub struct Namer {
+    /// Whether ops may choose names.
+    pub custom: bool,
+    next: Counters,
+    taken: HashSet<Attr>,
+    taken_in_order: Vec<Attr>,
+    chosen: SignatureMemo<Val>,
+    /// The isolated ops that were named with the op around them, since they must avoid its names.
+    pub named_early: HashSet<OpId>,
+}
+
+/// A legal name that cannot be taken for a numbered one.
+fn legal(word: &Val) -> Res<Val> {
+    let Some(word) = word.optional(Val::text)?.filter(|word| !word.is_empty()) else { return Ok(Val::None) };
+    let mut name: String =
+        word.chars().map(|c| if c.is_ascii_alphanumeric() || "$._-".contains(c) { c } else { '_' }).collect();
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    if stem.len() < name.len() && (stem.ends_with('_') || stem == "arg" || stem == "bb") {
+        name.push('_');
+    }
+    if name.starts_with(|c: char| c.is_ascii_digit()) {
+        name.insert(0, '_');
+    }
+    Ok(name.into())
+}
+
+fn count(counter: &mut u32) -> u32 {
+    *counter += 1;
+    *counter - 1
+}
+
+impl Namer {
+    fn word(&mut self, word: Attr) -> (u32, u32) {
+        if self.taken.insert(word) {
+            self.taken_in_order.push(word);
+            return (WORDS + word.0, 0);
+        }
+        (WORDS + word.0, count(&mut self.next.clashes) + 1)
+    }
+
+    #[inline]
+    fn word_or_number(&mut self, word: &Val) -> (u32, u32) {
+        if let Val::Str(word) = word { self.word(*word) } else { (NUMBERED, count(&mut self.next.values)) }
+    }
+
+    fn ask(&self, machine: &mut Machine, hook: Option<&'static Function>, op: OpId, about: Val) -> Res<Val> {
+        hook.filter(|_| self.custom).map_or(Ok(Val::None), |hook| legal(&machine.call(hook, &[op.into(), about])?))
+    }
+
+    #[inline]
+    fn result_names(&mut self, machine: &mut Machine, op: OpId) -> Res<Val> {
+        let Some(hook) = machine.ir.def(op).hooks.result_name.filter(|_| self.custom) else { return Ok(Val::None) };
+        if let Some(names) = self.chosen.get(machine.ir, op) {
+            return Ok(names.clone());
+        }
+        machine.saw_context = false;
+        let names = match machine.call(hook, &[op.into()])? {
+            several @ Val::Seq(_) => Val::tuple(several.each::<_, Vec<_>>(legal)?),
+            one => legal(&one)?,
+        };
+        if !machine.saw_context {
+            self.chosen.set(machine.ir, op, names.clone());
+        }
+        Ok(names)
+    }
+
+    #[inline]
+    pub fn name_results(&mut self, machine: &mut Machine, names: &Names, op: OpId) -> Res<()> {
+        let results = machine.ir.results(op);
+        if results.len() == 0 {
+            return Ok(());
+        }
+        match self.result_names(machine, op)? {
+            Val::Seq(words) if words.items.borrow().len() == results.len() => {
+                results
+                    .zip(words.items.borrow().iter())
+                    .for_each(|(result, word)| names.set(result, self.word_or_number(word)));
+            }
+            word => {
+                let (stem, number) = self.word_or_number(&word);
+                let stem = if results.len() > 1 { stem | GROUPED } else { stem };
+                results.for_each(|result| names.set(result, (stem, number)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Names what an op's regions define. Isolated ops there are left for later where they can be.
+    pub fn name_inside(&mut self, machine: &mut Machine, names: &Names, op: OpId) -> Res<()> {
+        machine.ir.regions(op).try_for_each(|region| crate::deep(|| self.name_region(machine, names, op, region)))
+    }
+
+    fn name_region(&mut self, machine: &mut Machine, names: &Names, op: OpId, region: RegionId) -> Res<()> {
+        let (ir, outer, mark) = (machine.ir, self.next, self.taken_in_order.len());
+        let mut nested = Vec::new();
+        for (number, block) in (0..).zip(ir.blocks_in(region)) {
+            self.name_block(machine, names, op, block, number)?;
+            for inner in ir.ops_in(block) {
+                self.name_results(machine, names, inner)?;
+                nested.extend(ir.op(inner).has(NESTED).then_some(inner));
+            }
+        }
+        let is_fresh = self.next == Counters::default() && self.taken.is_empty();
+        for inner in nested {
+            if !ir.is(inner, Traits::ISOLATED) || (!is_fresh && self.named_early.insert(inner)) {
+                self.name_inside(machine, names, inner)?;
+            }
+        }
+        self.next = outer;
+        self.taken_in_order.drain(mark..).for_each(|word| _ = self.taken.remove(&word));
+        Ok(())
+    }
+
+    fn name_block(&mut self, machine: &mut Machine, names: &Names, op: OpId, block: BlockId, number: u32) -> Res<()> {
+        let (ir, hooks) = (machine.ir, &machine.ir.def(op).hooks);
+        let label = match self.ask(machine, hooks.block_name, op, block.into())? {
+            Val::Str(word) => (WORDS + word.0, number),
+            _ => (BLOCK, number),
+        };
+        names.set(ir.block(block).label.get(), label);
+        for argument in ir.arguments(block) {
+            let name = match self.ask(machine, hooks.argument_name, op, argument.into())? {
+                Val::None if number == 0 => (ARGUMENT, count(&mut self.next.arguments)),
+                word => self.word_or_number(&word),
+            };
+            names.set(argument, name);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,508 @@
+//! Reads files, regions, blocks and ops in generic form.
+
+use super::read_parallel::Ahead;
+use super::scope::{Labels, Mention, Values, failure};
+use crate::fault::{Cause, Fault, Res, usage};
+use crate::ir::{BlockId, Draft, Ir, MAX_NESTING, OpId, Origin, RegionId, ValueId};
+use crate::schema::{OpDef, Role, Traits};
+use crate::vm::{Machine, Val, host};
+use foldhash::HashMap;
+use rewright_attrs::{Attr, Data, Location, Parser};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy)]
+pub(super) enum Located {
+    Op(OpId),
+    Argument(ValueId),
+}
+
+pub struct Reader<'a> {
+    pub p: Parser<'a>,
+    pub(super) values: Values<'a>,
+    spare_values: Vec<Values<'a>>,
+    pub(super) labels: Labels<'a>,
+    /// Definitions by their spelling and the default dialect, if that matters.
+    known: HashMap<(&'a str, &'static str), &'static OpDef>,
+    /// The ops that were read last, which are the likeliest to come next.
+    recent: [Option<&'static OpDef>; 16],
+    /// The op whose text is being read.
+    pub(super) def: &'static OpDef,
+    pub(super) dialect: &'static str,
+    pub(super) depth: usize,
+    pub(super) allow_unregistered: bool,
+    /// Locations that name an alias from the end of the file.
+    pub(super) later: Vec<(Located, usize)>,
+    /// Locations of region arguments, by where their names stand.
+    argument_locations: HashMap<u32, Location>,
+    pub(super) dictionaries: HashMap<(u32, &'a [u8]), Attr>,
+    pub(super) may_split: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(p: Parser<'a>, allow_unregistered: bool) -> Box<Reader<'a>> {
+        Box::new(Reader {
+            p,
+            values: Values::default(),
+            spare_values: Vec::new(),
+            labels: Labels::default(),
+            known: HashMap::default(),
+            recent: [None; 16],
+            def: OpDef::of_class(0),
+            dialect: "builtin",
+            depth: 0,
+            allow_unregistered,
+            later: Vec::new(),
+            argument_locations: HashMap::default(),
+            dictionaries: HashMap::default(),
+            may_split: false,
+        })
+    }
+
+    fn descend(&mut self) -> Res<()> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            self.p.error(format!("the nesting of regions is past the limit of {}", MAX_NESTING - 2))?
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn location(&mut self) -> Res<Option<Location>> {
+        Ok(if self.p.peek() == b'l' && self.p.peek_word() == "loc" { Some(self.p.location()?) } else { None })
+    }
+
+    pub fn argument_location(&mut self, name_offset: u32) -> Res<()> {
+        let location = self.location()?;
+        self.argument_locations.extend(location.map(|location| (name_offset, location)));
+        Ok(())
+    }
+
+    fn locate(&mut self, ir: &Ir, item: Located, location: Location) {
+        match (item, location) {
+            (_, Location::Later(offset)) => self.later.push((item, offset)),
+            (Located::Op(op), Location::Known(location)) => ir.op(op).location.set(location),
+            (Located::Argument(argument), Location::Known(location)) => ir.argument_location(argument).set(location.0),
+        }
+    }
+
+    /// The mention that a hook's `Name` stands for.
+    pub fn mention(&mut self, name: &Val) -> Res<Mention<'a>> {
+        let Val::Name(_, offset) = name else { return name.expected("an operand's name") };
+        let resume = std::mem::replace(&mut self.p.pos, *offset as usize);
+        let mention = Mention::read(&mut self.p);
+        self.p.pos = resume;
+        mention
+    }
+
+    pub fn types(&mut self) -> Res<SmallVec<[Attr; 6]>> {
+        let mut types = SmallVec::new();
+        loop {
+            types.push(self.p.ty()?);
+            if !self.p.eat(b',') {
+                return Ok(types);
+            }
+        }
+    }
+
+    pub fn types_in_parentheses(&mut self) -> Res<SmallVec<[Attr; 6]>> {
+        self.p.expect(b'(')?;
+        let types = if self.p.peek() == b')' { SmallVec::new() } else { self.types()? };
+        self.p.expect(b')')?;
+        Ok(types)
+    }
+
+    /// What follows an arrow.
+    pub fn result_types(&mut self) -> Res<SmallVec<[Attr; 6]>> {
+        if self.p.peek() == b'(' { self.types_in_parentheses() } else { Ok([self.p.ty()?].into_iter().collect()) }
+    }
+
+    pub(super) fn function_type(&mut self) -> Res<[SmallVec<[Attr; 6]>; 2]> {
+        let start = self.p.pos as u32;
+        if self.p.peek() != b'(' {
+            return match self.p.ty()?.data() {
+                Data::FunctionType { inputs, results } => Ok([inputs[..].into(), results[..].into()]),
+                _ => failure(start, "expected a function type".into()),
+            };
+        }
+        let inputs = self.types_in_parentheses()?;
+        self.p.expect_token("->")?;
+        Ok([inputs, self.result_types()?])
+    }
+
+    #[inline]
+    fn custom_name(&mut self) -> Res<&'static OpDef> {
+        let offset = self.p.pos as u32;
+        let Some(name) = self.p.word() else { return failure(offset, "expected an operation".into()) };
+        let bytes = name.as_bytes();
+        let guess =
+            (bytes.len() + usize::from(bytes[bytes.len().saturating_sub(4)]) * 3 + usize::from(bytes[bytes.len() - 1]))
+                % 16;
+        if let Some(def) = self.recent[guess].filter(|def| def.name == name) {
+            return Ok(def);
+        }
+        let dialect = if name.contains('.') { "" } else { self.dialect };
+        let def = match self.known.get(&(name, dialect)) {
+            Some(def) if !def.traits.any(Traits::UNREGISTERED) => def,
+            _ => {
+                let spellings = match dialect {
+                    "" => vec![name.to_string()],
+                    _ => vec![format!("{dialect}.{name}"), format!("builtin.{name}")],
+                };
+                let found = spellings.iter().find_map(|spelling| OpDef::find(spelling).transpose());
+                found.unwrap_or_else(|| unknown_op(name, false, offset))?
+            }
+        };
+        self.known.insert((name, dialect), def);
+        self.recent[guess] = Some(def);
+        Ok(def)
+    }
+
+    fn generic_name(&mut self) -> Res<&'static OpDef> {
+        let offset = self.p.pos;
+        let bytes = self.p.borrowed_string()?;
+        let spelling = std::str::from_utf8(&self.p.text[offset + 1..offset + 1 + bytes.len()]).ok();
+        let name = spelling.filter(|name| !name.is_empty() && name.as_bytes() == &*bytes);
+        let Some(name) = name else {
+            return failure(offset as u32, "an op's name must be plain text, and not empty".into());
+        };
+        if let Some(def) = self.known.get(&(name, "")) {
+            return Ok(def);
+        }
+        let def = match OpDef::find(name)? {
+            Some(def) => def,
+            None if self.allow_unregistered => OpDef::unregistered(name)?,
+            None => return unknown_op(name, true, offset as u32),
+        };
+        self.known.insert((name, ""), def);
+        Ok(def)
+    }
+}
+
+impl Mention<'_> {
+    pub(super) fn as_name(self) -> Val {
+        let spelling = if self.index == 0 { self.name.into() } else { format!("{}#{}", self.name, self.index) };
+        Val::Name(Attr::string(&spelling), self.offset)
+    }
+}
+
+/// An operand, as a hook sees it.
+pub fn read_name(p: &mut Parser) -> Res<Val> {
+    Mention::read(p).map(Mention::as_name)
+}
+
+#[cold]
+fn unknown_op<T>(name: &str, generic: bool, offset: u32) -> Res<T> {
+    failure(offset, host().ask("unknown_op", &[name.into(), generic.into()])?.text()?.into())
+}
+
+/// Reads and verifies the module's source, and returns its top op.
+pub fn parse(machine: &mut Machine, allow_unregistered: bool) -> Res<OpId> {
+    let ir = machine.ir;
+    if ir.source.text.len() >= u32::MAX as usize {
+        return crate::fault::invalid("files of 4 GiB and more are not supported");
+    }
+    machine.reader = Some(Reader::new(Parser::new(&ir.source), allow_unregistered));
+    let top = machine.read_file()?;
+    machine.reader = None;
+    machine.editor.origin = Origin::default();
+    machine.verify(top)?;
+    Ok(top)
+}
+
+impl<'a> Machine<'a> {
+    #[inline(always)]
+    pub fn r(&mut self) -> &mut Reader<'a> {
+        self.reader.as_mut().expect("a Parser exists only while a file is read")
+    }
+
+    #[inline(always)]
+    pub fn p(&mut self) -> &mut Parser<'a> {
+        &mut self.r().p
+    }
+
+    #[inline(always)]
+    fn reading(&mut self) -> (&'a Ir, &mut Reader<'a>, &mut crate::ir::Editor) {
+        (self.ir, self.reader.as_mut().expect("a file is being read"), &mut self.editor)
+    }
+
+    #[inline]
+    pub fn resolve(&mut self, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
+        let (ir, reader, editor) = self.reading();
+        reader.values.resolve(ir, editor, mention, ty)
+    }
+
+    pub fn read_successor(&mut self) -> Res<BlockId> {
+        let (ir, reader, editor) = self.reading();
+        reader.labels.read(ir, editor, &mut reader.p)
+    }
+
+    fn read_file(&mut self) -> Res<OpId> {
+        let (ir, module) = (self.ir, OpDef::require("builtin.module")?);
+        let region = self.editor.new_region(ir);
+        let block = self.editor.add_block(ir, region);
+        self.r().may_split = true;
+        let mut ahead = Ahead::default();
+        while !self.p().at_end() {
+            match self.p().peek() {
+                b'#' | b'!' => self.p().alias_definition()?,
+                b'{' => self.p().file_metadata()?,
+                _ => self.read_next(block, &mut ahead)?,
+            }
+        }
+        let reader = self.r();
+        reader.values.finish()?;
+        reader.labels.finish(ir)?;
+        let mut later = std::mem::take(&mut reader.later);
+        later.sort_by_key(|entry| entry.1);
+        for (item, offset) in later {
+            reader.p.pos = offset;
+            let location = reader.p.known_location()?;
+            reader.locate(ir, item, Location::Known(location));
+        }
+        *ir.other_resources.lock() = reader.p.other_resources();
+        let first = ir.block(block).first.get();
+        if first == ir.block(block).last.get() && std::ptr::eq(ir.def(first), module) {
+            self.editor.unlink(ir, first);
+            return Ok(first);
+        }
+        let mut draft = Draft::new(module);
+        draft.regions.push(region);
+        self.editor.origin = Origin { offset: 0, location: Attr::NONE };
+        Ok(self.editor.create(ir, &draft))
+    }
+
+    /// Reads one op onto the end of `block`, with the names of its results.
+    #[inline]
+    pub(super) fn read_op(&mut self, block: BlockId) -> Res<()> {
+        let mut names: SmallVec<[(Mention, u32); 2]> = SmallVec::new();
+        let p = self.p();
+        while p.peek() == b'%' {
+            let name = Mention { offset: p.pos as u32, name: p.suffix_id()?, index: 0 };
+            let count = if p.eat(b':') { u32::try_from(p.integer()?).unwrap_or(0) } else { 1 };
+            if count == 0 {
+                return failure(name.offset, "a name must stand for at least one result".into());
+            }
+            names.push((name, count));
+            if !p.eat(b',') {
+                p.expect(b'=')?;
+                break;
+            }
+        }
+        let op = self.read_unnamed_op(block)?;
+        let (ir, reader, editor) = self.reading();
+        let (named, results) = (names.iter().map(|name| u64::from(name.1)).sum::<u64>(), ir.results(op).len());
+        if named != 0 && named != results as u64 {
+            return failure(names[0].0.offset, format!("the op defines {results} results, but {named} are named"));
+        }
+        let mut first = ir.result(op, 0);
+        for (name, count) in names {
+            reader.values.define(ir, editor, name, first, count)?;
+            first.0 += count;
+        }
+        Ok(())
+    }
+
+    /// An op inside the text of another, which counts as a level of nesting.
+    pub fn read_inner_op(&mut self, block: BlockId) -> Res<OpId> {
+        self.r().descend()?;
+        let op = self.read_unnamed_op(block)?;
+        self.r().depth -= 1;
+        Ok(op)
+    }
+
+    #[inline]
+    fn read_unnamed_op(&mut self, block: BlockId) -> Res<OpId> {
+        self.tick()?;
+        let reader = self.r();
+        let (offset, generic) = (reader.p.pos as u32, reader.p.peek() == b'"');
+        let def = if generic { reader.generic_name()? } else { reader.custom_name()? };
+        let outer_def = std::mem::replace(&mut reader.def, def);
+        let outer_origin = std::mem::replace(&mut self.editor.origin, Origin { offset, location: Attr::NONE });
+        let op = if generic { self.read_generic(def, block) } else { self.read_custom(def, block) };
+        self.editor.origin = outer_origin;
+        let op = op.map_err(|fault| self.explained(fault, def, offset))?;
+        let (ir, reader, _) = self.reading();
+        reader.def = outer_def;
+        if let Some(location) = reader.location()? {
+            reader.locate(ir, Located::Op(op), location);
+        }
+        Ok(op)
+    }
+
+    /// Lets the op's definition add to a syntax error in its own text.
+    #[cold]
+    fn explained(&mut self, fault: Fault, def: &'static OpDef, offset: u32) -> Fault {
+        let fault = fault.about_named(&def.name, offset);
+        let is_input = fault.0.as_ref().is_some_and(|error| matches!(error.cause, Cause::Input));
+        let Some(hook) = def.hooks.explain_syntax_error.filter(|_| is_input) else { return fault };
+        let rest = &self.ir.source.text[offset as usize..];
+        let line = String::from_utf8_lossy(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]);
+        let hint = self.call(hook, &[Val::Class(def.class), crate::fault::abridged(&line).into()]);
+        match hint.and_then(|hint| hint.text()) {
+            Ok("") => fault,
+            Ok(hint) => fault.note(None, hint),
+            Err(other) => other,
+        }
+    }
+
+    fn read_generic(&mut self, def: &'static OpDef, block: BlockId) -> Res<OpId> {
+        let (mut draft, mut operands) = (Draft::new(def), SmallVec::<[Mention; 6]>::new());
+        self.read_list(b'(', b')', |m| Mention::read(m.p()).map(|mention| operands.push(mention)))?;
+        if self.p().peek() == b'[' {
+            self.read_list(b'[', b']', |m| m.read_successor().map(|block| draft.successors.push(block)))?;
+        }
+        if self.p().eat(b'<') {
+            let (offset, properties) = (self.p().pos as u32, self.p().attribute()?);
+            match properties.data() {
+                _ if def.traits.any(Traits::UNREGISTERED) => draft.slots[0] = properties,
+                Data::Dict(_) => draft.add_attributes(properties),
+                _ => return failure(offset, "expected a dictionary of properties".into()),
+            }
+            self.p().expect(b'>')?;
+        }
+        if self.p().peek() == b'(' {
+            self.read_list(b'(', b')', |m| m.read_region(&[], false).map(|region| draft.regions.push(region)))?;
+        }
+        if self.p().peek() == b'{' {
+            draft.add_attributes(self.p().dictionary()?);
+        }
+        self.p().expect(b':')?;
+        let (offset, [inputs, results]) = (self.p().pos as u32, self.r().function_type()?);
+        if inputs.len() != operands.len() {
+            return failure(offset, format!("expected {} operand types, but got {}", operands.len(), inputs.len()));
+        }
+        for (mention, ty) in operands.into_iter().zip(inputs) {
+            draft.operands.push(self.resolve(mention, ty)?);
+        }
+        draft.results = results[..].into();
+        self.place(&draft, true, (block, OpId::NONE))
+    }
+
+    pub(super) fn read_list(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Res<()>) -> Res<()> {
+        self.p().expect(open)?;
+        let mut more = self.p().peek() != close;
+        while more {
+            item(self)?;
+            more = self.p().eat(b',');
+        }
+        Ok(self.p().expect(close)?)
+    }
+
+    /// `{ ... }`, as a region of no op yet. In a `custom` form it has a block even if it is empty.
+    pub fn read_region(&mut self, arguments: &[(Mention<'a>, Attr)], custom: bool) -> Res<RegionId> {
+        let reader = self.r();
+        reader.p.expect(b'{')?;
+        reader.descend()?;
+        let (def, outer_dialect, outer_labels) = (reader.def, reader.dialect, std::mem::take(&mut reader.labels));
+        let outer_values = def.traits.any(Traits::ISOLATED).then(|| {
+            let fresh = reader.spare_values.pop().unwrap_or_default();
+            std::mem::replace(&mut reader.values, fresh)
+        });
+        let mark = outer_values.is_none().then(|| reader.values.enter());
+        if !def.default_dialect.is_empty() {
+            reader.dialect = &def.default_dialect;
+        }
+        let region = crate::deep(|| self.read_blocks(arguments, custom))?;
+        let (ir, reader, _) = self.reading();
+        reader.depth -= 1;
+        reader.dialect = outer_dialect;
+        std::mem::replace(&mut reader.labels, outer_labels).finish(ir)?;
+        mark.into_iter().for_each(|mark| reader.values.leave(mark));
+        if let Some(outer) = outer_values {
+            reader.values.finish()?;
+            let inner = std::mem::replace(&mut reader.values, outer);
+            reader.spare_values.push(inner);
+        }
+        Ok(region)
+    }
+
+    fn read_blocks(&mut self, arguments: &[(Mention<'a>, Attr)], custom: bool) -> Res<RegionId> {
+        let (ir, next) = (self.ir, self.p().peek());
+        let (region, mut block) = (self.editor.new_region(ir), BlockId::NONE);
+        if next == b'^' && !arguments.is_empty() {
+            self.p().error("the entry block has its arguments already, so it takes no label")?
+        } else if next != b'^' && (custom || next != b'}') {
+            block = self.editor.add_block(ir, region);
+            arguments.iter().try_for_each(|&(name, ty)| self.define_argument(block, name, ty))?;
+        }
+        let mut ahead = Ahead::default();
+        while !self.p().eat(b'}') {
+            match self.p().peek() {
+                b'^' => block = self.read_label(region)?,
+                _ if self.p().at_end() => self.p().error("expected '}'")?,
+                _ => self.read_next(block, &mut ahead)?,
+            }
+        }
+        Ok(region)
+    }
+
+    fn define_argument(&mut self, block: BlockId, name: Mention<'a>, ty: Attr) -> Res<()> {
+        let (ir, reader, editor) = self.reading();
+        let argument = editor.add_argument(ir, block, ty);
+        if let Some(location) = reader.argument_locations.remove(&name.offset) {
+            reader.locate(ir, Located::Argument(argument), location);
+        }
+        reader.values.define(ir, editor, name, argument, 1)
+    }
+
+    fn read_label(&mut self, region: RegionId) -> Res<BlockId> {
+        let (ir, offset, block) = (self.ir, self.p().pos as u32, self.read_successor()?);
+        if ir.block(block).region.get().is_some() {
+            return failure(offset, "redefinition of a block".into());
+        }
+        self.editor.insert_block(ir, block, region, BlockId::NONE);
+        if self.p().peek() == b'(' {
+            self.read_list(b'(', b')', |m| {
+                let name = Mention::read(m.p())?;
+                m.p().expect(b':')?;
+                let ty = m.p().ty()?;
+                m.r().argument_location(name.offset)?;
+                m.define_argument(block, name, ty)
+            })?;
+        }
+        self.p().expect(b':')?;
+        Ok(block)
+    }
+
+    #[inline]
+    fn read_custom(&mut self, def: &'static OpDef, block: BlockId) -> Res<OpId> {
+        let op = match def.hooks.parse {
+            None => self.read_formatted(def, block)?,
+            Some(hook) => {
+                self.editor.points.push((block, OpId::NONE));
+                let op = self.call(hook, &[Val::Class(def.class), Val::Parser]);
+                self.editor.points.pop();
+                self.live_op(&op?)?
+            }
+        };
+        if self.ir.op(op).has(crate::ir::NESTED) {
+            self.add_implicit_terminators(op, 0)?;
+        }
+        Ok(op)
+    }
+
+    fn add_implicit_terminators(&mut self, op: OpId, depth: usize) -> Res<()> {
+        let ir = self.ir;
+        if depth > 8 {
+            return usage("its implicit terminators hold each other");
+        }
+        for field in ir.def(op).fields_of(Role::Region) {
+            for region in ir.span(op, field).filter_map(|index| ir.regions(op).nth(index)) {
+                if ir.region(region).first.get().is_none() && field.body.blocks.start == 1 {
+                    self.editor.add_block(ir, region);
+                }
+                let block = ir.region(region).last.get();
+                if field.body.implicit && block.is_some() && !ir.is(ir.block(block).last.get(), Traits::TERMINATOR) {
+                    let outer = std::mem::replace(&mut self.editor.origin, ir.origin(op));
+                    self.editor.points.push((block, OpId::NONE));
+                    let terminator =
+                        OpDef::require(&field.body.terminator).and_then(|def| self.build(def.class, &[], &[]));
+                    self.editor.points.pop();
+                    self.editor.origin = outer;
+                    self.add_implicit_terminators(terminator?, depth + 1)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+//! One thread's state while it works on a module.
+
+use super::{Class, Frozen, Function, Val, host};
+use crate::fault::{Res, usage};
+use crate::ir::{Editor, Ir, OpId, ValueId};
+use crate::text::{Reader, Writer};
+use foldhash::HashMap;
+use rewright_attrs::Attr;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+pub struct Machine<'a> {
+    pub ir: &'a Arc<Ir>,
+    pub editor: Box<Editor>,
+    pub reader: Option<Box<Reader<'a>>>,
+    pub writer: Option<Box<Writer>>,
+    /// Whether other threads are working on the module too.
+    pub in_team: bool,
+    /// Set when staged code looks past the types and attributes of the op that it was given.
+    pub saw_context: bool,
+    /// The only op whose inside may be edited, while threads work side by side.
+    pub confined_to: OpId,
+    /// The guard that failed last.
+    pub failed_guard: Option<(&'static Function, u32)>,
+    pub(super) depth: u32,
+    pub(super) spare_frames: Vec<Vec<Val>>,
+    pub(super) thawed: HashMap<*const Frozen, Val>,
+    type_results: HashMap<(u32, Attr), Val>,
+    is_helper: bool,
+    ticks: u32,
+    last_poll: Option<Instant>,
+}
+
+impl<'a> Machine<'a> {
+    /// The machine of the host's thread. It borrows the module's editor until it is dropped.
+    pub fn new(ir: &'a Arc<Ir>) -> Machine<'a> {
+        let editor = ir.parked.lock().take();
+        Machine::with(ir, editor.unwrap_or_default(), false)
+    }
+
+    pub fn helper(ir: &'a Arc<Ir>) -> Machine<'a> {
+        Machine::with(ir, Box::default(), true)
+    }
+
+    fn with(ir: &'a Arc<Ir>, editor: Box<Editor>, is_helper: bool) -> Machine<'a> {
+        Machine {
+            ir,
+            editor,
+            reader: None,
+            writer: None,
+            in_team: is_helper,
+            saw_context: false,
+            confined_to: OpId::NONE,
+            failed_guard: None,
+            depth: 0,
+            spare_frames: Vec::new(),
+            thawed: HashMap::default(),
+            type_results: HashMap::default(),
+            is_helper,
+            ticks: 0,
+            last_poll: None,
+        }
+    }
+
+    /// Gives the editor back to the module.
+    pub fn park(self) {
+        *self.ir.parked.lock() = Some(self.editor);
+    }
+
+    /// Lends the editor to the host, so that the driver hears of the edits that it makes.
+    pub fn lending_editor<T>(&mut self, work: impl FnOnce() -> Res<T>) -> Res<T> {
+        if self.in_team {
+            return usage("plain Python cannot run while threads share the module");
+        }
+        *self.ir.parked.lock() = Some(std::mem::take(&mut self.editor));
+        let result = work();
+        self.editor = self.ir.parked.lock().take().unwrap_or_default();
+        result
+    }
+
+    /// Called at every step of long work, so that it can be interrupted.
+    #[inline(always)]
+    pub fn tick(&mut self) -> Res<()> {
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(1024) { self.poll() } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn poll(&mut self) -> Res<()> {
+        if !self.is_helper && self.last_poll.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(50) {
+            self.last_poll = None;
+            if let Err(reason) = host().poll() {
+                *self.ir.interruption.lock() = Some(reason);
+                self.ir.cancelled.store(true, Relaxed);
+            }
+        }
+        if self.ir.cancelled.load(Relaxed) { usage("interrupted") } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn class_of(&self, value: &Val) -> &'static Class {
+        Class::by_id(match value {
+            Val::Op(op) => self.ir.op(*op).class(),
+            other => other.class_without_ir().unwrap_or_default(),
+        })
+    }
+
+    /// A value, or an op that stands for its only result.
+    #[inline]
+    pub fn value(&self, value: &Val) -> Res<ValueId> {
+        let id = match value {
+            Val::Value(value) => *value,
+            Val::Op(op) if self.ir.results(*op).len() == 1 => self.ir.result(*op, 0),
+            Val::Op(op) => return usage(format!("'{}' does not have exactly one result", self.ir.def(*op).name)),
+            other => return other.expected("a value"),
+        };
+        Ok(id)
+    }
+
+    /// Calls a function of one type or attribute, or remembers what it gave.
+    #[inline]
+    pub fn call_once(&mut self, function: &'static Function, argument: Attr) -> Res<Val> {
+        if let Some(result) = self.type_results.get(&(function.id, argument)) {
+            return Ok(result.clone());
+        }
+        let result = self.call(function, &[Val::Attr(argument)])?;
+        self.type_results.insert((function.id, argument), result.clone());
+        Ok(result)
+    }
+}
