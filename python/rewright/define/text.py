@@ -158,8 +158,8 @@ class Printer:
         """` loc(...)`, if locations are being printed."""
 
     @primitive
-    def region(self, region: Region, arguments: bool = True, terminator: bool = False) -> None:
-        """`{ ... }`.
+    def region(self, region: Region, arguments: bool = True, terminator: bool = False, indent: int = 0) -> None:
+        """`{ ... }`, `indent` spaces deeper than usual.
 
         Without `arguments` the entry block's label is left out. An implicit terminator that has
         nothing to say is left out, unless `terminator` is set.

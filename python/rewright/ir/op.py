@@ -22,6 +22,7 @@ class Op(_core.Handle):
     Calling the class builds the op at the insertion point. Positional arguments fill the operands,
     attributes and successors in the order of their declaration, and any field can be given by keyword.
     `type=` gives the result type, or a sequence of them, where the definition does not fix it.
+    `operands=` gives all operands at once, and then `type=` is needed too.
     `attributes=` adds a dict or dictionary attribute. Regions start empty unless given, and then
     their blocks are moved in. An op with one result can stand for that result.
 
@@ -32,7 +33,7 @@ class Op(_core.Handle):
     - `result_name(self)` gives the printed name of the results, or a tuple with one for each.
     - `argument_name(self, argument)` and `block_name(self, block)` do so in its regions.
     - `parse(cls, p)`, a classmethod that returns the op, and `print(self, p)` stand in for `syntax`.
-    - `explain_syntax_error(cls, line)`, a classmethod, gives a note for text that could not be read.
+    - `explain_syntax_error(cls, line)`, a classmethod, gives a note for text that does not fit the fields.
     - `meaning(self, *operands)` gives the results as `Lanes`.
     """
 

@@ -125,15 +125,13 @@ class WithPayload(ByDimension):
             p.write(" }")
         self.print_head(p)
         if payload is None:
-            p.indent(2)
-            p.newline()
+            p.newline(2)
             p.write("(")
             for argument in self.body.arguments:
                 p.write(", " if argument.index else "", argument, ": ", argument.type)
                 p.argument_location(argument)
             p.write(") ")
-            p.region(self.body, arguments=False)
-            p.indent(-2)
+            p.region(self.body, arguments=False, indent=2)
 
 
 class Map(WithPayload, name="linalg.map"):

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 static TYPE: LazyLock<Attr> = LazyLock::new(|| immortal("type"));
 static ATTRIBUTES: LazyLock<Attr> = LazyLock::new(|| immortal("attributes"));
+static OPERANDS: LazyLock<Attr> = LazyLock::new(|| immortal("operands"));
 
 pub type Sizes = SmallVec<[i64; 8]>;
 
@@ -147,10 +148,15 @@ impl Machine<'_> {
         let nothing = Val::None;
         let mut given: SmallVec<[&Val; 12]> = smallvec![&nothing; def.fields.len()];
         def.positional.iter().zip(positional).for_each(|(&index, value)| given[index] = value);
-        let (mut draft, mut all_types) = (Draft::new(def), &nothing);
+        let (mut draft, mut all_types, mut all_operands) = (Draft::new(def), &nothing, None);
         for (&keyword, value) in keywords.iter().zip(named) {
             if keyword == *TYPE {
                 all_types = value;
+            } else if keyword == *OPERANDS && def.field_named(keyword).is_none() {
+                if def.group(Role::Operand).segments.is_some() {
+                    return usage(format!("'{}' needs each of its operand fields by name", def.name));
+                }
+                all_operands = Some(self.live_values(value)?);
             } else if keyword != *ATTRIBUTES {
                 let field = def.require_field(keyword)?;
                 given[def.group(field.role).fields.start + field.index as usize] = value;
@@ -162,6 +168,7 @@ impl Machine<'_> {
         let mut results: SmallVec<[(u8, Attr); 4]> = SmallVec::new();
         for (index, (field, value)) in def.fields.iter().zip(given).enumerate() {
             match field.role {
+                Role::Operand if all_operands.is_some() => {}
                 Role::Operand => {
                     let before = draft.operands.len();
                     value.spread(|value| self.live_value(value).map(|value| draft.operands.push(value)))?;
@@ -186,6 +193,9 @@ impl Machine<'_> {
                     value.spread(|block| self.live_block(block).map(|block| draft.successors.push(block)))?
                 }
             }
+        }
+        if let Some(operands) = all_operands {
+            draft.operands = operands;
         }
         draft.set_segments(Role::Operand, &sizes);
         draft.bind_attributes(&mut variables);

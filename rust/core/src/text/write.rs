@@ -44,7 +44,7 @@ pub struct Writer {
     namer: Option<Box<Namer>>,
     /// None while the text is only gathered.
     output: Option<Output>,
-    indent: usize,
+    pub indent: usize,
     dialect: &'static str,
     /// Regions are left out while the attributes of one op are collected.
     is_collecting: bool,

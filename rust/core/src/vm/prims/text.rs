@@ -143,7 +143,12 @@ primitives! { ALL, contextual: true;
         let (ir, argument) = (m.ir, m.value(argument)?);
         m.w().argument_location(ir, argument)
     };
-    "Printer.region" (m, _, region, arguments, terminator) => m.write_region(region.region()?, arguments.truth()?, terminator.truth()?, false)?;
+    "Printer.region" (m, _, region, arguments, terminator, indent) => {
+        let indent = indent.natural()? as usize;
+        m.w().indent += indent;
+        m.write_region(region.region()?, arguments.truth()?, terminator.truth()?, false)?;
+        m.w().indent -= indent;
+    };
     "Printer.op" (m, _, op) => crate::deep(|| m.write_unnamed_op(op.op()?))?;
     "Printer.affine_expr" (m, _, expr, dims, symbols) => {
         let (ir, dims, symbols) = (m.ir, m.live_values(dims)?, m.live_values(symbols)?);
