@@ -13,7 +13,9 @@ from rewright.ir.primitive import Member
 class Parameter(Member[Any]):
     """One part of a dialect's type or attribute. The plural kinds are lists with commas between."""
 
-    def __init__(self, kind: Literal["type", "attribute", "integer", "keyword", "types", "integers"] = "type") -> None:
+    def __init__(
+        self, kind: Literal["type", "attribute", "integer", "keyword", "types", "integers", "keywords"] = "type"
+    ) -> None:
         self.kind = kind
         self.position = 0
 

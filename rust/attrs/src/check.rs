@@ -258,6 +258,7 @@ fn dialect_parameters(def: &DialectDef, parameters: &[Attr]) -> Checked {
     let expected = pieces.clone().count();
     require!(expected == parameters.len(), "'{name}' takes {expected} parameters, not {}", parameters.len())?;
     let is_integer = |attr: Attr| matches!(attr.data(), Data::Int { ty: Attr::I64, .. });
+    let is_keyword = |attr: Attr| attr.as_bytes().is_some_and(crate::parse::is_bare_word);
     let is_list = |attr: Attr, of: &dyn Fn(Attr) -> bool| matches!(attr.data(), Data::Array(items) if items.iter().all(|&item| of(item)));
     pieces.zip(parameters).zip(1..).try_for_each(|((piece, &parameter), number)| {
         let (valid, wanted) = match piece {
@@ -265,7 +266,8 @@ fn dialect_parameters(def: &DialectDef, parameters: &[Attr]) -> Checked {
             Piece::Integer => (is_integer(parameter), "an i64 integer"),
             Piece::Types => (is_list(parameter, &Attr::is_type), "an array of types"),
             Piece::Integers => (is_list(parameter, &is_integer), "an array of i64 integers"),
-            Piece::Keyword => (parameter.as_bytes().is_some_and(crate::parse::is_bare_word), "a keyword"),
+            Piece::Keyword => (is_keyword(parameter), "a keyword"),
+            Piece::Keywords => (is_list(parameter, &is_keyword), "an array of keywords"),
             Piece::Attribute | Piece::Literal(_) => (attribute(parameter).is_ok(), "an attribute"),
         };
         require!(valid, "parameter {number} of '{name}' must be {wanted}")

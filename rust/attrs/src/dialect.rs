@@ -39,6 +39,8 @@ pub enum Piece {
     Integers,
     /// A bare word, stored as a string.
     Keyword,
+    /// Bare words between commas, stored as an array.
+    Keywords,
 }
 
 impl PartialEq for DialectDef {

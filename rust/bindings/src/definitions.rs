@@ -29,6 +29,7 @@ pub fn define_parametrized(
         "attribute" => Ok(Piece::Attribute),
         "integer" => Ok(Piece::Integer),
         "keyword" => Ok(Piece::Keyword),
+        "keywords" => Ok(Piece::Keywords),
         "types" => Ok(Piece::Types),
         "integers" => Ok(Piece::Integers),
         _ => Err(error(class.py(), "DefinitionError", &format!("'{kind}' is no kind of parameter"))),

@@ -171,6 +171,10 @@ impl Parser<'_> {
 
     fn piece(&mut self, piece: &Piece) -> Parsed<Option<Attr>> {
         let integer = |parser: &mut Self| Ok(Attr::int(Attr::I64, parser.integer()?));
+        let keyword = |parser: &mut Self| match parser.word() {
+            Some(word) => Ok(Attr::string(word)),
+            None => parser.error("expected a keyword"),
+        };
         Ok(Some(match piece {
             // The `x` of a shape runs into what follows it.
             Piece::Literal(token) if token == "x" => return self.expect(b'x').map(|()| None),
@@ -180,10 +184,8 @@ impl Parser<'_> {
             Piece::Integer => integer(self)?,
             Piece::Types => self.open_list(Self::at_type, Self::ty)?,
             Piece::Integers => self.open_list(|parser| matches!(parser.peek(), b'-' | b'0'..=b'9'), integer)?,
-            Piece::Keyword => match self.word() {
-                Some(word) => Attr::string(word),
-                None => return self.error("expected a keyword"),
-            },
+            Piece::Keyword => keyword(self)?,
+            Piece::Keywords => self.open_list(|parser| parser.peek().is_ascii_alphabetic(), keyword)?,
         }))
     }
 

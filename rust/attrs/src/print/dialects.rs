@@ -87,6 +87,9 @@ impl Printer {
                 (Piece::Types | Piece::Integers, Data::Array(items)) => {
                     self.separated(items.iter().copied(), Printer::attribute_without_type);
                 }
+                (Piece::Keywords, Data::Array(items)) => {
+                    self.separated(items.iter(), |printer, item| printer.put(item.as_str().unwrap_or_default()));
+                }
                 (Piece::Keyword, Data::Str { bytes, .. }) => self.out.extend_from_slice(bytes),
                 _ => self.attribute(parameter),
             }

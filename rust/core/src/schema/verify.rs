@@ -8,8 +8,8 @@ use foldhash::HashMap;
 
 #[derive(Default)]
 struct Verifier {
-    /// True where the hooks hold too, whatever is around the op.
-    verified: SignatureMemo<bool>,
+    /// A bit for each hook that looks at more than the signature, and so must run for every op.
+    verified: SignatureMemo<u64>,
     trees: HashMap<RegionId, Dominance>,
 }
 
@@ -46,17 +46,24 @@ impl Verifier {
         }
         let known = self.verified.get(ir, op).copied();
         if known.is_none() {
-            machine.verify_signature(op)?;
+            machine.verify_signature(op).map_err(|fault| machine.explained(fault, def, record.offset.get()))?;
         }
         if record.has(NESTED) {
             successors(ir, op)?;
             crate::deep(|| self.regions(machine, op, depth + 1))?;
         }
-        if known != Some(true) {
-            machine.saw_context = false;
-            def.hooks.verify.iter().try_for_each(|hook| machine.call(hook, &[Val::Op(op)]).map(drop))?;
+        if known != Some(0) {
+            let mut contextual = 0;
+            for (index, hook) in def.hooks.verify.iter().enumerate() {
+                let bit = 1 << index.min(63);
+                if known.is_none_or(|hooks| hooks & bit != 0) {
+                    machine.saw_context = false;
+                    machine.call(hook, &[Val::Op(op)])?;
+                    contextual |= if machine.saw_context { bit } else { 0 };
+                }
+            }
             if known.is_none() {
-                self.verified.set(ir, op, !machine.saw_context);
+                self.verified.set(ir, op, contextual);
             }
         }
         Ok(())

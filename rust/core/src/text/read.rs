@@ -320,7 +320,7 @@ impl<'a> Machine<'a> {
         let outer_origin = std::mem::replace(&mut self.editor.origin, Origin { offset, location: Attr::NONE });
         let op = if generic { self.read_generic(def, block) } else { self.read_custom(def, block) };
         self.editor.origin = outer_origin;
-        let op = op.map_err(|fault| self.explained(fault, def, offset))?;
+        let op = op.map_err(|fault| self.explained(fault.about_named(&def.name, offset), def, offset))?;
         let (ir, reader, _) = self.reading();
         reader.def = outer_def;
         if let Some(location) = reader.location()? {
@@ -329,13 +329,12 @@ impl<'a> Machine<'a> {
         Ok(op)
     }
 
-    /// Lets the op's definition add to a syntax error in its own text.
+    /// Lets the op's definition add to an error in its own text, which starts at `offset`.
     #[cold]
-    fn explained(&mut self, fault: Fault, def: &'static OpDef, offset: u32) -> Fault {
-        let fault = fault.about_named(&def.name, offset);
+    pub(crate) fn explained(&mut self, fault: Fault, def: &'static OpDef, offset: u32) -> Fault {
         let is_input = fault.0.as_ref().is_some_and(|error| matches!(error.cause, Cause::Input));
         let Some(hook) = def.hooks.explain_syntax_error.filter(|_| is_input) else { return fault };
-        let rest = &self.ir.source.text[offset as usize..];
+        let rest = self.ir.source.text.get(offset as usize..).unwrap_or_default();
         let line = String::from_utf8_lossy(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]);
         let hint = self.call(hook, &[Val::Class(def.class), crate::fault::abridged(&line).into()]);
         match hint.and_then(|hint| hint.text()) {

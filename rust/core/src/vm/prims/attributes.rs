@@ -9,6 +9,8 @@ use rewright_attrs::{
 
 /// More elements than this are read through numpy.
 const MAX_ELEMENTS: u64 = 1 << 20;
+/// A longer chain of calls is cut, so that its location stays within the limit on nesting.
+const MAX_CALL_SITES: usize = 1000;
 
 pub fn kind_of(attr: Attr) -> &'static str {
     match attr.data() {
@@ -94,6 +96,7 @@ pub fn parameter(attr: Attr, index: usize) -> Res<Val> {
     Ok(match (kind, parameter.data()) {
         (Piece::Type | Piece::Attribute, _) => parameter.into(),
         (Piece::Integers, Data::Array(items)) => Val::tuple(items.iter().map(|item| item.splat())),
+        (Piece::Keywords, Data::Array(items)) => Val::tuple(items.iter().map(|&item| content(item))),
         _ => content(parameter),
     })
 }
@@ -112,6 +115,7 @@ pub fn parameters_for(def: &DialectDef, arguments: &[Val]) -> Res<Box<[Attr]>> {
         Piece::Type => argument.ty(),
         Piece::Integer => integer(argument),
         Piece::Keyword => argument.string(),
+        Piece::Keywords => Ok(Attr::new(Data::Array(argument.each(Val::string)?))),
         Piece::Types => Ok(Attr::new(Data::Array(argument.each(Val::ty)?))),
         Piece::Integers => Ok(Attr::new(Data::Array(argument.each(integer)?))),
         _ => attribute_from(argument),
@@ -283,6 +287,10 @@ primitives! { ALL, contextual: false;
     "symbol_ref" (_, names) => match names.truth()? {
         true => made(Data::Symbol(names.each(Val::string)?))?,
         false => return usage("a symbol needs a name"),
+    };
+    "call_site" (_, callee, caller) => match caller.attr()? {
+        caller if caller.is_location() && caller.depth() >= MAX_CALL_SITES => caller,
+        caller => made(Data::CallSiteLoc { callee: callee.attr()?, caller })?,
     };
     "strided" (_, strides, offset) => made(Data::Strided { strides: shape(strides)?, offset: offset.int()? })?;
     "integer_type" (_, width, signed) => {
