@@ -33,6 +33,12 @@ class Graph(NamedTuple):
     """An array for each of its arguments."""
 
 
+def work(module):
+    """The short names of the TOSA ops other than constants, in the order of the text."""
+    names = [op.name for op in module.walk()]
+    return [name.removeprefix("tosa.") for name in names if name.startswith("tosa.") and "const" not in name]
+
+
 def sizes(values):
     return f"array<i64: {', '.join(map(str, values))}>"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, NamedTuple
 
-from rewright.define import ConstantLike
+from rewright.define import ConstantLike, schema
 from rewright.define.fields import Field
 from rewright.ir import Op, Type
 
@@ -13,8 +13,7 @@ from rewright.ir import Op, Type
 @cache
 def fields_of(kind: type[Op], role: str) -> tuple[Field[Any], ...]:
     """The operand, result, attribute, region or successor fields, in the order of their declaration."""
-    members = {name: member for base in reversed(kind.__mro__) for name, member in vars(base).items()}
-    return tuple(member for member in members.values() if isinstance(member, Field) and member.role == role)
+    return tuple(field for field in schema.fields_of(kind) if field.role == role)
 
 
 def has_meaning(kind: type[Op]) -> bool:
@@ -25,7 +24,7 @@ def runs_as(type: Type) -> Type:
     """The type whose values stand for this one's."""
     while (inner := getattr(type, "runs_as", None)) is not None:
         type = inner
-    return type
+    return type.with_element(runs_as(type.element)) if type.is_shaped else type
 
 
 class Call(NamedTuple):

@@ -15,9 +15,9 @@ from rewright.define import Elementwise, Jump, Lanes, Reads, Terminator, Writes
 from rewright.ir import DYNAMIC, Attribute, Block, Error, Op, Region, Type, Value
 from rewright.semantics.budget import Account
 from rewright.semantics.buffers import Memory
-from rewright.semantics.definitions import Call, as_results, has_meaning
+from rewright.semantics.definitions import Call, as_results, has_meaning, runs_as
 from rewright.semantics.errors import CannotRun, OverBudget, Stop, UndefinedBehaviour
-from rewright.semantics.numbers import NotUniform, Numbers, format_of
+from rewright.semantics.numbers import NotUniform, Numbers, format_of, joint_shape
 
 MAX_DEPTH = 20_000
 """Of regions and calls inside one another."""
@@ -81,7 +81,7 @@ class Interpreter:
         self._is_mapping = False
         self._depth = 0
 
-    def constant(self, value: Attribute) -> Numbers:
+    def constant(self, value: Attribute) -> Lanes:
         type = value.type
         if type is None:
             self.unsupported(f"has a {value.kind} attribute, which cannot be run")
@@ -89,16 +89,16 @@ class Interpreter:
         if value.splat is not None and not type.element.is_float:
             return Numbers.of(value.splat, type).broadcast_to(type.shape)
         if value.splat is not None and type.is_shaped:
-            return self.constant(value.gather(type.element, [0]) or value).broadcast_to(type.shape)
+            return Numbers.of((value.gather(type.element, [0]) or value).to_numpy(), type).broadcast_to(type.shape)
         try:
             return Numbers.of(value.to_numpy(), type)
         except Error as error:
             self.unsupported(f"cannot be run: {error}")
 
-    def lanes(self, values: ArrayLike, type: Type) -> Numbers:
+    def lanes(self, values: ArrayLike, type: Type) -> Lanes:
         return Numbers.of(values, type)
 
-    def poison(self, type: Type, shape: Sequence[int] = ()) -> Numbers:
+    def poison(self, type: Type, shape: Sequence[int] = ()) -> Lanes:
         return Numbers.all_poison(type, ()).broadcast_to(shape)
 
     def undefined(self, reason: str) -> NoReturn:
@@ -147,6 +147,12 @@ class Interpreter:
             self._depth -= 1
             state.op, state.poison_read = around
 
+    def single(self, op: Op, operands: dict[Value, Any]) -> list[Any]:
+        """Runs one op that has no regions."""
+        values = dict(operands)
+        self._execute(_Step(Call.of(op), op.results, tuple(value.type for value in op.results), ()), values)
+        return [values[value] for value in op.results]
+
     def _blocks_on_new_thread(self, block: Block, arguments: Sequence[Any]) -> tuple[Any, ...]:
         with ThreadPoolExecutor(1) as thread:
             try:
@@ -179,7 +185,7 @@ class Interpreter:
                 return outcome
             for value, result_type, result in zip(step.results, step.types, as_results(outcome, len(step.results))):
                 values[value] = (
-                    self._conform(result, result_type, step, values) if isinstance(result, Numbers) else result
+                    self._conform(result, result_type, step, values) if isinstance(result, Lanes) else result
                 )
         except Stop as stop:
             raise located(op, stop) from None
@@ -193,7 +199,7 @@ class Interpreter:
             values.pop(value, None)
         return None
 
-    def _conform(self, result: Numbers, type: Type, step: _Step, values: dict[Value, Any]) -> Numbers:
+    def _conform(self, result: Lanes, type: Type, step: _Step, values: dict[Value, Any]) -> Lanes:
         """Holds a result to its declared type."""
         if self._account.poison_read:
             result = Numbers.all_poison(result.type, result.shape, self._account.poison_read)
@@ -201,17 +207,19 @@ class Interpreter:
             if isinstance(step.call.op, Elementwise):
                 # A meaning may ignore an operand, and with it that operand's share of the shape.
                 for operand in step.call.op.operands:
-                    result = result.broadcast_to(result.joint_shape(values[operand]))
+                    result = result.broadcast_to(joint_shape(result.shape, values[operand].shape))
+                # An operand of one lane, such as a zero point, may have a higher rank than the result.
+                if type.is_ranked and not type.rank and math.prod(result.shape) == 1:
+                    result = result.reshape(())
             if not fits_shape(result.shape, type):
                 self.undefined(f"gives the shape {list(result.shape)} for {type}, which is undefined behaviour")
         elif not type.width:
             return result
         elif result.shape and not self._is_mapping:
             raise TypeError(f"it gave the shape {list(result.shape)} for {type}")
-        format = format_of(type)
-        if result.format.type == format.type:
+        if result.type == runs_as(type.element):
             return result
-        if (result.width, result.format.dtype) != (format.width, format.dtype):
+        if result.width != type.width or result.type.is_float or type.element.is_float:
             raise TypeError(f"it gave lanes of {result.type} for {type}")
         return result.bitcast(type)
 

@@ -23,7 +23,7 @@ from rewright.dialects.tosa.legacy import explain_old_form
 from rewright.dialects.tosa.types import NAN_MODE, ShapeType, storage
 from rewright.ir import DYNAMIC, Invalid, Op, Type, Value
 
-_SIGNATURE = "`:` functional-type(operands, results)"
+ENDING = "attr-dict-bare-enums `:` functional-type(operands, results)"
 _ATTRIBUTE_FIELDS = (Attr, BoolAttr, EnumAttr, IntAttr, IntsAttr, StrAttr, TypeAttr)
 
 
@@ -59,18 +59,18 @@ class Spellings:
             for name, field in vars(base).items()
             if isinstance(field, _ATTRIBUTE_FIELDS)
         }
-        printed = None if self.generic else f"operands attr-dict-bare-enums {_SIGNATURE}"
+        printed = None if self.generic else f"operands {ENDING}"
         if not clauses:
             return (printed,)
-        return printed, f"operands oilist({' | '.join(clauses.values())}) attr-dict-bare-enums {_SIGNATURE}"
+        return printed, f"operands oilist({' | '.join(clauses.values())}) {ENDING}"
 
 
 class TosaOp(Op):
     """Any op of the dialect."""
 
     syntax: ClassVar[Any] = Spellings()
-    directives = (Case,)
-    explain = classmethod(explain_old_form)
+    directives: ClassVar[tuple[Any, ...]] = (Case,)
+    explain_syntax_error = classmethod(explain_old_form)
 
 
 class Operator(TosaOp, Pure):

@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
-from rewright.define import BoolAttr, Elementwise, EnumAttr, Evaluator, Lanes, Operand, Result
+from rewright.define import (
+    BoolAttr,
+    Directive,
+    Elementwise,
+    EnumAttr,
+    Evaluator,
+    Lanes,
+    Operand,
+    Parser,
+    Printer,
+    Result,
+)
 from rewright.dialects.tosa.base import (
+    ENDING,
     Operator,
     integer_range,
     is_signed,
@@ -25,11 +37,29 @@ from rewright.dialects.tosa.types import (
 from rewright.ir import DYNAMIC, Invalid, Type, Value, f64, i1, i8, i16, i32, i64
 
 
+class SignedInput(Directive):
+    """The clause by which later versions say how a cast reads integers. MLIR 22 always reads them as signed."""
+
+    @staticmethod
+    def parse(p: Parser) -> tuple[()]:
+        p.expect("input_unsigned", "(")
+        if p.peek("true"):
+            p.fail("MLIR 22 has no cast that reads its input as unsigned; use 'tosa.rescale'")
+        p.expect("false", ")")
+        return ()
+
+    @staticmethod
+    def print(p: Printer) -> None:
+        p.write("input_unsigned(false)")
+
+
 class Cast(Lanewise, name="tosa.cast"):
     """Converts. A float becomes the nearest integer, ties to even, and saturates; i1 says whether it is not 0."""
 
     input = Operand(tensor)
     result = Result(tensor)
+    syntax = (f"operands {ENDING}", f"operands custom<SignedInput>() {ENDING}")
+    directives = (SignedInput,)
 
     def verify(self) -> None:
         require_same_shape([self.input, self.result])

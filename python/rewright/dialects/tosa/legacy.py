@@ -2,32 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from types import MappingProxyType
 from typing import NoReturn
 
 from rewright.define import Operand, Parser, Result, variadic
-from rewright.ir import Invalid, Op, Type
+from rewright.ir import Invalid, Op
 
 _ADVICE = (
     "this is TOSA from before version 1.0, which cannot be read; export the model with tools from LLVM 21 or later"
 )
 
-_OLD_OPERAND_COUNTS = {
-    **dict.fromkeys(("AvgPool2D", "Negate", "Rescale", "Reshape", "Resize", "Slice", "Tile"), 1),
-    **dict.fromkeys(("MatMul", "Mul", "Pad", "Transpose"), 2),
-    **dict.fromkeys(("Conv2D", "Conv3D", "DepthwiseConv2D", "TransposeConv2D"), 3),
-}
-_OLD_ATTRIBUTES = frozenset(("value", "min_fp", "min_int", "quantization_info", "out_shape", "identifier", "new_shape"))
+_OLD_OPERAND_COUNTS = MappingProxyType(
+    {
+        **dict.fromkeys(("AvgPool2D", "Negate", "Rescale", "Reshape", "Resize", "Slice", "Tile"), 1),
+        **dict.fromkeys(("MatMul", "Mul", "Pad", "Transpose"), 2),
+        **dict.fromkeys(("Conv2D", "Conv3D", "DepthwiseConv2D", "TransposeConv2D"), 3),
+    }
+)
+_OLD_ATTRIBUTES = ("value", "min_fp", "min_int", "max_fp", "quantization_info", "out_shape", "identifier", "new_shape")
 
 
-def explain_old_form(kind: type[Op], operands: Sequence[Type], attributes: Sequence[str]) -> str | None:
-    if (
-        _OLD_OPERAND_COUNTS.get(kind.__name__) == len(operands)
-        or _OLD_ATTRIBUTES.intersection(attributes)
-        or (kind.__name__ == "Pad" and len(operands) > 1 and operands[1].is_tensor)
-    ):
-        return _ADVICE
-    return None
+def explain_old_form(kind: type[Op], line: str) -> str:
+    """The advice, if the line of a refused op has the operands or attributes that this op once had."""
+    operands = len(line.split(":")[0].split("%")) - 1
+    packed = line.replace(" ", "").replace("{", ",")
+    is_old = (
+        _OLD_OPERAND_COUNTS.get(kind.__name__) == operands
+        or any(f",{name}=" in packed for name in _OLD_ATTRIBUTES)
+        or (kind.__name__ == "Pad" and "->" in line and "tosa.shape" not in line)
+    )
+    return _ADVICE if is_old else ""
 
 
 class FullyConnected(Op, name="tosa.fully_connected"):
