@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from rewright.define import Elementwise, FlagsAttr, IntEnumAttr, Lanes, Operand, Pure, Result, optional
-from rewright.define.constraints import fixed_width_integer_like, float_like, integer_or_index
+from rewright.define.constraints import compatible_shapes, fixed_width_integer_like, float_like, integer_or_index
 from rewright.dialects.arith.constants import constant
 from rewright.dialects.arith.flags import (
     FASTMATH,
@@ -35,6 +35,8 @@ def verify_same_shape(first: Type, second: Type) -> None:
     """Raises `Invalid` unless two types are both scalars, or the same kind of container with one shape."""
     if first.is_shaped or second.is_shaped:
         shapes_agree = first.shape == second.shape and first.is_ranked == second.is_ranked
+        if first.is_memref:
+            shapes_agree = not (first.is_ranked and second.is_ranked) or compatible_shapes(first.shape, second.shape)
         if first.kind != second.kind or not shapes_agree or any(first.scalable) != any(second.scalable):
             raise Invalid(f"needs one shape for {first} and {second}")
 

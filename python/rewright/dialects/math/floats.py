@@ -27,6 +27,9 @@ class SinCos(Pure, Elementwise, arith.FastMath, name="math.sincos"):
     cos = Result(T)
     syntax = f"$operand {FASTMATH_SYNTAX} attr-dict `:` type($operand)"
 
+    def result_name(self) -> tuple[str, ...]:
+        return ("sin", "cos")
+
     def meaning(self, operand: Lanes) -> tuple[Lanes, Lanes]:
         return self.checked(operand.apply("sin"), operand), self.checked(operand.apply("cos"), operand)
 

@@ -37,6 +37,7 @@ _WINDOW = (
 )
 
 
+# The last base gives the first fields, so these put the tensors before the window.
 class _OfSource(Op):
     source = Operand(ranked_tensor)
 
@@ -93,7 +94,7 @@ class Slicing(Op):
         return tuple(key)
 
 
-class ExtractSlice(Pure, _OfSource, Slicing, name="tensor.extract_slice"):
+class ExtractSlice(Pure, Slicing, _OfSource, name="tensor.extract_slice"):
     """The elements in a window. One that is out of bounds is undefined behaviour."""
 
     result = Result(ranked_tensor)
@@ -115,12 +116,14 @@ class ExtractSlice(Pure, _OfSource, Slicing, name="tensor.extract_slice"):
         run: Evaluator,
     ) -> Lanes:
         shape = evaluate(sizes, self.static_sizes)
+        key = self._positions(run, source, offsets, shape, strides)
+        run.reserve(shape)
         # A stride of 0 selects one element, which then repeats.
-        part = source[self._positions(run, source, offsets, shape, strides)].broadcast_to(shape)
+        part = source[key].broadcast_to(shape)
         return part.reshape([shape[axis] for axis in kept_axes(self.static_sizes, self.type.shape) or ()])
 
 
-class SliceInsertion(_IntoDest, Slicing):
+class SliceInsertion(Slicing, _IntoDest):
     """Writes `source` over a window of `dest`."""
 
     syntax = f"$source `into` $dest {_WINDOW} attr-dict `:` type($source) `into` type($dest)"
