@@ -207,7 +207,7 @@ class EnumAttr(AttributeField[str]):
 
     def __init__(self, enum: Enum, bare: bool = False, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = (enum.sample, bare)
+        self.enum, self.detail = enum, (enum.sample, bare)
 
 
 class FlagsAttr(AttributeField[tuple[str, ...]]):
@@ -217,7 +217,7 @@ class FlagsAttr(AttributeField[tuple[str, ...]]):
 
     def __init__(self, enum: Enum, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = (enum.sample, False)
+        self.enum, self.detail = enum, (enum.sample, False)
 
 
 class IntEnumAttr(AttributeField[str]):

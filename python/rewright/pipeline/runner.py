@@ -16,9 +16,19 @@ def optimize(
     module: Op,
     pipeline: str | Pass | Sequence[str | Pass | Step] = DEFAULT_PIPELINE,
     *,
+    check: bool = False,
     instruments: Sequence[Instrument] = (),
 ) -> list[str]:
-    """Runs passes on a module, in place, and verifies the result. Returns the passes' remarks."""
+    """Runs passes on a module, in place, and verifies the result. Returns the passes' remarks.
+
+    With `check`, each function is run before and after each pass, and a difference raises `semantics.Mismatch`.
+    The remarks then end with the functions that could not be checked.
+    """
+    if check:
+        from rewright.semantics import Checker
+
+        checker = Checker()
+        return optimize(module, pipeline, instruments=[*instruments, checker]) + checker.remarks()
     steps = steps_of(pipeline)
     for step in steps:
         for instrument in instruments:

@@ -33,7 +33,7 @@ class Difference(NamedTuple):
 
     def __str__(self) -> str:
         inputs = [f"  arg{position} = {shown(array)}" for position, array in enumerate(self.trial.arguments)]
-        return "\n".join([*inputs, f"  {self.description}"])
+        return "\n".join([f"note: {self.description}{', for' * bool(inputs)}", *inputs])
 
 
 def shown(array: Array) -> str:
@@ -46,7 +46,9 @@ def shown(array: Array) -> str:
     return "poison" if np.ma.is_masked(array) else str(np.ma.getdata(array)[()]).lower()
 
 
-def record(function: Op, seed: int, reassociates: bool, budget: Budget, count: int = TRIALS) -> list[Trial]:
+def record(
+    function: Op, seed: int, reassociates: bool, budget: Budget, count: int, enough: int | None = None
+) -> list[Trial]:
     """Runs a function on seeded inputs. Raises `CannotRun` unless that says something about it."""
     trials: list[Trial] = []
     plans: Plans = {}
@@ -71,7 +73,7 @@ def record(function: Op, seed: int, reassociates: bool, budget: Budget, count: i
                 failure = "every input tried gives only poison"
             else:
                 trials.append(Trial(arguments, outcome))
-        if trials and steps > _ENOUGH_STEPS:
+        if trials and (steps > _ENOUGH_STEPS or len(trials) == enough):
             break
     if not trials:
         raise CannotRun(failure)

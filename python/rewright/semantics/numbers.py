@@ -141,16 +141,16 @@ class Numbers(Lanes):
             raise TypeError(f"lanes of {self.type} meet lanes of {other.type}")
         return other
 
-    def joint_shape(self, other: Numbers) -> Shape:
+    def _joint_shape(self, other: Numbers) -> Shape:
         """The shape of a result of both, once it is known to fit in memory."""
-        shape = self._shape if self._shape == other._shape else _broadcast(self._shape, other._shape)
+        shape = self._shape if self._shape == other._shape else joint_shape(self._shape, other._shape)
         if self.data.shape != other.data.shape:
-            account.get().reserve(math.prod(_broadcast(self.data.shape, other.data.shape)), self.format.item_size)
+            account.get().reserve(math.prod(joint_shape(self.data.shape, other.data.shape)), self.format.item_size)
         return shape
 
     def _binary(self, other: Lanes | float, function: Callable[[Any, Any], Any], signed: bool = True) -> Numbers:
         other, format = self._operand(other), self.format
-        shape = self.joint_shape(other)
+        shape = self._joint_shape(other)
         data = function(format.read(self.data, signed), format.read(other.data, signed))
         if not signed and format.width == 64:
             data = np.asarray(data).astype(np.int64)
@@ -158,7 +158,7 @@ class Numbers(Lanes):
 
     def _compare(self, other: Lanes | float, function: Callable[[Any, Any], Any], signed: bool = True) -> Numbers:
         other, format = self._operand(other), self.format
-        shape = self.joint_shape(other)
+        shape = self._joint_shape(other)
         holds = np.asarray(function(format.read(self.data, signed), format.read(other.data, signed)), np.int64)
         return Numbers(format_of(i1), np.asarray(-holds), _either(self.poison, other.poison), shape)
 
@@ -219,7 +219,7 @@ class Numbers(Lanes):
     def select(self, then: Lanes, otherwise: Lanes) -> Numbers:
         assert isinstance(then, Numbers)
         otherwise = then._operand(otherwise)
-        shape = _broadcast(self.joint_shape(then), then.joint_shape(otherwise))
+        shape = joint_shape(self._joint_shape(then), then._joint_shape(otherwise))
         chosen = None
         if then.poison is not None or otherwise.poison is not None:
             chosen = np.where(
@@ -264,7 +264,7 @@ class Numbers(Lanes):
             return (magnitude | rest[0].bitcast(bits) & sign if rest else magnitude).bitcast(format.type)
         shape, poison = self._shape, self.poison
         for other in rest:
-            shape, poison = _broadcast(shape, self.joint_shape(other)), _either(poison, other.poison)
+            shape, poison = joint_shape(shape, self._joint_shape(other)), _either(poison, other.poison)
         return Numbers(format, floats.apply(function, self.data, *(other.data for other in rest)), poison, shape)
 
     def _poisoned(self, where: Array, shape: Shape, inherited: Array | None = None) -> Numbers:
@@ -276,11 +276,11 @@ class Numbers(Lanes):
 
     def poison_if(self, condition: Lanes) -> Numbers:
         assert isinstance(condition, Numbers)
-        return self._poisoned(condition.data != 0, self.joint_shape(condition), condition.poison)
+        return self._poisoned(condition.data != 0, self._joint_shape(condition), condition.poison)
 
     def undefined_if(self, condition: Lanes) -> Numbers:
         assert isinstance(condition, Numbers)
-        if 0 not in self.joint_shape(condition):
+        if 0 not in self._joint_shape(condition):
             condition._refuse_poison()
             if condition.data.any():
                 raise Stop(UndefinedBehaviour, "has undefined behaviour")
@@ -305,7 +305,7 @@ class Numbers(Lanes):
         return Numbers(self.format, compact(data), poison if poison is not None and poison.any() else None, data.shape)
 
     def broadcast_to(self, shape: Sequence[int]) -> Numbers:
-        if min(shape, default=0) < 0 or _broadcast(self._shape, tuple(shape)) != tuple(shape):
+        if min(shape, default=0) < 0 or joint_shape(self._shape, tuple(shape)) != tuple(shape):
             raise Stop(UndefinedBehaviour, f"cannot broadcast the shape {list(self._shape)} to {list(shape)}")
         return Numbers(self.format, self.data[...], self.poison, tuple(shape))
 
@@ -385,8 +385,8 @@ def _spread(array: Array, shape: Shape) -> Array:
     return array[...] if array.shape == shape else np.broadcast_to(array, shape)
 
 
-def _broadcast(first: Shape, second: Shape) -> Shape:
-    """As numpy's, which refuses shapes as large as a splat's can be."""
+def joint_shape(first: Shape, second: Shape) -> Shape:
+    """What two shapes broadcast to. numpy's own function refuses shapes as large as a splat's can be."""
     rank = max(len(first), len(second))
     pairs = list(zip((1,) * (rank - len(first)) + first, (1,) * (rank - len(second)) + second))
     if any(a != b and 1 not in (a, b) for a, b in pairs):

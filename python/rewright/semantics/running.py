@@ -81,7 +81,7 @@ def argument_types(function: Op) -> list[Type]:
 
 
 @contextmanager
-def _spending(function: Op, budget: Budget) -> Iterator[Account]:
+def spending(function: Op, budget: Budget) -> Iterator[Account]:
     token = account.set(Account(budget))
     try:
         with np.errstate(all="ignore"):
@@ -92,7 +92,7 @@ def _spending(function: Op, budget: Budget) -> Iterator[Account]:
         account.reset(token)
 
 
-def _output(name: str, value: Any) -> Output:
+def as_output(name: str, value: Any) -> Output:
     lanes = value.load() if isinstance(value, Memory) else value
     if not isinstance(lanes, Numbers):
         raise Stop(CannotRun, f"has a result, {name}, that is not made of numbers")
@@ -108,15 +108,15 @@ def _output(name: str, value: Any) -> Output:
 
 
 def draw_arguments(function: Op, sampler: inputs.Sampler, budget: Budget) -> list[Array]:
-    with _spending(function, budget):
-        return [_output("", sampler.draw(type)).array for type in argument_types(function)]
+    with spending(function, budget):
+        return [as_output("", sampler.draw(type)).array for type in argument_types(function)]
 
 
 def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Plans | None = None) -> Outcome:
     types = argument_types(function)
     if len(arrays) != len(types):
         raise Error(f"error: the function takes {len(types)} arguments, but {len(arrays)} were given")
-    with _spending(function, budget) as state:
+    with spending(function, budget) as state:
         state.op = function
         interpreter = Interpreter(state, {} if plans is None else plans)
         arguments: dict[str, Any] = {}
@@ -126,8 +126,8 @@ def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Pl
         results = interpreter.call(function, list(arguments.values()))
         memory = arguments | {f"@{op.get('sym_name')}": buffer for op, buffer in interpreter.globals.items()}
         return Outcome(
-            [_output(f"out{position}", result) for position, result in enumerate(results)],
-            [_output(name, value) for name, value in memory.items() if isinstance(value, Memory) and value.is_live],
+            [as_output(f"out{position}", result) for position, result in enumerate(results)],
+            [as_output(name, value) for name, value in memory.items() if isinstance(value, Memory) and value.is_live],
             state.steps,
         )
 
