@@ -258,6 +258,11 @@ def symbol_ref(*names: str) -> Attribute:
 
 
 @primitive
+def call_site(callee: Attribute, caller: Attribute) -> Attribute:
+    """The location of inlined code, from its own and that of the call. Past 1,000 calls deep it is the call's."""
+
+
+@primitive
 def strided(strides: Sequence[int], offset: int = 0) -> Strided:
     """A strided layout."""
 

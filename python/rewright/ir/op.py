@@ -99,6 +99,11 @@ class Op(_core.Handle):
 
     @property
     @primitive
+    def symbol_references(self) -> tuple[Attribute, ...]:
+        """Each `@name` in its attributes, declared or not, at any depth."""
+
+    @property
+    @primitive
     def location(self) -> Attribute:
         """Where it came from."""
 

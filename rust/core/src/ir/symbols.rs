@@ -46,6 +46,20 @@ impl Ir {
         find(tables.entry(table).insert_entry(self.symbols_in(table).collect()).get())
     }
 
+    /// Each `@name` in the op's own attributes, at any depth.
+    pub fn symbol_references(&self, op: OpId) -> Vec<Attr> {
+        let declared = (0..self.def(op).slots.len()).map(|slot| self.slot(op, slot as _));
+        let mut pending: Vec<Attr> = declared.chain([self.op(op).attrs.get()]).filter(|attr| attr.is_some()).collect();
+        let (mut seen, mut found) = (foldhash::HashSet::default(), Vec::new());
+        while let Some(attr) = pending.pop() {
+            match attr.data() {
+                Data::Symbol(_) => found.push(attr),
+                _ => attr.children(|child| pending.extend(seen.insert(child).then_some(child))),
+            }
+        }
+        found
+    }
+
     /// Follows `@a::@b` from the nearest symbol table at or around `from`.
     pub fn lookup(&self, from: OpId, path: &[Attr]) -> Option<OpId> {
         let table = self.ancestors(from).find(|&op| self.is(op, Traits::SYMBOL_TABLE))?;

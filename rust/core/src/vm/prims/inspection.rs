@@ -45,6 +45,7 @@ primitives! { LOCAL, contextual: false;
         attrs => attrs,
     };
     "Op.attribute" (m, op, name) => m.ir.attribute(m.live_op(op)?, name.string()?);
+    "Op.symbol_references" (m, op) => Val::tuple(m.ir.symbol_references(m.live_op(op)?));
     "Op.get" (m, op, name) => m.get_field(m.live_op(op)?, m.ir.def(op.op()?).require_field(name.string()?)?)?;
     "op_class" (_, name) => OpDef::require(name.text()?)?.class;
     "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
