@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rewright.ir import Attribute, Invalid, Op, Region, Type, Value, op_class
+from rewright.ir.primitive import primitive
 
 
 class Pure(Op):
@@ -78,8 +79,13 @@ class Associative(Op):
 class Elementwise(Op):
     """Each lane of its results depends only on that lane of its operands.
 
-    Its `meaning` is staged, and folds the op when all operands are constant.
+    Its `meaning` is staged, and folds the op when all operands are constant. It raises `Invalid` for types
+    that it does not cover.
     """
+
+    @primitive
+    def evaluate(self, constants: Sequence[Attribute]) -> tuple[Attribute, ...] | None:
+        """The results on these operands. None for poison, undefined behaviour, NaN, or more than 65,536 lanes."""
 
     def materialize(self, value: Attribute) -> Op:
         """Builds the constant that stands for a folded result."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rewright.define import Elementwise, Jump, Lanes, Reads, Terminator, Writes
-from rewright.ir import DYNAMIC, Attribute, Block, Error, Op, Region, Type, Value
+from rewright.ir import DYNAMIC, Attribute, Block, Error, Invalid, Op, Region, Type, Value
 from rewright.semantics.budget import Account
 from rewright.semantics.buffers import Memory
 from rewright.semantics.definitions import Call, as_results, has_meaning, runs_as
@@ -189,6 +189,8 @@ class Interpreter:
                 )
         except Stop as stop:
             raise located(op, stop) from None
+        except Invalid as refusal:
+            raise located(op, Stop(CannotRun, str(refusal))) from None
         except MemoryError:
             raise located(op, Stop(OverBudget, "needs more memory than there is")) from None
         except (Error, NotUniform):

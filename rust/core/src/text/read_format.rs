@@ -43,7 +43,7 @@ impl<'a> Machine<'a> {
     #[inline]
     pub(super) fn read_formatted(&mut self, def: &'static OpDef, block: BlockId) -> Res<OpId> {
         let (start, mut furthest) = (self.p().pos, None::<Fault>);
-        for format in &def.formats {
+        for format in def.formats.iter().filter(|format| !format.0.is_empty()) {
             self.p().pos = start;
             let mut parts = Parts {
                 draft: Draft::new(def),
