@@ -57,7 +57,7 @@ class Builder:
     def sample(self, shape, element):
         shape = [size or BATCH for size in shape]
         values = self.numbers.uniform(-1, 1, shape) if element[0] == "f" else self.numbers.integers(-9, 10, shape)
-        return values.astype(DTYPES[element])
+        return np.asarray(values).astype(DTYPES[element])
 
     def argument(self, shape, element="f32"):
         self.arguments.append(Tensor(self.fresh(), tuple(shape), element))
@@ -165,15 +165,16 @@ class _Grower(Builder):
 
     def __init__(self, seed, regions):
         super().__init__(seed)
-        self.values, self.depth = [], 0
+        self.values, self.depth_left = [], int(regions)
         self.layers = [self.convolution] * 3 + [self.join] * 3 + [self.activation] * 2
         self.layers += [self.pool, self.linear, self.normalize, self.statistic, self.permute, self.window, self.widen]
-        self.layers += [self.regroup, self.choose] + [self.branch, self.loop] * regions
+        self.layers += [self.regroup, self.choose]
 
     def grow(self, steps):
+        layers = self.layers + [self.branch, self.loop] * bool(self.depth_left)
         for _ in range(steps):
             source = self.values[-1] if self.random.random() < 0.7 else self.random.choice(self.values)
-            self.values.append(self.random.choice(self.layers)(source))
+            self.values.append(self.random.choice(layers)(source))
 
     def like(self, x):
         """Some value so far that broadcasts to the shape of `x`."""
@@ -254,15 +255,15 @@ class _Grower(Builder):
     def body(self, x):
         """Ops in a region, which see the values around it, and give a tensor like `x`."""
         outer, self.values = self.values, [*self.values, x]
-        self.depth += 1
-        self.grow(3 if self.depth < 3 else 0)
+        self.depth_left -= 1
+        self.grow(3)
         result = self.binary("add", x, self.like(x))
-        self.depth -= 1
+        self.depth_left += 1
         self.values = outer
         return result
 
     def branch(self, x):
-        flag = self.op("greater", [self.argument([1], "i32"), self.const([0], "i32")], element="i1")
+        flag = self.op("greater", [self.argument([], "i32"), self.const(0, "i32")], element="i1")
         result = x._replace(name=self.fresh())
         self.lines.append(f"{result.name} = tosa.cond_if {flag.name} : {flag.type} -> {x.type} {{")
         for closing in ("} else {", "}"):
@@ -270,7 +271,7 @@ class _Grower(Builder):
         return result
 
     def loop(self, x):
-        zero, one, two = (self.const([i], "i32") for i in range(3))
+        zero, one, two = (self.const(i, "i32") for i in range(3))
         name, counter, state = self.fresh(), zero._replace(name=self.fresh()), x._replace(name=self.fresh())
         types = f"{zero.type}, {x.type}"
         initial = f"{counter.name} = {zero.name}, {state.name} = {x.name}"
@@ -284,7 +285,7 @@ class _Grower(Builder):
 
 
 def random_graph(seed, layers=10, *, element="f32", regions=False, dynamic=False):
-    """A graph of f16, f32, i8, i16 or i32. `regions` adds branches and loops, and `dynamic` an unknown batch."""
+    """A graph of f16, f32, i8, i16 or i32. Branches and loops nest `regions` deep; `dynamic` is for the batch."""
     grower = _Grower(seed, regions)
     choose = grower.random.choice
     shape = (None if dynamic else choose([1, 2]), choose([2, 3, 4]), choose([1, 3, 4]), choose([1, 2, 4]))

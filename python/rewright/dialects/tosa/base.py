@@ -20,7 +20,7 @@ from rewright.define import (
 )
 from rewright.define.constraints import compatible_shapes
 from rewright.dialects.tosa.legacy import explain_old_form
-from rewright.dialects.tosa.types import NAN_MODE, ShapeType, storage
+from rewright.dialects.tosa.types import NAN_MODE, MXInt8Type, ShapeType, storage
 from rewright.ir import DYNAMIC, Invalid, Op, Type, Value
 
 ENDING = "attr-dict-bare-enums `:` functional-type(operands, results)"
@@ -156,6 +156,12 @@ def require_same_element(values: Sequence[Value]) -> None:
     for value in values:
         if value.type.element != first:
             raise Invalid(f"needs one element type, but has {first} and {value.type.element}")
+
+
+def require_carried_element(values: Sequence[Value]) -> None:
+    """The check of the ops that only move lanes, from which MLIR exempts mxint8."""
+    if not any(isinstance(value.type.element, MXInt8Type) for value in values):
+        require_same_element(values)
 
 
 def require_same_storage(first: Value, second: Value, what: str) -> None:

@@ -13,7 +13,7 @@ from rewright.dialects.tosa.base import (
     dims,
     nan_mode_field,
     require_at_least,
-    require_same_element,
+    require_carried_element,
     require_same_storage,
     sizes_field,
 )
@@ -206,7 +206,7 @@ class MaxPool2D(Pool, name="tosa.max_pool2d"):
     nan_mode = nan_mode_field()
 
     def verify(self) -> None:
-        require_same_element([self.input, self.result])
+        require_carried_element([self.input, self.result])
 
     def meaning(self, x: Lanes, *, run: Evaluator) -> Lanes:
         from rewright.dialects.tosa import kernels

@@ -12,6 +12,7 @@ from rewright.dialects.tosa.base import (
     Operator,
     is_signed,
     nan_mode_field,
+    require_carried_element,
     require_same_element,
     require_same_rank,
     require_same_shape,
@@ -142,8 +143,8 @@ class Mul(Lanewise, Commutative, name="tosa.mul"):
     def verify(self) -> None:
         factor, product = self.input1.type.element, self.type.element
         if product.is_integer:
-            require_same_storage(self.input1, self.input2, "both factors")
-            if not storage(factor).is_integer or storage(factor).width > product.width:
+            require_same_element([self.input1, self.input2])
+            if not factor.is_integer or factor.width > product.width:
                 raise Invalid(f"cannot give {product} from factors of {factor}")
         else:
             require_same_element([self.input1, self.input2, self.result])
@@ -290,7 +291,7 @@ class Select(Broadcasting, name="tosa.select"):
     lane_operands = 3
 
     def verify(self) -> None:
-        require_same_element([self.input2, self.input3, self.result])
+        require_carried_element([self.input2, self.input3, self.result])
 
     def meaning(self, condition: Lanes, a: Lanes, b: Lanes) -> Lanes:
         return condition.select(a, b)
@@ -408,7 +409,7 @@ class Negate(Lanewise, HasZeroPoints, name="tosa.negate"):
     result = Result(tensor)
 
     def verify(self) -> None:
-        require_same_element([self.input1, self.result])
+        require_carried_element([self.input1, self.result])
         require_same_shape([self.input1, self.result])
         require_same_storage(self.input1, self.input1_zp, "the input and its zero point")
         require_same_storage(self.result, self.output_zp, "the result and its zero point")

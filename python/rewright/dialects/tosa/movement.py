@@ -15,6 +15,7 @@ from rewright.dialects.tosa.base import (
     length,
     require_at_least,
     require_axis,
+    require_carried_element,
     require_same_element,
     require_same_rank,
     require_shape,
@@ -119,7 +120,7 @@ class Reverse(Operator, name="tosa.reverse"):
     result = Result(tensor_with_axes)
 
     def verify(self) -> None:
-        require_same_element([self.input1, self.result])
+        require_carried_element([self.input1, self.result])
         require_same_rank([self.input1, self.result])
         require_axis(self.axis, self.input1.type)
         require_axis(self.axis, self.type)
@@ -174,7 +175,7 @@ class Slice(TakesShapes, name="tosa.slice"):
     result = Result(tensor_with_axes)
 
     def verify(self) -> None:
-        require_same_element([self.input1, self.result])
+        require_carried_element([self.input1, self.result])
         require_same_rank([self.input1, self.result])
         if self.input1.type.is_ranked:
             _require_length(self.start, self.input1.type.rank, "start")
@@ -199,15 +200,16 @@ class Pad(TakesShapes, name="tosa.pad"):
     result = Result(tensor_with_axes)
 
     def verify(self) -> None:
-        require_same_element([self.input1, self.pad_const, self.result])
+        require_carried_element([self.input1, self.pad_const, self.result])
         require_same_rank([self.input1, self.result])
         source, padding = self.input1.type, known(self.padding)
         if padding is None or not source.is_ranked or not self.type.is_ranked:
             return
         _require_length(self.padding, 2 * source.rank, "padding")
         require_at_least(INFERRED, padding, "padding")
-        sizes = [(source.shape[axis], padding[2 * axis], padding[2 * axis + 1]) for axis in range(source.rank)]
-        require_shape(self.type, [DYNAMIC if min(parts) < 0 else sum(parts) for parts in sizes])
+        for axis, size in enumerate(source.shape):
+            if size != DYNAMIC:
+                agree(f"dimension {axis}", size + padding[2 * axis] + padding[2 * axis + 1], self.type.shape[axis])
 
     def meaning(self, x: Lanes, padding: Lanes, value: Lanes, *, run: Evaluator) -> Lanes:
         amounts = _per_axis(padding, x, run, each=2)
@@ -227,7 +229,7 @@ class Tile(TakesShapes, name="tosa.tile"):
     result = Result(tensor_with_axes)
 
     def verify(self) -> None:
-        require_same_element([self.input1, self.result])
+        require_carried_element([self.input1, self.result])
         for type in (self.input1.type, self.type):
             if type.is_ranked:
                 _require_length(self.multiples, type.rank, "multiples")
@@ -255,7 +257,7 @@ class Gather(Operator, name="tosa.gather"):
     result = Result(tensor_3d)
 
     def verify(self) -> None:
-        require_same_element([self.values, self.result])
+        require_carried_element([self.values, self.result])
         values, indices = dims(self.values, 3), dims(self.indices, 2)
         require_shape(self.type, [agree("the batch", values[0], indices[0]), indices[1], values[2]])
 
@@ -275,7 +277,7 @@ class Scatter(Operator, name="tosa.scatter"):
     result = Result(tensor_3d)
 
     def verify(self) -> None:
-        require_same_element([self.values_in, self.input, self.result])
+        require_carried_element([self.values_in, self.input, self.result])
         old, indices, rows, new = (
             dims(self.values_in, 3),
             dims(self.indices, 2),

@@ -69,6 +69,7 @@ def reshape_constant(op: Reshape) -> Replacement:
 def _relabel(op: Op) -> Op:
     values = op.operands[0].match(Const).values
     require(op.type.is_static and (values.splat is not None or values.type.count == op.type.count))
+    require(op.type.element == op.operands[0].type.element)
     relabelled = values.reshape(values.type.with_shape(op.type.shape))
     require(relabelled is not None)
     return Const(relabelled, type=op.type)

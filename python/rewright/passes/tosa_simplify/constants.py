@@ -10,6 +10,7 @@ from rewright.define import ConstantLike
 from rewright.dialects import tosa
 from rewright.ir import Op, Type, Value, before, from_numpy
 from rewright.passes.tosa_simplify.graph import Remarks, is_plain_reshape, is_plain_transpose, live_ops, replace
+from rewright.rewrite import Scope
 from rewright.semantics import CannotRun, UndefinedBehaviour, evaluate
 
 SMALL = 4096
@@ -92,10 +93,10 @@ def _fold_computation(op: Op) -> Value | str:
     return tosa.Const(values).result
 
 
-def fold_constants(root: Op, remarks: Remarks, large: bool) -> bool:
+def fold_constants(scope: Scope, remarks: Remarks, large: bool) -> bool:
     """Folds the ops whose operands are all constant; those with `large` results only on request."""
     changed = False
-    for op in live_ops(root, tosa.Operator):
+    for op in live_ops(scope, tosa.Operator):
         if isinstance(op, ConstantLike) or len(op.results) != 1 or not op.type.is_static:
             continue
         if any(value.literal is None for value in op.operands) or not (large or (op.type.count or 0) <= SMALL):

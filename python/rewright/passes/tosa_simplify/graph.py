@@ -8,15 +8,16 @@ from typing import NamedTuple, TypeVar
 
 from rewright.dialects import tosa
 from rewright.ir import DYNAMIC, Op, Type, Value
+from rewright.rewrite import Scope
 
 OpT = TypeVar("OpT", bound=Op)
 Remarks = dict[Op, str]
 """Why each of these ops is left as it is."""
 
 
-def live_ops(root: Op, kind: type[OpT]) -> Iterator[OpT]:
+def live_ops(scope: Scope, kind: type[OpT]) -> Iterator[OpT]:
     """The ops of a kind, in the order of the text, less those that are erased on the way."""
-    return (op for op in root.walk(kind) if not op.is_erased)
+    return (op for op in scope.walk(kind) if not op.is_erased)
 
 
 def erase_unused(ops: Iterable[Op | None]) -> None:

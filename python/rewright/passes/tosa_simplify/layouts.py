@@ -21,6 +21,7 @@ from rewright.passes.tosa_simplify.graph import (
     is_plain_transpose,
     replace,
 )
+from rewright.rewrite import Scope
 
 Order = tuple[int, ...]
 """A permutation of axes, as in `tosa.transpose`."""
@@ -222,9 +223,9 @@ class Group:
         erase_unused(makers)
 
 
-def _groups(root: Op) -> Iterator[dict[Op, int]]:
+def _groups(scope: Scope) -> Iterator[dict[Op, int]]:
     """Each group's ops, with their counts of data operands, in the order of the groups' first ops."""
-    free = {op: count for op in root.walk(tosa.Operator) if (count := _data_operands(op))}
+    free = {op: count for op in scope.walk(tosa.Operator) if (count := _data_operands(op))}
     for first in list(free):
         members, pending = {}, [first]
         for op in pending:
@@ -236,10 +237,13 @@ def _groups(root: Op) -> Iterator[dict[Op, int]]:
             yield members
 
 
-def choose_layouts(root: Op) -> bool:
+def choose_layouts(scope: Scope, remarks: Remarks) -> bool:
+    for op in scope.walk(tosa.Transpose):
+        if not is_plain_transpose(op):
+            remarks[op] = "is not moved: its types must be ranked, agree in full, and have no per-axis data"
     changed = False
     use_counts: dict[Value, int] = {}
-    for members in _groups(root):
+    for members in _groups(scope):
         group = Group(members, use_counts)
         if order := group.better_order():
             group.reorder(order)

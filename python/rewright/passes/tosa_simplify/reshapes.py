@@ -13,6 +13,7 @@ from rewright.passes.tosa_simplify.graph import (
     live_ops,
     only_user,
 )
+from rewright.rewrite import Scope
 
 
 def _constant_shapes(op: Op | None, value: Value, shape: tuple[int, ...]) -> dict[int, list[int]] | None:
@@ -34,9 +35,9 @@ def _constant_shapes(op: Op | None, value: Value, shape: tuple[int, ...]) -> dic
     return shapes
 
 
-def merge_reshapes(root: Op) -> bool:
+def merge_reshapes(scope: Scope) -> bool:
     changed = False
-    for first in live_ops(root, tosa.Reshape):
+    for first in live_ops(scope, tosa.Reshape):
         if not is_plain_reshape(first):
             continue
         chain, value, source = [], first.result, first.input1

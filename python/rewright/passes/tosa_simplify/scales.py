@@ -22,6 +22,7 @@ from rewright.passes.tosa_simplify.graph import (
     only_user,
     replace,
 )
+from rewright.rewrite import Scope
 
 Array = NDArray[Any]
 _FLOATS = {f16: np.float16, bf16: ml_dtypes.bfloat16, f32: np.float32, f64: np.float64}
@@ -142,9 +143,9 @@ def _fold_into(conv: tosa.Convolution, steps: list[Step]) -> str | None:
     return None
 
 
-def fold_into_convolutions(root: Op, remarks: Remarks) -> bool:
+def fold_into_convolutions(scope: Scope, remarks: Remarks) -> bool:
     changed = False
-    for conv in live_ops(root, tosa.Convolution):
+    for conv in live_ops(scope, tosa.Convolution):
         channels = conv.type.shape[-1] if conv.type.is_ranked else DYNAMIC
         if 0 < channels <= COMPUTE_LIMIT and (steps := _channel_steps(conv, channels)):
             with before(conv), np.errstate(all="ignore"):
@@ -171,10 +172,10 @@ def _chain(first: Step) -> tuple[list[Step], Affine]:
     return steps, function
 
 
-def shorten_chains(root: Op) -> bool:
+def shorten_chains(scope: Scope) -> bool:
     """Rewrites each chain of steps that is longer than a `mul` and an `add` need to be."""
     changed = False
-    for op in live_ops(root, tosa.Lanewise):
+    for op in live_ops(scope, tosa.Lanewise):
         # Only the start of a chain of two or more is worth decoding.
         if not isinstance(only_user(op.result), tosa.Add | tosa.Sub | tosa.Mul) or len(op.operands) < 2:
             continue

@@ -1,0 +1,199 @@
+"""`tosa-simplify` keeps the results, removes what it should, and changes nothing on a second run."""
+
+import math
+
+import numpy as np
+import pytest
+
+import rewright
+from rewright import ir
+from rewright.dialects import tosa
+from rewright.semantics import run
+from support.tools import compiled, run_tool
+from support.tosa_graphs import TO_NCHW, TO_NHWC, Builder, random_graph, sizes, work
+
+
+def assert_same(got, want):
+    for ours, theirs in zip(got, want, strict=True):
+        if theirs.dtype.kind == "f":
+            tolerance = 3e-2 if theirs.dtype == np.float16 else 1e-4
+            peak = np.abs(theirs[np.isfinite(theirs)]).max(initial=1)
+            np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance * peak)
+        else:
+            np.testing.assert_array_equal(ours, theirs)
+
+
+def simplify(text):
+    """The module after the pass, and the remarks."""
+    module = ir.parse(text)
+    remarks = rewright.optimize(module, "tosa-simplify")
+    ir.verify(module)
+    again = ir.parse(ir.to_text(module))
+    rewright.optimize(again, "tosa-simplify")
+    assert ir.to_text(again) == ir.to_text(module)
+    return module, "\n".join(map(str, remarks))
+
+
+def simplified(graph):
+    module, _ = simplify(graph.text)
+    assert_same(run(module, *graph.inputs), run(graph.text, *graph.inputs))
+    return module
+
+
+def block(b, x, channels, kernel=1, depthwise=False, activate=True):
+    """A convolution, a batch norm and ReLU6 on NCHW, as torch-mlir exports them."""
+    y = b.batch_norm(b.transpose(b.conv(b.transpose(x, TO_NHWC), channels, kernel, depthwise), TO_NCHW))
+    return b.relu6(y) if activate else y
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_graphs(seed):
+    element = ["f32", "i8", "f32", "i32", "f16"][seed % 5]
+    graph = random_graph(seed, 12, element=element, regions=seed % 2 * 2, dynamic=seed % 3 == 0)
+    before = ir.parse(graph.text)
+    rewright.optimize(before, "canonicalize,cse")
+    assert work(simplified(graph)).count("transpose") <= work(before).count("transpose")
+
+
+def test_mlir_accepts_the_output():
+    graphs = [random_graph(seed, regions=True, dynamic=seed % 2 == 1) for seed in range(100, 110)]
+    run_tool("mlir-opt-22", "\n// -----\n".join(ir.to_text(simplify(g.text)[0]) for g in graphs), "--split-input-file")
+
+
+@pytest.mark.parametrize("element", ["f32", "i8"])
+def test_machine_code_agrees(element):
+    graph = random_graph(7, 16, element=element)
+    assert_same(compiled(ir.to_text(simplify(graph.text)[0]))(*graph.inputs), compiled(graph.text)(*graph.inputs))
+
+
+@pytest.mark.parametrize(("batch", "size", "edge"), [(1, 5, "transpose"), (None, 5, "transpose"), (1, 1, "reshape")])
+def test_inverted_residuals_keep_only_their_outer_transposes(batch, size, edge):
+    b = Builder()
+    x = block(b, b.argument((batch, 3, size, size)), 4, 3)
+    for _ in range(3):
+        x = b.binary("add", x, block(b, block(b, block(b, x, 6), 2, 3, depthwise=True), 4, activate=False))
+    residual = ["conv2d", "clamp", "depthwise_conv2d", "clamp", "conv2d", "add"]
+    assert work(simplified(b.finish(x))) == [edge, "conv2d", "clamp", *residual * 3, edge]
+
+
+def test_squeeze_and_excitation():
+    b = Builder()
+    x = block(b, b.argument((1, 3, 4, 4)), 4)
+    gate = b.op("sigmoid", [block(b, b.reduce("sum", b.reduce("sum", x, 2), 3), 4, activate=False)])
+    left = work(simplified(b.finish(block(b, b.binary("mul", x, gate), 2))))
+    assert left.count("transpose") == 2 and "reshape" not in left
+
+
+def test_a_transpose_stays_on_the_smaller_side():
+    b = Builder()
+    x = b.op("tile", [b.transpose(b.argument((2, 3)), (1, 0)), [4, 4]], (12, 8))
+    assert work(simplified(b.finish(x))) == ["transpose", "tile"]
+
+
+def test_a_value_added_to_its_own_transpose():
+    b = Builder()
+    x = b.op("exp", [b.transpose(b.argument((3, 3, 3)), (1, 2, 0))])
+    y = b.transpose(b.binary("add", x, b.transpose(x, (0, 2, 1))), (2, 0, 1))
+    assert work(simplified(b.finish(y))) == ["exp", "transpose", "add"]
+
+
+def test_reshapes_merge_through_a_bias():
+    b = Builder()
+    x = b.reshape(b.argument((1, 4, 6)), (4, 6))
+    y = b.reshape(b.clamp(b.binary("add", x, b.per_axis(x, 1)), 0, 1), (1, 4, 6))
+    assert work(simplified(b.finish(y))) == ["add", "clamp"]
+
+
+def test_a_lone_batch_norm_becomes_two_ops():
+    b = Builder()
+    assert work(simplified(b.finish(b.batch_norm(b.argument((2, 3, 4)))))) == ["mul", "add"]
+
+
+def test_a_large_shift_is_not_reassociated():
+    b = Builder()
+    mask = b.binary("mul", b.binary("sub", b.const([1], "f32"), b.argument((2,))), b.const([-3e38], "f32"))
+    graph = b.finish(b.binary("add", mask, b.const([5], "f32")))
+    assert run(simplify(graph.text)[0], np.ones(2, np.float32))[0].tolist() == [5, 5]
+
+
+def test_a_scale_that_is_not_per_channel_stays():
+    b = Builder()
+    x = b.conv(b.argument((1, 3, 3, 3)), 3)
+    assert work(simplified(b.finish(b.binary("mul", x, b.per_axis(x, 2))))) == ["conv2d", "mul"]
+
+
+@pytest.mark.parametrize("mode", ["PROPAGATE", "IGNORE"])
+@pytest.mark.parametrize("names", [["maximum"], ["minimum"], ["maximum", "minimum"], ["minimum", "maximum"]])
+def test_clamps_keep_nan_infinity_and_signed_zero(names, mode):
+    b = Builder()
+    x = b.argument((7,))
+    for name in names:
+        x = b.op(name, [x, b.const([6 * (name == "minimum")], "f32")], attributes=f"nan_mode = {mode}")
+    text, values = b.finish(x).text, np.array([math.nan, math.inf, -math.inf, -0.0, 0.0, 3, 7], np.float32)
+    module, _ = simplify(text)
+    assert str(run(module, values)) == str(run(text, values))
+    assert (work(module) == ["clamp"]) == (mode == "PROPAGATE" or names[0] == "maximum")
+
+
+def test_resources_are_folded_and_leave_the_file():
+    blob = "0x04000000" + np.arange(6, dtype=np.float32).tobytes().hex()
+    b = Builder()
+    b.lines.append('%w = "tosa.const"() <{values = dense_resource<old> : tensor<2x3xf32>}> : () -> tensor<2x3xf32>')
+    weights = b.argument((2, 3))._replace(name="%w")
+    graph = b.finish(b.op("exp", [b.transpose(weights, (1, 0))]))
+    module = simplified(
+        graph._replace(text=graph.text + f'{{-# dialect_resources: {{builtin: {{old: "{blob}"}}}} #-}}')
+    )
+    assert not work(module) and "resource" not in ir.to_text(module)
+
+
+def test_quantized_weights_are_transposed():
+    quantized = "!quant.uniform<i8:f32, 0.5>"
+    module, _ = simplify(f"""func.func @main() -> tensor<2x2x{quantized}> {{
+      %w = tosa.const values(dense<[[1, 2], [3, 4]]> : tensor<2x2xi8>) : () -> tensor<2x2x{quantized}>
+      %t = tosa.transpose %w perms([1, 0]) : (tensor<2x2x{quantized}>) -> tensor<2x2x{quantized}>
+      return %t : tensor<2x2x{quantized}>
+    }}""")
+    assert [op.values.elements for op in module.walk(tosa.Const)] == [(1, 3, 2, 4)]
+
+
+def scaled_convolution(b, weights, scale=2):
+    element, zero = weights.element, b.const([0], weights.element)
+    window = f"pad = {sizes([0] * 4)}, stride = {sizes([1, 1])}, dilation = {sizes([1, 1])}, acc_type = f32"
+    x = b.argument((1, 1, 1, weights.shape[3]), element)
+    y = b.op("conv2d", [x, weights, zero, zero, zero], (1, 1, 1, weights.shape[0]), None, window)
+    return b.binary("mul", y, b.const([[[[scale]]]], element))
+
+
+def elided(b):
+    b.lines.append(
+        '%w = "tosa.const"() <{values = dense_resource<__elided__> : tensor<2x3xf32>}> : () -> tensor<2x3xf32>'
+    )
+    return [b.transpose(b.argument((2, 3))._replace(name="%w"), (1, 0))]
+
+
+def unranked(b):
+    x = b.argument((2, 3))
+    b.lines.append(f"%u = tosa.transpose {x.name} perms([1, 0]) : ({x.type}) -> tensor<*xf32>")
+    b.lines.append(f"%e = tosa.exp %u : (tensor<*xf32>) -> {x._replace(shape=(3, 2)).type}")
+    return [x._replace(name="%e", shape=(3, 2))]
+
+
+@pytest.mark.parametrize(
+    ("build", "remark"),
+    [
+        (lambda b: [scaled_convolution(b, b.argument((2, 1, 1, 2)))], "weights are not a readable constant"),
+        (lambda b: [scaled_convolution(b, b.const([[[[300, 1]]]], "f16"), 300)], "would not fit f16"),
+        (lambda b: [w := b.weights((70, 1, 1, 70), "f32"), scaled_convolution(b, w)], "have other users"),
+        (lambda b: [w := b.weights((70, 70), "f32"), b.transpose(w, (1, 0))], "has other users"),
+        (lambda b: [b.op("tile", [b.weights((2,), "f32"), [9999]], (19998,))], "the file would grow"),
+        (lambda b: [b.op("intdiv", [b.const([1], "i32"), b.const([0], "i32")])], "not defined"),
+        (elided, "does not hold its data"),
+        (unranked, "must be ranked"),
+    ],
+)
+def test_what_cannot_be_done_is_left_with_a_remark(build, remark):
+    b = Builder()
+    text = b.finish(*build(b)).text
+    module, remarks = simplify(text)
+    assert remark in remarks and work(module) == work(ir.parse(text))
