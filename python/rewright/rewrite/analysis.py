@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from rewright.ir import Op, Value
+from rewright import _core
+from rewright.ir import DefinitionError, Op, Value
 from rewright.ir.primitive import primitive
 from rewright.staging.rules import annotated_roots
 
@@ -13,6 +14,8 @@ Fact = TypeVar("Fact")
 
 defined: dict[str, type[Analysis[Any]]] = {}
 """Every analysis that has been imported, by name."""
+in_python: list[type] = []
+"""Those that are not staged. While there is one, rules run on one thread, since any might ask it."""
 
 
 class Transfer:
@@ -30,7 +33,7 @@ def transfer(function: Callable[..., Any]) -> Transfer:
     needs, and returns a list with one for each operand. None or a failed guard means that nothing is known.
     Of several that fit an op, the one for the most specific class is used.
     """
-    return Transfer(function)
+    return Transfer(getattr(function, "__func__", function))
 
 
 class Analysis(Generic[Fact]):
@@ -53,6 +56,8 @@ class Analysis(Generic[Fact]):
             cls.lattice, cls.staged = lattice, issubclass(lattice, tuple)
         if staged is not None:
             cls.staged = staged
+        if not cls.staged:
+            in_python.append(cls)
         if name:
             cls.name = name
             defined[name] = cls
@@ -116,3 +121,52 @@ class BackwardAnalysis(Analysis[Fact]):
 
 @primitive
 def _fact(analysis: type, value: Value | Op) -> Any: ...
+
+
+def _through_core(function: Callable[..., Any], is_single: Callable[..., bool] | None = None) -> Callable[..., Any]:
+    """Wraps the facts that plain Python returns, so that the core holds them as they are."""
+
+    def wrap(fact: object) -> object:
+        return None if fact is None else _core.Opaque(fact)
+
+    def call(*arguments: Any) -> object:
+        result = function(*arguments)
+        return wrap(result) if result is None or is_single is None or is_single(*arguments) else [*map(wrap, result)]
+
+    return call
+
+
+@_core.bind
+def describe_analysis(analysis: Any) -> tuple[object, ...]:
+    def overridden(name: str) -> Any:
+        function = getattr(getattr(analysis, name, None), "__func__", getattr(analysis, name, None))
+        if function is not None and not hasattr(getattr(analysis, name), "__self__"):
+            raise DefinitionError(f"error: `{name}` of the analysis {analysis.__name__} must be a classmethod")
+        return None if function is None or function.__module__ == __name__ else function
+
+    hooks = {name: overridden(name) for name in ("unknown", "join", "widen", "argument")}
+    for name in ("unknown", "join", "widen"):
+        if hooks[name] is None and hasattr(analysis.lattice, name):
+            hooks[name] = vars(Analysis)[name].__func__
+        if hooks[name] is None and name != "widen":
+            raise DefinitionError(
+                f"error: the analysis {analysis.__name__} needs `{name}`, or a `lattice=` that has it"
+            )
+    functions = [hook if hook is None or analysis.staged else _through_core(hook) for hook in hooks.values()]
+    is_forward = issubclass(analysis, ForwardAnalysis)
+    return analysis.name or analysis.__name__, is_forward, analysis.staged, *functions, overridden("constant")
+
+
+def transfer_for(analysis: type[Analysis[Any]], kind: type[Op]) -> Transfer | None:
+    """The transfer function for the class that comes first in the op's method resolution order."""
+    by_root = {root: item for item in analysis.transfers() for root in item.roots}
+    return next((by_root[base] for base in kind.__mro__ if base in by_root), None)
+
+
+@_core.bind
+def find_transfer(analysis: type[Analysis[Any]], kind: type[Op]) -> Callable[..., Any] | None:
+    found = transfer_for(analysis, kind)
+    if found is None or analysis.staged:
+        return found.function if found else None
+    is_forward = issubclass(analysis, ForwardAnalysis)
+    return _through_core(found.function, lambda op, *_: is_forward and len(op.results) == 1)

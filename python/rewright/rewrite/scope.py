@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 
 from rewright import _core
 from rewright.ir import Op
+from rewright.rewrite.analysis import in_python
 from rewright.rewrite.instruments import Instrument
 from rewright.staging import Rule
 from rewright.staging.rules import defined
@@ -51,7 +52,7 @@ class Scope:
         """
         run = _Run(list(rules), canonical, options, self.instruments)
         watchers = any(instrument.watches_rewrites for instrument in self.instruments)
-        may_share = not watchers and all(map(run.is_native, run.candidates()))
+        may_share = not watchers and not in_python and all(map(run.is_native, run.candidates()))
         timed = any(instrument.timed for instrument in self.instruments)
         tallies = _core.drive(
             self.roots, run.select, run.observe if watchers else None, tidy, may_share, timed, rewrites_per_op

@@ -10,10 +10,34 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PySet, PyString, PyTuple, PyType};
 use rewright_core::ir::Ir;
-use rewright_core::vm::{Class, Items, Val, builtin};
+use rewright_core::vm::{Class, Items, Opaque, Val, builtin};
+use std::any::Any;
 use std::sync::Arc;
 
 const MAX_DEPTH: usize = 200;
+
+/// Passes any Python object through the core. It comes back as itself.
+#[pyclass(frozen, name = "Opaque", module = "rewright._core")]
+pub struct Wrapped(Py<PyAny>);
+
+#[pymethods]
+impl Wrapped {
+    #[new]
+    fn new(object: Py<PyAny>) -> Wrapped {
+        Wrapped(object)
+    }
+}
+
+fn unwrapped<'py>(py: Python<'py>, opaque: &dyn Opaque) -> Bound<'py, PyAny> {
+    let wrapped = (opaque as &dyn Any).downcast_ref::<Wrapped>();
+    wrapped.map_or_else(|| py.None(), |wrapped| wrapped.0.clone_ref(py)).into_bound(py)
+}
+
+impl Opaque for Wrapped {
+    fn equals(&self, other: &dyn Opaque) -> bool {
+        Python::attach(|py| self.0.bind(py).eq(unwrapped(py, other)).unwrap_or(false))
+    }
+}
 
 /// `module` is the one that all handles so far belong to.
 pub fn to_val(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>) -> PyResult<Val> {
@@ -54,6 +78,8 @@ fn compound(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usiz
         Val::sequence(builtin::LIST, items(object)?)
     } else if object.is_instance_of::<PyTuple>() {
         Val::sequence(class_of(&object.get_type())?.id, items(object)?)
+    } else if let Ok(wrapped) = object.cast::<Wrapped>() {
+        Val::Opaque(Arc::new(Box::new(Wrapped(wrapped.get().0.clone_ref(object.py())))))
     } else if let Ok(number) = object.cast::<PyFloat>() {
         number.value().into()
     } else if let Ok(class) = object.cast::<PyType>() {
@@ -96,6 +122,7 @@ pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bo
         Val::Region(region) => Handle::make(py, ir, Item::Region(*region)),
         Val::Function(function) => python_function(py, function.id).into_bound_py_any(py),
         Val::Class(class) => python_class(py, class),
+        Val::Opaque(opaque) => Ok(unwrapped(py, &***opaque)),
         Val::Seq(seq) => {
             let items = all(&seq.items.borrow())?;
             match seq.class {

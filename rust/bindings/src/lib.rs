@@ -20,6 +20,7 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
+        convert::Wrapped,
         definitions::{define_enum, define_parametrized, enum_case, forget_op, from_raw_bytes, parameter, raw_bytes},
         handles::{Handle, Interned},
         modules::{copy, parse, parse_file, set_threads, take_remarks, to_text, verify, write},

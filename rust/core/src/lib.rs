@@ -1,5 +1,6 @@
 //! The part of rewright that runs. It knows no dialect: definitions and rules reach it through [`vm::Host`].
 
+pub mod dataflow;
 pub mod fault;
 pub mod ir;
 pub mod parallel;

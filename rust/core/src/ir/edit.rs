@@ -106,6 +106,11 @@ pub struct Editor {
     /// Counts edits to anything but `FRESH` ops and what they hold.
     pub changes: u64,
     pub constants: crate::rewrite::Constants,
+    pub facts: crate::dataflow::Facts,
+    /// The classes of the analyses whose code is running.
+    pub solving: Vec<u32>,
+    /// Whether the edits now being made leave what every op computes as it is.
+    pub keeps_meaning: bool,
 }
 
 impl Editor {
@@ -118,6 +123,7 @@ impl Editor {
 
     /// Records that an op was edited in place, which may let it or its users match.
     pub fn modified(&mut self, ir: &Ir, op: OpId) {
+        self.facts.note(op, self.keeps_meaning || ir.op(op).has(FRESH) && ir.op(op).has(NESTED));
         if op.is_none() || ir.op(op).has(FRESH) {
             return;
         }
@@ -223,6 +229,7 @@ impl Editor {
         for (word, slot) in (extra..).zip(&draft.slots) {
             ir.words[word].set(slot.0);
         }
+        self.facts.note(op, true);
         if self.listening {
             record.mark(FRESH, true);
             self.created.push(op);
@@ -373,7 +380,7 @@ impl Editor {
     #[inline]
     pub fn recycle(&mut self, ir: &Ir, op: OpId) {
         let record = ir.op(op);
-        if !record.has(PINNED | QUEUED | NESTED) {
+        if !record.has(PINNED | QUEUED | NESTED) && self.facts.is_empty() {
             record.block.set(BlockId::NONE);
             self.ops.give_back(op.0, 1);
             self.values.give_back(record.results.get(), record.result_count.get());

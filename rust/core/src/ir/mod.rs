@@ -364,6 +364,7 @@ impl Ir {
             keep(self.op(op).attrs.get());
             keep(self.op(op).location.get());
         }
+        self.parked.lock().iter().for_each(|editor| editor.facts.attributes(keep));
         self.symbols.forget();
     }
 }

@@ -74,7 +74,9 @@ impl Machine<'_> {
         match self.editor.constants.find(ir, key) {
             Some(known) if known == op => {}
             Some(known) => {
+                self.editor.keeps_meaning = true;
                 self.editor.replace_uses(ir, ir.result(op, 0), ir.result(known, 0), OpId::NONE);
+                self.editor.keeps_meaning = false;
                 self.editor.erase(ir, op);
             }
             None => {

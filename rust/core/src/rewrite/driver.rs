@@ -216,7 +216,9 @@ impl Driver<'_> {
                 return Ok(());
             } else if commutes && is_constant(ir.operand(op, 0)) && !is_constant(ir.operand(op, 1)) {
                 machine.editor.swap_operands(ir, op);
+                machine.editor.keeps_meaning = true;
                 machine.editor.modified(ir, op);
+                machine.editor.keeps_meaning = false;
             }
         }
         let class = def.class.id as usize;
@@ -369,7 +371,10 @@ fn apply(machine: &mut Machine, op: OpId, rule: Option<&Rule>, function: &'stati
             ir.ty(new)
         ));
     }
-    machine.replace(op, &values)
+    machine.editor.keeps_meaning = true;
+    let result = machine.replace(op, &values);
+    machine.editor.keeps_meaning = false;
+    result
 }
 
 /// Removes the ops that a rule built before it gave up.

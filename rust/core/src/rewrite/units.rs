@@ -27,6 +27,8 @@ impl<'a> Machine<'a> {
             found.sort_by_key(|unit| unit.0);
             levels.push(found.into_iter().map(|unit| unit.1).collect());
         }
+        // These facts would not hear of what other threads edit.
+        self.editor.facts = Default::default();
         let mut states = Vec::new();
         for level in levels.iter().rev().filter(|level| !level.is_empty()) {
             let together = may_share && self.worth_threads() && level.iter().all(|&op| ir.is(op, Traits::ISOLATED));
@@ -39,6 +41,7 @@ impl<'a> Machine<'a> {
                 let outer = std::mem::replace(&mut machine.confined_to, unit);
                 let result = work(machine, state, level[index]);
                 machine.confined_to = outer;
+                machine.editor.facts = Default::default();
                 result
             };
             states.extend(self.for_each(level.len(), together, &start, each)?);

@@ -13,7 +13,7 @@ const ARGUMENT: u32 = 2;
 const BLOCK: u32 = 3;
 /// Any higher stem is this plus a string's id.
 const WORDS: u32 = 4;
-/// One name for all of an op's results.
+/// One name for several results in a row.
 const GROUPED: u32 = 1 << 31;
 
 /// For each value, a stem and a number. Threads name different functions in one table.
@@ -45,6 +45,11 @@ impl Names {
     #[inline]
     pub fn is_grouped(&self, value: ValueId) -> bool {
         self.get(value).0 & GROUPED != 0
+    }
+
+    #[inline]
+    pub fn is_same(&self, a: ValueId, b: ValueId) -> bool {
+        self.get(a) == self.get(b)
     }
 
     /// Writes a name without its sigil or result number.
@@ -151,9 +156,15 @@ impl Namer {
         }
         match self.result_names(machine, op)? {
             Val::Seq(words) if words.items.borrow().len() == results.len() => {
-                results
-                    .zip(words.items.borrow().iter())
-                    .for_each(|(result, word)| names.set(result, self.word_or_number(word)));
+                // A result without a name joins the group of the one before it.
+                let (words, mut name) = (words.items.borrow(), (0, 0));
+                for (position, result) in results.enumerate() {
+                    if position == 0 || !words[position].is_none() {
+                        name = self.word_or_number(&words[position]);
+                        name.0 |= if words.get(position + 1).is_some_and(Val::is_none) { GROUPED } else { 0 };
+                    }
+                    names.set(result, name);
+                }
             }
             word => {
                 let (stem, number) = self.word_or_number(&word);

@@ -131,17 +131,17 @@ impl Writer {
 
     #[inline]
     fn result_names(&mut self, ir: &Ir, op: OpId) {
-        let results = ir.results(op);
-        let Some(first) = results.clone().next() else { return };
-        if self.names.is_grouped(first) {
+        let mut results = ir.results(op).peekable();
+        while let Some(first) = results.next() {
             self.byte(b'%');
             self.names.write(&mut self.printer.out, first);
-            self.byte(b':');
-            self.printer.integer(results.len() as i64);
-        } else {
-            self.each(results, |w, result| w.value(ir, result));
+            if self.names.is_grouped(first) {
+                let others = std::iter::from_fn(|| results.next_if(|&next| self.names.is_same(first, next))).count();
+                self.byte(b':');
+                self.printer.integer(others as i64 + 1);
+            }
+            self.text(if results.peek().is_some() { ", " } else { " = " });
         }
-        self.text(" = ");
     }
 
     fn block_header(&mut self, ir: &Ir, block: BlockId) {
@@ -182,7 +182,8 @@ impl Names {
         self.write(out, value);
         if self.is_grouped(value) {
             out.push(b'#');
-            out.extend_from_slice(itoa::Buffer::new().format(ir.value(value).position()).as_bytes());
+            let earlier = ir.results(ir.definer(value)).take_while(|&other| !self.is_same(other, value)).count();
+            out.extend_from_slice(itoa::Buffer::new().format(ir.value(value).position() as usize - earlier).as_bytes());
         }
     }
 }

@@ -16,4 +16,4 @@ pub use function::{Body, Function, Signature};
 pub use host::{Host, host, install};
 pub use machine::Machine;
 pub use operators::Operator;
-pub use val::{Frozen, Items, Map, Plain, Seq, Val};
+pub use val::{Frozen, Items, Map, Opaque, Plain, Seq, Val};

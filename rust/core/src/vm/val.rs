@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use std::cell::{Ref, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub enum Val {
@@ -38,6 +39,12 @@ pub enum Val {
     WideLane(Rc<(Attr, BigInt)>),
     Seq(Rc<Seq>),
     Map(Rc<Map>),
+    Opaque(Arc<Box<dyn Opaque>>),
+}
+
+/// An object of the host, which the VM can only hold and compare.
+pub trait Opaque: std::any::Any + Send + Sync {
+    fn equals(&self, other: &dyn Opaque) -> bool;
 }
 
 pub type Items = SmallVec<[Val; 4]>;
@@ -202,7 +209,7 @@ impl Val {
     #[inline]
     pub fn class_without_ir(&self) -> Option<u32> {
         Some(match self {
-            Val::None => builtin::NONE,
+            Val::None | Val::Opaque(_) => builtin::NONE,
             Val::Bool(_) => builtin::BOOL,
             Val::Int(_) | Val::Big(_) => builtin::INT,
             Val::Float(_) => builtin::FLOAT,
@@ -363,7 +370,7 @@ impl Val {
     /// Whether the value owns no memory, and so can be shared between threads.
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
-        !matches!(self, Val::Big(_) | Val::WideLane(_) | Val::Seq(_) | Val::Map(_))
+        !matches!(self, Val::Big(_) | Val::WideLane(_) | Val::Seq(_) | Val::Map(_) | Val::Opaque(_))
     }
 
     /// Python's `is`.
@@ -385,6 +392,7 @@ impl Val {
             Val::Map(map) => {
                 Frozen::Map(map.class, map.entries.borrow().iter().map(|(k, v)| (k.freeze(), v.freeze())).collect())
             }
+            Val::Opaque(object) => Frozen::Opaque(object.clone()),
             plain => Frozen::Plain(Plain(plain.clone())),
         }
     }
@@ -424,6 +432,7 @@ impl Val {
                 (a.class == builtin::LIST) == (b.class == builtin::LIST) && (Rc::ptr_eq(a, b) || a.items == b.items)
             }
             (Val::Map(a), Val::Map(b)) => a.entries == b.entries,
+            (Val::Opaque(a), Val::Opaque(b)) => Arc::ptr_eq(a, b) || a.equals(&***b),
             _ => false,
         }
     }
@@ -473,6 +482,7 @@ pub enum Frozen {
     Big(BigInt),
     Seq(u32, Vec<Frozen>),
     Map(u32, Vec<(Frozen, Frozen)>),
+    Opaque(Arc<Box<dyn Opaque>>),
 }
 
 impl Frozen {
@@ -481,6 +491,7 @@ impl Frozen {
         match self {
             Frozen::Plain(plain) => plain.0.clone(),
             Frozen::Big(value) => value.clone().into(),
+            Frozen::Opaque(object) => Val::Opaque(object.clone()),
             Frozen::Seq(class, items) => Val::sequence(*class, items.iter().map(Frozen::thaw).collect()),
             Frozen::Map(class, entries) => Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw(), v.thaw()))),
         }
@@ -495,7 +506,7 @@ impl Frozen {
     pub fn attributes(&self, visit: &mut dyn FnMut(Attr)) {
         match self {
             Frozen::Plain(Plain(Val::Str(attr) | Val::Attr(attr))) => visit(*attr),
-            Frozen::Plain(_) | Frozen::Big(_) => {}
+            Frozen::Plain(_) | Frozen::Big(_) | Frozen::Opaque(_) => {}
             Frozen::Seq(_, items) => items.iter().for_each(|item| item.attributes(visit)),
             Frozen::Map(_, entries) => entries.iter().flat_map(|(k, v)| [k, v]).for_each(|item| item.attributes(visit)),
         }

@@ -47,11 +47,22 @@ primitives! { LOCAL, contextual: false;
     "Op.attribute" (m, op, name) => m.ir.attribute(m.live_op(op)?, name.string()?);
     "Op.symbol_references" (m, op) => Val::tuple(m.ir.symbol_references(m.live_op(op)?));
     "Op.get" (m, op, name) => m.get_field(m.live_op(op)?, m.ir.def(op.op()?).require_field(name.string()?)?)?;
+    "Elementwise.evaluate" (m, op, constants) => {
+        let (op, constants): (_, Vec<Attr>) = (m.live_op(op)?, constants.each(Val::attr)?);
+        let fits = constants.iter().map(|constant| constant.ty()).eq(m.ir.operands(op).map(|operand| m.ir.ty(operand)));
+        match m.ir.def(op).hooks.meaning.filter(|_| fits).map(|meaning| m.evaluate(op, meaning, &constants)) {
+            Some(Ok(results)) => Val::tuple(results),
+            Some(Err(fault)) if !fault.is_no_match() => return Err(fault),
+            _ => Val::None,
+        }
+    };
     "op_class" (_, name) => OpDef::require(name.text()?)?.class;
     "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
 }
 
 primitives! { CONTEXTUAL, contextual: true;
+    "_fact" (m, analysis, value) => m.fact(analysis.as_class()?, m.live_value(value)?)?;
+
     "Value.op" (m, value) => m.ir.definer(m.live_value(value)?).some();
     "Value.block" (m, value) => m.ir.block_of(m.live_value(value)?).some();
     "Value.index" (m, value) => m.ir.value(m.live_value(value)?).position();

@@ -181,6 +181,10 @@ fn apply(value: &Val, function: &str, others: &[Val]) -> Res<Val> {
         return integer(ty, count.into());
     }
     let others = others.iter().map(|other| Ok(float(&beside(value, other)?.1))).collect::<Res<Vec<_>>>()?;
+    // Rust's versions of these differ from the C library's in the last bit, so folding would change results.
+    if ty == Attr::F64 && matches!(function, "cbrt" | "erf" | "erfc") {
+        return Err(Fault::NO_MATCH);
+    }
     let x = float(value);
     macro_rules! named {
         ($($name:ident)*) => {
