@@ -124,6 +124,7 @@ def scalar(op, types, result, *values):
         ("=arith.mulf %a, %a fastmath<ninf> : f16", "f16", "f16", (300.0,), "poison"),
         ("=arith.divf %a, %a fastmath<nnan> : f32", "f32", "f32", (0.0,), "poison"),
         ("=arith.bitcast %a : f32 to i32", "f32", "i32", (-2.0,), -(2**30)),
+        ("=arith.bitcast %a : f32 to i32", "f32", "i32", ("0x7FC00001",), 0x7FC00001),
         (":2=arith.addui_extended %a, %b : i8, i1", "i8 i8", "i1", (-1, 1), True),
         (":2=arith.mulsi_extended %a, %b : i64", "i64 i64", "i64", (-(2**63), 4), -2),
         (":2=arith.mului_extended %a, %b : i64", "i64 i64", "i64", (-1, -1), -2),
@@ -169,3 +170,26 @@ def test_undefined_division(name):
     for values in [(1, 0), (-128, -1)] if name.endswith("si") else [(1, 0)]:
         with pytest.raises(UndefinedBehaviour, match=name):
             scalar(f"=arith.{name} %a, %b : i8", "i8 i8", "i8", *values)
+
+
+@pytest.mark.parametrize("type", ["tensor<?xi8>", "memref<?xi8>"])
+def test_a_scalar_condition_selects_whole_values(type):
+    text = f"""func.func @main(%c: i1, %a: {type}, %b: {type}) -> {type} {{
+      %r = arith.select %c, %a, %b : {type}
+      return %r : {type}
+    }}"""
+    assert [run(text, c, [1, 2], [3, 4])[0].tolist() for c in (True, False)] == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize("name", ["cbrt", "erf", "erfc", "exp", "log", "tanh", "asinh"])
+@pytest.mark.parametrize("type", ["f32", "f64"])
+def test_folding_a_function_keeps_its_last_bit(name, type):
+    tensor = f"tensor<64x{type}>"
+    text = f"""func.func @main() -> {tensor} {{
+      %x = arith.constant dense<{[(n + 1) / 37 for n in range(64)]}> : {tensor}
+      %r = math.{name} %x : {tensor}
+      return %r : {tensor}
+    }}"""
+    module = rewright.parse(text)
+    rewright.optimize(module, "canonicalize")
+    np.testing.assert_array_equal(run(module)[0], run(text)[0])

@@ -43,6 +43,8 @@ index_castui(extsi(x, i32), index); sitofp(extui(x, i32), f32) = uitofp(x, f32);
 bitcast(bitcast(f, i32), f32) = f; truncf(extf(h, f64), f16) = h; truncf(extf(h, f64), f32) = extf(h, f32)
 truncf(extf(f, f64), f16) = truncf(f, f16); extf(extf(h, f32), f64) = extf(h, f64); extf(truncf(k, f32), f64)
 truncf(extf(h, f32), bf16); truncf(truncf(k, f32), f16); fptosi(-2.75, i8) = -2
+truncf(sitofp(x, f32), bf16) = sitofp(x, bf16); truncf(uitofp(w, f32), f16) = uitofp(w, f16)
+truncf(sitofp(w, f64), f32)
 """
 COMPARISONS = """
 cmpi(sle, x, x) = 1; cmpi(ult, x, x) = 0; cmpi(ult, 3, x) = cmpi(ugt, x, 3); cmpi(uge, x, 0) = 1; cmpi(sgt, x, 127) = 0
@@ -56,6 +58,7 @@ select(1, x, y) = x; select(0, x, y) = y; select(c, x, x) = x; select(cmpi(eq, x
 select(cmpi(ne, x, y), y, x) = y; select(xori(c, 1), x, y) = select(c, y, x); select(c, 1, 0) = extui(c, i8)
 select(c, select(c, x, y), z) = select(c, x, z); select(c, x, select(c, y, z)) = select(c, x, z)
 select(c, 0, 1) = extui(xori(c, 1), i8); select(c, 2, -1); select(c, d, 0); select(cmpf(oeq, f, g), f, g)
+select(cmpi(sge, x, y), x, y) = maxsi(x, y); select(cmpi(ugt, x, y), y, x) = minui(x, y)
 """
 FLOATS = """
 negf(negf(f)) = f; addf(f, -0.0) = f; addf(f, 0.0); subf(f, 0.0) = f; subf(f, -0.0); subf(f, f); mulf(1.0, f) = f

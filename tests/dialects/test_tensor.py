@@ -34,6 +34,21 @@ def test_rules_leave_what_mlir_accepts():
     run_tool("mlir-opt-22", str(canonical("".join(case.partition("\n")[2] for case in CASES))))
 
 
+def test_a_parallel_insertion_learns_its_sizes():
+    text = """func.func @main(%t: tensor<8xi8>, %pair: tensor<?xi8>) -> tensor<8xi8> {
+      %c2 = arith.constant 2 : index
+      %r = scf.forall (%i) = (0) to (8) step (4) shared_outs(%out = %t) -> tensor<8xi8> {
+        scf.forall.in_parallel {
+          tensor.parallel_insert_slice %pair into %out[%i] [%c2] [1] : tensor<?xi8> into tensor<8xi8>
+        }
+      }
+      return %r : tensor<8xi8>
+    }"""
+    after = str(canonical(text))
+    assert "[2] [1] : tensor<2xi8> into" in after
+    assert run(after, np.zeros(8, np.int8), [1, 2])[0].tolist() == [1, 2, 0, 0, 1, 2, 0, 0]
+
+
 def on_grid(body, type):
     return f"""func.func @main(%t: tensor<4x6xi32>, %i: index) -> {type} {{
       %c1 = arith.constant 1 : index

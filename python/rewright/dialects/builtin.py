@@ -57,10 +57,7 @@ class Module(Isolated, Graph, SymbolTable, NoTerminator, name="builtin.module"):
     def parse(cls, p: Parser) -> Self:
         name = p.symbol() if p.peek("@") else None
         attributes = p.attributes(keyword=True)
-        module = cls(sym_name=name, attributes=attributes, body=p.region())
-        if module.body.is_empty:
-            module.body.add_block()
-        return module
+        return cls(sym_name=name, attributes=attributes, body=p.region())
 
     def print(self, p: Printer) -> None:
         if self.sym_name is not None:

@@ -89,8 +89,6 @@ class Func(Isolated, Symbol, name="func.func"):
             if key in _IN_SIGNATURE:
                 p.fail(f"'{key}' comes from the signature, and cannot be given as an attribute")
         body = p.region(names, inputs[: len(names)]) if p.peek("{") else None
-        if body is not None and body.is_empty:
-            p.fail("a function's body cannot be empty")
         signature = function_type(inputs, results)
         return cls(name, signature, visibility, arg_attrs, res_attrs, attributes=attributes, body=body)
 

@@ -236,3 +236,22 @@ func.func @padding_by_position(%t: tensor<2xindex>) -> tensor<5xindex> {
   } : tensor<4xindex> to tensor<5xindex>
   return %outer : tensor<5xindex>
 }
+
+// LEAVES: collapse_shape
+func.func @one_group_restored(%t: tensor<?x2x?x3xi8>) -> tensor<?x2x?xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %flat = tensor.collapse_shape %t [[0, 1], [2, 3]] : tensor<?x2x?x3xi8> into tensor<?x?xi8>
+  %n = tensor.dim %t, %c0 : tensor<?x2x?x3xi8>
+  %m = tensor.dim %flat, %c1 : tensor<?x?xi8>
+  %r = tensor.expand_shape %flat [[0, 1], [2]] output_shape [%n, 2, %m] : tensor<?x?xi8> into tensor<?x2x?xi8>
+  return %r : tensor<?x2x?xi8>
+}
+
+// LEAVES: insert
+func.func @insertion_between_casts(%t: tensor<4xi8>, %x: i8, %i: index) -> tensor<4xi8> {
+  %vague = tensor.cast %t : tensor<4xi8> to tensor<?xi8>
+  %with = tensor.insert %x into %vague[%i] : tensor<?xi8>
+  %r = tensor.cast %with : tensor<?xi8> to tensor<4xi8>
+  return %r : tensor<4xi8>
+}

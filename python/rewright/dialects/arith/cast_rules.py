@@ -15,7 +15,9 @@ from rewright.dialects.arith.casts import (
 )
 from rewright.dialects.arith.constants import as_unsigned
 from rewright.dialects.arith.flags import common_flags
+from rewright.dialects.arith.floats import fraction_bits
 from rewright.dialects.arith.integers import MulI, MulSIExtended, MulUIExtended, RightShift, ShRSI, ShRUI
+from rewright.ir import f16
 from rewright.staging import Replacement, require, rule
 
 
@@ -118,3 +120,13 @@ def convert_extended_float(op: ExtF | TruncF) -> Replacement:
         return op.rebuild([source], op.type)
     require(source.type.width < op.type.width and op.type.width >= 32)
     return ExtF(source, type=op.type)
+
+
+@rule(canonical=True)
+def truncate_converted_integer(op: TruncF) -> Replacement:
+    """truncf(sitofp(x)) = sitofp(x), where only the second of the two could round"""
+    inner = op.operand.match(IntToFloat)
+    require(op.roundingmode is None and inner.type.width >= 32)
+    # An integer that f32 must round is infinite in f16 either way.
+    require(inner.operand.type.width <= fraction_bits(inner.type) or op.type.element == f16)
+    return type(inner)(inner.operand, type=op.type)

@@ -53,7 +53,12 @@ class Cast(Pure, Elementwise):
         verify_same_shape(self.operand.type, self.type)
 
     def meaning(self, operand: Lanes) -> Lanes:
-        return operand.cast(self.type.element, self.signed)
+        return self._lanes(operand).cast(self.type.element, self.signed)
+
+    def _lanes(self, operand: Lanes) -> Lanes:
+        if self.type.is_memref:
+            raise Invalid("has no meaning on memrefs")
+        return operand
 
 
 class _Widening(Op):
@@ -174,7 +179,7 @@ class Bitcast(Cast, name="arith.bitcast"):
             raise Invalid(f"needs one width for {self.operand.type.element} and {self.type.element}")
 
     def meaning(self, operand: Lanes) -> Lanes:
-        return operand.bitcast(self.type.element)
+        return self._lanes(operand).bitcast(self.type.element)
 
 
 class _FloatToFloat(Cast):

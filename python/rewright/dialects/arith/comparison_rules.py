@@ -9,7 +9,7 @@ from rewright.dialects.arith.casts import Extension, ExtUI, IntToFloat
 from rewright.dialects.arith.comparisons import CmpF, CmpI, Select
 from rewright.dialects.arith.constants import as_unsigned, constant, filled, is_exactly, signed_max, signed_min
 from rewright.dialects.arith.floats import fraction_bits
-from rewright.dialects.arith.integers import XOrI
+from rewright.dialects.arith.integers import MaxSI, MaxUI, MinSI, MinUI, XOrI
 from rewright.ir import Value
 from rewright.staging import Replacement, require, rule
 
@@ -137,6 +137,18 @@ def select_by_equality(op: Select) -> Replacement:
     require(test.predicate in ("eq", "ne"))
     require((op.true_value, op.false_value) in ((test.lhs, test.rhs), (test.rhs, test.lhs)))
     return op.false_value if test.predicate == "eq" else op.true_value
+
+
+@rule(canonical=True)
+def select_extremum(op: Select) -> Replacement:
+    """select(x > y, x, y) = max(x, y), and so on"""
+    test = op.condition.match(CmpI)
+    require((op.true_value, op.false_value) in ((test.lhs, test.rhs), (test.rhs, test.lhs)))
+    require(test.predicate not in ("eq", "ne"))
+    greatest = (test.predicate[1] == "g") == (op.true_value == test.lhs)
+    if test.predicate.startswith("s"):
+        return (MaxSI if greatest else MinSI)(test.lhs, test.rhs)
+    return (MaxUI if greatest else MinUI)(test.lhs, test.rhs)
 
 
 @rule(canonical=True)

@@ -104,4 +104,6 @@ class Select(Pure, Elementwise, name="arith.select"):
             raise Invalid(f"needs a condition that is i1 or has the shape of {self.type}, but has {condition}")
 
     def meaning(self, condition: Lanes, true_value: Lanes, false_value: Lanes) -> Lanes:
+        if self.type.is_memref or not self.type.width:  # Such values are not lanes.
+            return true_value if condition.to_int() else false_value
         return condition.select(true_value, false_value)

@@ -240,7 +240,7 @@ class _Remainder(Division):
 
 
 class RemSI(_Remainder, name="arith.remsi"):
-    """The signed remainder, which has the dividend's sign."""
+    """The signed remainder, which has the dividend's sign. As in LLVM, it is undefined where the quotient is."""
 
     signed = True
 

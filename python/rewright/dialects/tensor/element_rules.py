@@ -7,7 +7,7 @@ import math
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
 from rewright.dialects.tensor.elements import Dim, Empty, Extract, FromElements, Generate, Insert, Rank, Sized, Splat
-from rewright.dialects.tensor.reshape_rules import cast_to
+from rewright.dialects.tensor.reshape_rules import before_cast, cast_to
 from rewright.dialects.tensor.reshapes import Cast, CollapseShape, ExpandShape, Reshape
 from rewright.dialects.tensor.shapes import inline_constants, refines, row_major
 from rewright.dialects.tensor.slices import ExtractSlice, InsertSlice
@@ -126,6 +126,14 @@ def insert_over_insertion(op: Insert) -> Replacement:
     earlier = op.dest.match(Insert)
     require(earlier.indices == op.indices)
     return Insert(op.scalar, earlier.dest, op.indices)
+
+
+@rule(canonical=True)
+def insert_before_cast(op: Insert) -> Replacement:
+    """insert(x, cast(t), i) = cast(insert(x, t, i)), if the cast forgets sizes"""
+    dest = before_cast(op.dest.match(Cast).result)
+    require(dest != op.dest)
+    return cast_to(Insert(op.scalar, dest, op.indices).result, op.type)
 
 
 @rule(canonical=True)

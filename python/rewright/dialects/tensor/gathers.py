@@ -98,6 +98,8 @@ class Scatter(Pure, name="tensor.scatter"):
         rows = indices.to_numpy().reshape(-1, len(dims)).tolist()
         if len(set(map(tuple, rows))) < len(rows):
             run.undefined("writes an element twice")
+        if dest.type != self.type.element:
+            run.unsupported("changes the element type")
         check_shape(run, dest.shape, self.type)
         order = _addressed_first(dims, rank)
         written = dest.transpose(order).put(_columns(indices), source.reshape(shapes[1]))

@@ -119,11 +119,7 @@ def regroup_back(op: Regrouping) -> Replacement:
     inner = op.src.match(Regrouping)
     source = inner.src
     require(type(inner) is not type(op))
-    if source.type == op.type and inner.reassociation == op.reassociation:
-        # Two unknown sizes in one group could be split differently.
-        shape = op.type.shape
-        splits = op.groups if isinstance(op, ExpandShape) else []
-        require(all([shape[axis] for axis in group].count(DYNAMIC) <= 1 for group in splits))
+    if isinstance(op, CollapseShape) and source.type == op.type and inner.reassociation == op.reassociation:
         return source
     require(source.type.is_static and op.type.is_static and source.type.count)
     if source.type.rank >= op.type.rank:
@@ -131,6 +127,22 @@ def regroup_back(op: Regrouping) -> Replacement:
         return None if groups is None else CollapseShape(source, _reassociation(groups), type=op.type)
     groups = _groups_between(op.type.shape, source.type.shape)
     return None if groups is None else ExpandShape(source, _reassociation(groups), (), op.type.shape, type=op.type)
+
+
+@rule(canonical=True)
+def expand_some_groups_back(op: ExpandShape) -> Replacement:
+    """expand(collapse(t)) = collapse(t), if each group is restored or left whole, with unknown sizes too"""
+    inner = op.src.match(CollapseShape)
+    require(inner.type.rank)
+    groups: list[list[int]] = []
+    for merged, split in zip(inner.groups, op.groups):
+        sizes = [op.type.shape[axis] for axis in split]
+        if len(split) > 1:
+            # Two unknown sizes, or one beside a 0, could be split differently.
+            require(sizes == [inner.src.type.shape[axis] for axis in merged])
+            require(sizes.count(DYNAMIC) + sizes.count(0) <= 1)
+        groups += [[axis] for axis in merged] if len(split) > 1 else [merged]
+    return CollapseShape(inner.src, _reassociation(groups), type=op.type)
 
 
 @rule(canonical=True)
