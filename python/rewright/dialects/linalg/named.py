@@ -248,7 +248,7 @@ class Remappable(Named):
 
     def print_maps(self, p: Printer, elide: Sequence[str]) -> None:
         if list(self.maps()) != list(self.default_maps()):
-            p.write(" indexing_maps = ", self.attribute("indexing_maps"))
+            p.write(" indexing_maps = [", self.maps(), "]")
         self.print_rest(p, (_MEMO, "indexing_maps", *elide))
 
 
@@ -278,7 +278,7 @@ class Elementwise(Remappable, name="linalg.elementwise"):
         return cls.parse_maps(p, {"kind": kind})
 
     def print(self, p: Printer) -> None:
-        p.write(" kind=", self.attribute("kind"))
+        p.write(" kind=#linalg.elementwise_kind<", self.kind, ">")
         self.print_maps(p, ("kind",))
 
 

@@ -223,13 +223,13 @@ class Generic(InsOuts, name="linalg.generic"):
 
     def print(self, p: Printer) -> None:
         if self.doc is None:
-            p.write(" {indexing_maps = ")
+            p.write(" {indexing_maps = [")
         else:
-            p.write(" {doc = ", self.attribute("doc"), ", indexing_maps = ")
+            p.write(" {doc = ", attribute(self.doc), ", indexing_maps = [")
         words = ['"parallel"' if kind == PARALLEL else '"reduction"' for kind in self.iterator_types]
-        p.write(self.attribute("indexing_maps"), ", iterator_types = [", words, "]")
+        p.write(self.indexing_maps, "], iterator_types = [", words, "]")
         if self.library_call is not None:
-            p.write(", library_call = ", self.attribute("library_call"))
+            p.write(", library_call = ", attribute(self.library_call))
         p.write("}")
         self.print_operands(p)
         if self.attributes.value:

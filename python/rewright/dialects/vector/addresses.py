@@ -46,7 +46,7 @@ class Addresses:
 
     def displaced(self, distances: Lanes, base: Lanes | Buffer) -> Addresses:
         """Moves each lane by a number of elements, in row-major order."""
-        carry = distances.to_numpy()
+        carry: Any = distances.to_numpy()
         for axis in reversed(range(len(self.coordinates))):
             moved = self.coordinates[axis] + carry
             carry, self.coordinates[axis] = divmod(moved, max(base.shape[axis], 1)) if axis else (0, moved)

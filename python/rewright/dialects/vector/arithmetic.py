@@ -275,8 +275,8 @@ class Contract(Combining, Maskable, name="vector.contract"):
 
     def print(self, p: Printer) -> None:
         words = ["parallel" if iterator == _PARALLEL else "reduction" for iterator in self.iterator_types]
-        p.write(" {indexing_maps = ", self.attribute("indexing_maps"), ", iterator_types = ", attribute(words))
-        p.write(", kind = ", self.attribute("kind"), "} ", self.operands)
+        p.write(" {indexing_maps = ", attribute(self.indexing_maps), ", iterator_types = ", attribute(words))
+        p.write(", kind = #vector.kind<", self.kind, ">} ", self.operands)
         p.attributes(self, ("indexing_maps", "iterator_types", "kind"))
         p.write(" : ", self.lhs.type, ", ", self.rhs.type, " into ", self.type)
 

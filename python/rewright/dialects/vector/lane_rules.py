@@ -36,6 +36,8 @@ from rewright.staging import Replacement, require, rule
 
 MOST_LISTED_LANES = 256
 """A fold makes no longer list of lanes than this out of a shorter one, or out of two."""
+MOST_MOVED_LANES = 1 << 16
+"""A fold picks no more lanes than this out of a constant."""
 
 
 def _is_static(position: Sequence[int]) -> bool:
@@ -87,11 +89,13 @@ def rearrange_constant(op: Rearrangement) -> Replacement:
     require(literal is not None and literal.kind in ("integer", "float", "dense"))
     assert literal is not None
     if literal.splat is not None or isinstance(op, ShapeCast):
-        same = literal.reshape(type)
+        lanes = literal if source.type.is_vector else literal.gather(vector_type([1], source.type), [0])
+        same = None if lanes is None else lanes.reshape(type)
         require(same is not None)
         return arith.Constant(same)
-    require(type.count is not None and type.count <= max(source.type.count or 0, MOST_LISTED_LANES))
-    require(math.prod(type.shape) <= 1 << 16)
+    require(
+        type.count is not None and type.count <= min(max(source.type.count or 0, MOST_LISTED_LANES), MOST_MOVED_LANES)
+    )
     origins = [op.origin(unflatten(lane, type.shape)) for lane in range(math.prod(type.shape))]
     return _constant_lanes(source, [flatten(origin, source.type.shape) for origin in origins], type)
 
@@ -208,7 +212,7 @@ def extract_constant(op: Extract) -> Replacement:
     if source.splat is not None:
         scalar = _constant_lanes(source, [0], type.element)
         return _stretched(scalar.result, type)
-    require(_is_static(op.static_position) and type.count is not None and type.count <= 1 << 16)
+    require(_is_static(op.static_position) and type.count is not None and type.count <= MOST_MOVED_LANES)
     start = flatten(op.static_position, source.type.shape)
     return _constant_lanes(source, list(range(start, start + math.prod(type.shape))), type)
 

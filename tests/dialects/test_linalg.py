@@ -1,0 +1,114 @@
+"""The linalg dialect: its verdicts beside mlir-opt's, its meanings beside LLVM's, and its rules by what they compute."""
+
+import re
+
+import numpy as np
+import pytest
+
+import rewright
+from rewright.dialects import linalg
+from rewright.semantics import UndefinedBehaviour, compare, run
+from support.samples import DATA, assert_agrees_with_llvm, assert_leaves, disagreements, functions, mutants, rule_cases
+from support.tools import run_tool
+
+SAMPLES = ["linalg.mlir", "linalg_named.mlir", "linalg_whole.mlir"]
+FUNCTIONS = functions("linalg.mlir") | {f"named_{name}": text for name, text in functions("linalg_named.mlir").items()}
+RULES = rule_cases("linalg.mlir")
+
+IDENTITY = 'indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]'
+
+
+def optimized(text):
+    module = rewright.parse(text)
+    rewright.optimize(module, "canonicalize,cse")
+    return str(module)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_meanings_agree_with_llvm(name):
+    assert_agrees_with_llvm(FUNCTIONS[name], trials=3)
+    compare(FUNCTIONS[name], optimized(FUNCTIONS[name]), trials=2)
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_implied_maps_and_bodies_are_those_of_mlir(sample):
+    text = (DATA / "dialects" / sample).read_text()
+    ours = rewright.ir.to_text(rewright.parse(text), generic=True)
+    theirs = run_tool("mlir-opt-22", text, "--mlir-print-op-generic")
+    assert str(rewright.ir.to_text(rewright.parse(theirs), generic=True)) == ours
+
+
+def test_every_op_is_in_a_sample():
+    used = {type(op) for sample in SAMPLES for op in rewright.parse((DATA / "dialects" / sample).read_text()).walk()}
+    unused = [name for name in linalg.__all__ if isinstance(kind := getattr(linalg, name), type) and kind not in used]
+    assert unused == ["Named", "Structured"]
+
+
+def test_verdicts_agree_with_mlir():
+    refused, accepted = disagreements(mutants(SAMPLES, 400))
+    assert not refused
+    assert len(accepted) <= 3, accepted
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_rules(name):
+    assert_leaves(RULES[name])
+
+
+def test_dynamic_sizes_must_fit_at_run_time():
+    text = """func.func @f(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>, %c: tensor<?x?xi32>) -> tensor<?x?xi32> {
+      %0 = linalg.matmul ins(%a, %b : tensor<?x?xi32>, tensor<?x?xi32>) outs(%c : tensor<?x?xi32>) -> tensor<?x?xi32>
+      return %0 : tensor<?x?xi32>
+    }"""
+    a, b, c = np.arange(6).reshape(2, 3), np.arange(12).reshape(3, 4), np.ones((2, 4), int)
+    np.testing.assert_array_equal(run(text, a, b, c)[0], a @ b + c)
+    np.testing.assert_array_equal(run(text, a[:, :0], b[:0], c)[0], c)
+    with pytest.raises(UndefinedBehaviour, match="needs size 3 in dimension 0 of operand #1, but has 2"):
+        run(text, a, b[:2], c)
+
+
+def test_packing_and_softmax():
+    text = """func.func @f(%m: tensor<3x4xf32>, %pad: f32) -> (tensor<2x2x2x2xf32>, tensor<3x4xf32>, tensor<3x4xf32>) {
+      %tiles = tensor.empty() : tensor<2x2x2x2xf32>
+      %plain = tensor.empty() : tensor<3x4xf32>
+      %0 = linalg.pack %m padding_value(%pad : f32) LAYOUT into %tiles : tensor<3x4xf32> -> tensor<2x2x2x2xf32>
+      %1 = linalg.unpack %0 LAYOUT into %plain : tensor<2x2x2x2xf32> -> tensor<3x4xf32>
+      %2 = linalg.softmax dimension(0) ins(%m : tensor<3x4xf32>) outs(%plain : tensor<3x4xf32>) -> tensor<3x4xf32>
+      return %0, %1, %2 : tensor<2x2x2x2xf32>, tensor<3x4xf32>, tensor<3x4xf32>
+    }""".replace("LAYOUT", "outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 2]")
+    m = np.arange(12, dtype=np.float32).reshape(3, 4)
+    packed, plain, softmax = run(text, m, -1.0)
+    np.testing.assert_array_equal(packed, np.vstack([m, [-1] * 4]).reshape(2, 2, 2, 2).transpose(2, 0, 1, 3))
+    np.testing.assert_array_equal(plain, m)
+    np.testing.assert_allclose(softmax, np.exp(m) / np.exp(m).sum(0), rtol=1e-5)
+
+
+@pytest.mark.parametrize(("kind", "left"), [("tensor", 0), ("memref", 1)])
+def test_only_ops_on_buffers_have_effects(kind, left):
+    result = "-> tensor<4xf32>" if kind == "tensor" else ""
+    text = f"""func.func @f(%x: f32, %b: {kind}<4xf32>) {{
+      linalg.fill ins(%x : f32) outs(%b : {kind}<4xf32>) {result}
+      linalg.softmax dimension(0) ins(%b : {kind}<4xf32>) outs(%b : {kind}<4xf32>) {result}
+      return
+    }}"""
+    assert len(re.findall(r"linalg\.", optimized(text))) == 2 * left
+
+
+def test_counters_of_nested_ops_stay_apart():
+    text = f"""func.func @f(%t: tensor<3xindex>) -> tensor<3xindex> {{
+      %c2 = arith.constant 2 : index
+      %0 = linalg.generic {{{IDENTITY}}} outs(%t : tensor<3xindex>) {{
+      ^bb0(%old: index):
+        %outer = linalg.index 0 : index
+        %row = linalg.generic {{{IDENTITY}}} outs(%t : tensor<3xindex>) {{
+        ^bb0(%older: index):
+          %inner = linalg.index 0 : index
+          %sum = arith.addi %outer, %inner : index
+          linalg.yield %sum : index
+        }} -> tensor<3xindex>
+        %last = tensor.extract %row[%c2] : tensor<3xindex>
+        linalg.yield %last : index
+      }} -> tensor<3xindex>
+      return %0 : tensor<3xindex>
+    }}"""
+    assert run(optimized(text), [0, 0, 0])[0].tolist() == [2, 3, 4]
