@@ -1,4 +1,4 @@
-"""The linalg dialect: its verdicts beside mlir-opt's, its meanings beside LLVM's, and its rules by what they compute."""
+"""The linalg dialect: its verdicts beside mlir-opt's, its meanings beside LLVM's, and its rules."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The vector dialect: its verdicts beside mlir-opt's, its meanings beside LLVM's, and its rules by what they compute."""
+"""The vector dialect: its verdicts beside mlir-opt's, its meanings beside LLVM's, and its rules."""
 
 import math
 import random

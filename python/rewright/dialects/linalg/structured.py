@@ -42,6 +42,7 @@ from rewright.ir import (
     Value,
     affine_dim,
     affine_map,
+    attribute,
     index,
 )
 
