@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 from rewright import host as _host  # noqa: F401  The core cannot work without it.
 from rewright._core import __version__
 from rewright.ir import Error, parse, parse_file
-from rewright.pipeline import optimize
+from rewright.pipeline import load, optimize
 
 if TYPE_CHECKING:
     from rewright.semantics import run
 
-__all__ = ["Error", "__version__", "optimize", "parse", "parse_file", "run"]
+__all__ = ["Error", "__version__", "load", "optimize", "parse", "parse_file", "run"]
 
 
 def __getattr__(name: str) -> Any:

@@ -40,9 +40,9 @@ def find_op(name: str) -> type[Op] | None:
     return ops.get(name)
 
 
-def suggestion(name: str, known: Sequence[str]) -> str:
+def suggestion(name: str, known: Sequence[str], cutoff: float = 0.6) -> str:
     """The end of an error message about `name`, which offers the nearest known names."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name, known, cutoff=0.6)
+    nearest = get_close_matches(name, known, cutoff=cutoff)
     return f"; did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""

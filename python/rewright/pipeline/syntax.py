@@ -6,6 +6,11 @@ from rewright.ir import Error
 from rewright.pipeline.catalog import find_pass
 from rewright.rewrite import Step
 
+# mlir-opt's options that tune its own driver. Scripts pass them, and they mean nothing here.
+_IGNORED_OPTIONS = {
+    "canonicalize": ("max-iterations", "max-num-rewrites", "region-simplify", "test-convergence", "top-down"),
+}
+
 
 def parse_step(name: str, options: str, nesting: tuple[str, ...] = ()) -> Step:
     """A pass with its options, as `key=value` words."""
@@ -18,6 +23,8 @@ def parse_step(name: str, options: str, nesting: tuple[str, ...] = ()) -> Step:
         given[key] = (value[1:-1] if is_quoted else value) if equals else None
         rest = rest[end:].strip()
     found = find_pass(name)
+    for ignored in _IGNORED_OPTIONS.get(name, ()):
+        given.pop(ignored, None)
     return Step(found, found.read_options(given), nesting)
 
 
@@ -29,9 +36,14 @@ def parse_pipeline(text: str) -> list[Step]:
         end = _find(rest, ",()")
         item, mark, rest = rest[:end].strip(), rest[end : end + 1], rest[end + 1 :].strip()
         if mark == "(":
+            if item != "any" and "." not in item:
+                problem = f"'{item}(' must name an op, as in 'func.func('; a pass's options go in braces"
+                raise Error(f"error: in the pipeline '{text}', {problem}")
             nesting.append(item)
         elif item:
             name, _, options = item.partition("{")
+            if options and not options.endswith("}"):
+                raise Error(f"error: the pipeline '{text}' lacks a ',' after the options of '{name}'")
             inner = nesting[1:] if nesting[:1] in (["builtin.module"], ["any"]) else nesting
             steps.append(parse_step(name.strip(), options.removesuffix("}"), tuple(inner)))
         if mark == ")":

@@ -9,6 +9,7 @@ from rewright import _core
 from rewright.ir import DefinitionError, Op, Value
 from rewright.ir.primitive import primitive
 from rewright.staging.rules import annotated_roots
+from rewright.staging.source import can_stage
 
 Fact = TypeVar("Fact")
 
@@ -56,6 +57,7 @@ class Analysis(Generic[Fact]):
             cls.lattice, cls.staged = lattice, issubclass(lattice, tuple)
         if staged is not None:
             cls.staged = staged
+        cls.staged = cls.staged and all(can_stage(item.function, stacklevel=3) for item in cls.transfers())
         if not cls.staged:
             in_python.append(cls)
         if name:
@@ -118,6 +120,11 @@ class ForwardAnalysis(Analysis[Fact]):
 class BackwardAnalysis(Analysis[Fact]):
     """Facts flow from uses to definitions. A value's fact is the join of what its uses ask for."""
 
+    @classmethod
+    def unneeded(cls, result: Value) -> Fact | None:
+        """What a transfer function gets for a result that nothing needs. With None, a dead op asks for nothing."""
+        return None
+
 
 @primitive
 def _fact(analysis: type, value: Value | Op) -> Any: ...
@@ -144,7 +151,7 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
             raise DefinitionError(f"error: `{name}` of the analysis {analysis.__name__} must be a classmethod")
         return None if function is None or function.__module__ == __name__ else function
 
-    hooks = {name: overridden(name) for name in ("unknown", "join", "widen", "argument")}
+    hooks = {name: overridden(name) for name in ("unknown", "join", "widen", "argument", "unneeded")}
     for name in ("unknown", "join", "widen"):
         if hooks[name] is None and hasattr(analysis.lattice, name):
             hooks[name] = vars(Analysis)[name].__func__

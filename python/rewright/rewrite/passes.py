@@ -31,6 +31,11 @@ class Option(NamedTuple):
     type: str
     default: object
 
+    @property
+    def wanted(self) -> str:
+        """What it takes, in words."""
+        return _READERS[self.type][0]
+
 
 class Pass:
     """Made by `@define_pass`. Calling it with a `Scope` and options runs it."""
@@ -114,9 +119,13 @@ class Step(NamedTuple):
         declared = self.pass_.reassociates
         return declared if isinstance(declared, bool) else bool(self.options.get(declared.replace("-", "_")))
 
-    def run(self, module: Op, instruments: Sequence[Instrument] = ()) -> None:
+    def roots(self, module: Op) -> list[Op]:
+        """The ops that it runs on."""
         roots = [module]
         for name in self.nesting:
             inside = (op for root in roots for region in root.regions for block in region.blocks for op in block.ops)
             roots = [op for op in inside if op.name == name or (name == "any" and op.regions)]
-        self.pass_(Scope(roots, instruments), **self.options)
+        return roots
+
+    def run(self, module: Op, instruments: Sequence[Instrument] = ()) -> None:
+        self.pass_(Scope(self.roots(module), instruments), **self.options)

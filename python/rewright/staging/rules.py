@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from rewright.ir import Op, Value
 from rewright.ir.primitive import primitive
-from rewright.staging.source import mistake
+from rewright.staging.source import can_stage, mistake
 
 Replacement = Value | Op | Sequence[Value | Op] | None
 RuleFunction = Callable[..., Replacement]
@@ -30,6 +30,7 @@ class Rule:
         on: Sequence[type[Op]] = (),
         name: str = "",
     ) -> None:
+        staged = staged and can_stage(function, stacklevel=3)
         self.function, self.staged, self.canonical = function, staged, canonical
         self.benefit, self.commute = benefit, commute
         self.name = name or function.__name__

@@ -14,7 +14,7 @@ else:
     # The node classes alone. `ast` itself takes milliseconds to import.
     import _ast as ast
 
-__all__ = ["ast", "has_source", "mistake", "quote", "syntax_tree"]
+__all__ = ["ast", "can_stage", "has_source", "mistake", "quote", "syntax_tree"]
 
 _files: dict[str, list[str]] = {}
 
@@ -35,6 +35,16 @@ def _lines(file: str) -> list[str]:
 def has_source(function: Callable[..., Any]) -> bool:
     """False for a function typed at a plain prompt, or given to `exec`."""
     return not function.__code__.co_filename.startswith("<") or bool(_lines(function.__code__.co_filename))
+
+
+def can_stage(function: Callable[..., Any], stacklevel: int) -> bool:
+    """`has_source`, with a warning where there is none."""
+    if not (found := has_source(function)):
+        import warnings
+
+        problem = f"the source of '{function.__name__}' is not available, so it runs as plain Python"
+        warnings.warn(f"{problem}; define it in a file or a notebook to have it staged", stacklevel=stacklevel + 1)
+    return found
 
 
 def quote(file: str, line: int) -> str:

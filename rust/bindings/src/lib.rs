@@ -23,7 +23,7 @@ mod _core {
         convert::Wrapped,
         definitions::{define_enum, define_parametrized, enum_case, forget_op, from_raw_bytes, parameter, raw_bytes},
         handles::{Handle, Interned},
-        modules::{copy, parse, parse_file, set_threads, take_remarks, to_text, verify, write},
+        modules::{copy, outline, parse, parse_file, parse_stream, set_threads, take_remarks, to_text, verify, write},
         primitive::{Primitive, call, construct},
         registry::bind,
         rewrite::{cse, drive, each},

@@ -1,18 +1,22 @@
 //! Reading, verifying, copying and printing whole modules.
 
+use crate::errors::error;
 use crate::handles::{Handle, Item};
 use crate::session::{Session, collect_garbage, new_module};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rewright_attrs::Source;
 use rewright_core::fault::{diagnostic, usage};
-use rewright_core::ir::Mapping;
+use rewright_core::ir::{Mapping, ValueId};
 use rewright_core::text::{self, Output, PrintOptions};
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 fn parse_source(py: Python<'_>, source: Arc<Source>, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
+    if let Some(cause) = text::not_text(&source.text) {
+        return Err(error(py, "Error", &format!("{}: error: {cause}", source.name)));
+    }
     collect_garbage(py);
     let ir = new_module(source);
     let top = Session::on(py, &ir)?.run_detached(|machine| text::parse(machine, allow_unregistered))?;
@@ -34,6 +38,23 @@ pub fn parse<'py>(
 pub fn parse_file(py: Python<'_>, path: PathBuf, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
     let text = py.detach(|| std::fs::read(&path))?;
     parse_source(py, Source::new(path.to_string_lossy(), text, 1), allow_unregistered)
+}
+
+/// Reads through Python, which lets Ctrl-C end the wait for a pipe.
+#[pyfunction]
+pub fn parse_stream<'py>(
+    file: &Bound<'py, PyAny>,
+    name: String,
+    allow_unregistered: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut text = Vec::new();
+    loop {
+        file.py().check_signals()?;
+        match file.call_method1("read1", (1 << 18,))?.extract::<&[u8]>()? {
+            [] => return parse_source(file.py(), Source::new(name, text, 1), allow_unregistered),
+            piece => text.extend_from_slice(piece),
+        }
+    }
 }
 
 #[pyfunction]
@@ -86,10 +107,17 @@ pub fn to_text(
     local_scope: bool,
     elide: Option<u64>,
 ) -> PyResult<String> {
-    Ok(match print(py, op, PrintOptions { generic, locations, local_scope, elide }, Output::Memory(Vec::new()))? {
-        Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-        Output::Stream(_) => String::new(),
-    })
+    Ok(
+        match print(
+            py,
+            op,
+            PrintOptions { generic, locations, local_scope, elide, marked: false },
+            Output::Memory(Vec::new()),
+        )? {
+            Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Output::Stream(_) => String::new(),
+        },
+    )
 }
 
 #[pyfunction]
@@ -105,10 +133,34 @@ pub fn write(
     print(
         op.py(),
         op.get(),
-        PrintOptions { generic, locations, local_scope, elide },
+        PrintOptions { generic, locations, local_scope, elide, marked: false },
         Output::Stream(Box::new(File(file))),
     )
     .map(drop)
+}
+
+/// A line of text, and the values that it defines, with their names.
+type Line<'py> = (String, Vec<(Bound<'py, PyAny>, String)>);
+
+/// The text of an op, line by line. An op's line also lists the arguments that its regions start with.
+#[pyfunction]
+pub fn outline<'py>(py: Python<'py>, op: &Handle, elide: Option<u64>) -> PyResult<Vec<Line<'py>>> {
+    let options = PrintOptions { elide, marked: true, ..Default::default() };
+    let Output::Memory(bytes) = print(py, op, options, Output::Memory(Vec::new()))? else { return Ok(Vec::new()) };
+    let ir = op.parts()?.0;
+    let read = |marked: &str| {
+        let mut line = Line::default();
+        for (index, piece) in marked.split(text::MARK).enumerate() {
+            match piece.split_once(' ').filter(|_| index % 2 == 1).map(|(id, name)| (id.parse(), name)) {
+                Some((Ok(id), name)) if id < ir.value_count() => {
+                    line.1.push((Handle::make(py, ir, Item::Value(ValueId(id)))?, name.into()));
+                }
+                _ => line.0 += piece,
+            }
+        }
+        Ok(line)
+    };
+    String::from_utf8_lossy(&bytes).lines().map(read).collect()
 }
 
 /// The remarks made since the last call, as diagnostics in the order of the file.

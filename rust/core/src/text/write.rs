@@ -21,7 +21,11 @@ pub struct PrintOptions {
     pub locations: bool,
     pub local_scope: bool,
     pub elide: Option<u64>,
+    /// Whether each value's id and name stand between two `MARK`s, on the line that defines it.
+    pub marked: bool,
 }
+
+pub const MARK: char = '\0';
 
 pub enum Output {
     Memory(Vec<u8>),
@@ -144,8 +148,20 @@ impl Writer {
         }
     }
 
+    #[cold]
+    fn mark(&mut self, ir: &Ir, values: impl Iterator<Item = ValueId>) {
+        for value in values {
+            self.text(&format!("{MARK}{} ", value.0));
+            self.value(ir, value);
+            self.byte(MARK as u8);
+        }
+    }
+
     fn block_header(&mut self, ir: &Ir, block: BlockId) {
         self.newline(0);
+        if self.options.marked {
+            self.mark(ir, ir.arguments(block));
+        }
         self.label(ir, block);
         if ir.arguments(block).len() > 0 {
             self.byte(b'(');
@@ -305,6 +321,10 @@ impl<'a> Machine<'a> {
         self.tick()?;
         if ir.is(op, Traits::ISOLATED) {
             self.name_unit(op)?;
+        }
+        if self.w().options.marked {
+            let entries = ir.regions(op).filter_map(|region| ir.blocks_in(region).next());
+            self.w().mark(ir, ir.results(op).chain(entries.flat_map(|block| ir.arguments(block))));
         }
         self.w().result_names(ir, op);
         self.write_unnamed_op(op)?;

@@ -1,0 +1,61 @@
+"""`rewright`. Each command is the function of its name in the module of its name."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from rewright import __version__
+from rewright.cli.process import run_and_exit
+from rewright.pipeline import catalog, plugins
+
+COMMANDS = ("optimize", "analyze", "list")
+
+
+def main() -> NoReturn:
+    run_and_exit(lambda: build(sys.argv[1:])(prog_name="rewright"))
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"rewright {__version__}")
+        raise typer.Exit
+
+
+def _rewright(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """An MLIR optimizer whose dialects and passes are written in Python and run in Rust."""
+
+
+def build(arguments: Sequence[str]) -> typer.Typer:
+    """The application, with only as much in it as these arguments need."""
+    chosen = [name for name in arguments[:1] if name in COMMANDS]
+    app = typer.Typer(
+        callback=_rewright,
+        no_args_is_help=True,
+        add_completion=not chosen,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in chosen or COMMANDS:
+        epilog = _epilog(name, arguments) if chosen and {"-h", "--help"} & {*arguments} else None
+        app.command(name, epilog=epilog)(getattr(import_module(f"rewright.cli.{name}"), name))
+    return app
+
+
+def _epilog(command: str, arguments: Sequence[str]) -> str | None:
+    """The names that the command takes. Help is shown before options are read, so plugins are loaded here."""
+    for earlier, word in zip(arguments, arguments[1:]):  # noqa: RUF007
+        if earlier == "--load" or word.startswith("--load="):
+            plugins.load(word.removeprefix("--load="))
+    if command == "analyze":
+        return f"Analyses: {', '.join(catalog.analysis_names())}. `rewright list` describes them."
+    if command in ("optimize", "prove", "view"):
+        return f"Passes: {', '.join(catalog.pass_names())}. `rewright list` describes them."
+    return None

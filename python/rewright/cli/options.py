@@ -1,0 +1,54 @@
+"""The parameters that several commands of `rewright` share."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from rewright.pipeline import catalog, plugins
+
+
+def _load(paths: list[str] | None) -> list[str] | None:
+    for path in paths or ():
+        plugins.load(path)
+    return paths
+
+
+def completing(names: Callable[[], list[str]]) -> Callable[[str], list[str]]:
+    """Shell completion of the last name in a list with commas between."""
+
+    def complete(incomplete: str) -> list[str]:
+        earlier, comma, last = incomplete.rpartition(",")
+        return [earlier + comma + name for name in names() if name.startswith(last)]
+
+    return complete
+
+
+Input = Annotated[str, typer.Argument(metavar="FILE", help="MLIR text, or - for standard input.", show_default=False)]
+Destination = Annotated[
+    str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. It is replaced only on success.")
+]
+Pipeline = Annotated[
+    str,
+    typer.Option(
+        "--pipeline",
+        "-p",
+        metavar="PASSES",
+        help="The passes to run, as in 'a,b{option=1}' or 'builtin.module(func.func(a))'.",
+        autocompletion=completing(catalog.pass_names),
+    ),
+]
+Load = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--load",
+        metavar="FILE.py",
+        help="Load dialects, rules, passes and analyses first. Can be repeated.",
+        callback=_load,
+        show_default=False,
+    ),
+]
+"""Declaring it is enough: the plugins are loaded before the command starts."""
+AllowUnregistered = Annotated[
+    bool, typer.Option("--allow-unregistered-dialect", help="Keep unknown ops that are in generic form.")
+]

@@ -1,0 +1,68 @@
+"""How a command ends: each kind of failure as a message and a status, and no time spent on tearing down."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from rewright.cli.terminal import report
+from rewright.ir import Error
+from rewright.pipeline import plugins
+
+# As a shell reports death by SIGINT and SIGPIPE.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
+    try:
+        status = _status_of(command)
+        if sys.stdout:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except OSError as error:
+        # What is still buffered could only fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else 1
+        if status == 1:
+            report(f"error: cannot write standard output: {error.strerror}")
+    # A plugin may have files or threads open, and a profiler or debugger wants to get control back.
+    if plugins.loaded or sys.gettrace() or sys.getprofile():
+        sys.exit(status)
+    atexit._run_exitfuncs()
+    os._exit(status)
+
+
+def _status_of(command: Callable[[], int | None]) -> int:
+    try:
+        return command() or 0
+    except SystemExit as request:
+        if isinstance(request.code, int | None):
+            return request.code or 0
+        report(str(request.code))
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        report(describe(error))
+    return 1
+
+
+def describe(error: Exception) -> str:
+    """A diagnostic as it is, and any other exception with the frames of the user's own code."""
+    text = "\n".join([str(error), *getattr(error, "__notes__", ())])
+    if isinstance(error, Error) and "error: " in text.partition("\n")[0]:
+        return text
+    from rewright.debugging.tracebacks import format_exception, user_frames
+
+    if not user_frames(error):
+        if isinstance(error, Error):
+            return f"error: {text}"
+        if isinstance(error, MemoryError):
+            return "error: out of memory"
+        if isinstance(error, OSError) and error.strerror:
+            return f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror}"
+    return format_exception(error)

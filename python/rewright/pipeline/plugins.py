@@ -1,0 +1,102 @@
+"""Loads definitions from outside the package: from a file, or through an installed package's entry points."""
+
+from __future__ import annotations
+
+import os
+import sys
+from types import ModuleType
+
+from rewright.ir import Error
+
+ENTRY_POINT_GROUP = "rewright.plugins"
+
+loaded: dict[str, ModuleType] = {}
+"""The plugins so far, by their real path or their module's name."""
+_installed: list[str] | None = None
+
+
+def load(plugin: str | os.PathLike[str]) -> ModuleType:
+    """Runs a Python file, or imports a module by its name, once. Mistakes in what it defines are raised now."""
+    from rewright.pipeline.validation import check_definitions
+
+    path = os.fspath(plugin)
+    is_module = not os.path.isfile(path) and not path.endswith(".py") and _is_importable(path)
+    key = path if is_module else os.path.realpath(path)
+    if key not in loaded:
+        module = _import(path) if is_module else _run_file(path)
+        check_definitions(module)
+        loaded[key] = module
+    return loaded[key]
+
+
+def load_installed() -> None:
+    """Imports the plugins of all installed packages. Lookups call this when they miss, so other runs pay nothing."""
+    global _installed
+    if _installed is None:
+        _installed = sorted({name for folder in sys.path for name in _entry_points(folder or ".")})
+    for name in _installed:
+        if name not in loaded:
+            try:
+                loaded[name] = _import(name)
+            except ImportError as error:
+                raise Error(f"error: the installed plugin '{name}' cannot be imported: {error}") from None
+
+
+def _entry_points(folder: str) -> list[str]:
+    """The modules that the packages in a folder declare. importlib.metadata takes longer to import than a run."""
+    modules = []
+    for package in os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
+        if package.endswith((".dist-info", ".egg-info")):
+            try:
+                with open(os.path.join(folder, package, "entry_points.txt"), "rb") as file:
+                    section = file.read().decode().partition(f"[{ENTRY_POINT_GROUP}]")[2].partition("\n[")[0]
+            except OSError:
+                continue
+            targets = (line.partition("=")[2] for line in section.splitlines() if "=" in line)
+            modules += [target.partition(":")[0].partition("[")[0].strip() for target in targets]
+    return modules
+
+
+def _import(name: str) -> ModuleType:
+    __import__(name)
+    return sys.modules[name]
+
+
+def _is_importable(name: str) -> bool:
+    from importlib.util import find_spec
+
+    try:
+        return all(map(str.isidentifier, name.split("."))) and bool((spec := find_spec(name)) and spec.origin)
+    except ImportError:
+        return False
+
+
+def _run_file(path: str) -> ModuleType:
+    """As for a script, the files beside it can be imported. They come last, so they hide no installed module."""
+    if os.path.isdir(path):
+        raise Error(f"error: the plugin '{path}' is a folder; name a .py file in it")
+    try:
+        with open(path, "rb") as file:
+            source = file.read()
+    except OSError as error:
+        raise Error(f"error: cannot load the plugin '{path}': {error.strerror}") from None
+    folder, file_name = os.path.split(os.path.abspath(path))
+    if folder not in sys.path:
+        sys.path.append(folder)
+    name = file_name.partition(".")[0] or "plugin"
+    if _is_same_file(getattr(sys.modules.get(name), "__file__", None), path):
+        return sys.modules[name]
+    while name in sys.modules or name in sys.stdlib_module_names:
+        name += "_"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = path
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _is_same_file(known: str | None, path: str) -> bool:
+    return known is not None and os.path.realpath(known) == os.path.realpath(path)
