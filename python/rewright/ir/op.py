@@ -31,6 +31,7 @@ class Op(_core.Handle):
     - `verify(self)` raises `Invalid`. Those of all base classes run, bases first.
     - `result_types(self)` gives the result types from the operands and attributes.
     - `result_name(self)` gives the printed name of the results, or a tuple with one for each.
+      In the tuple an empty name joins the group before it, as in `%sizes:2`.
     - `argument_name(self, argument)` and `block_name(self, block)` do so in its regions.
     - `parse(cls, p)`, a classmethod that returns the op, and `print(self, p)` stand in for `syntax`.
     - `explain_syntax_error(cls, line)`, a classmethod, gives a note for text that does not fit the fields.
@@ -206,6 +207,15 @@ class Op(_core.Handle):
     @primitive
     def move_to(self, point: InsertionPoint) -> None:
         """Moves it, without checking dominance."""
+
+    @primitive
+    def absorb(self, ops: Sequence[Op]) -> bool:
+        """Moves ops of its own block into its region, whose terminator's operands are its results.
+
+        Its results become the values inside that are used outside, so ask for them again. It, and pure ops
+        that depend on it, move down if dominance needs that. Returns False, and changes nothing, if a path
+        would leave the region and come back, or an op with effects would have to move.
+        """
 
     @primitive
     def split_block(self) -> Block:

@@ -82,7 +82,8 @@ fn give_up_on_the_rest(machine: &mut Machine, state: &mut State, op: OpId, edges
 
 fn pass_back(machine: &mut Machine, state: &mut State, op: OpId) -> Res<()> {
     let (ir, problem): (&Ir, _) = (machine.ir, state.problem);
-    let facts: Items = ir.results(op).map(|result| state.fact(result)).collect();
+    let facts: Items =
+        ir.results(op).map(|result| problem.or_unneeded(machine, state.fact(result), result)).collect::<Res<_>>()?;
     let is_needed =
         facts.iter().any(|fact| !fact.is_none()) || ir.is(op, Traits::TERMINATOR) || !ir.effects(op).is_pure();
     if !is_needed || ir.operands(op).len() == 0 {

@@ -69,7 +69,9 @@ fn declared(machine: &mut Machine, owner: OpId, from: RegionId, edges: &mut Vec<
         let [source, target, values, receivers] = edge.parts()?;
         if source.optional(Val::region)?.unwrap_or_default() == from {
             let target = machine.ir.region(target.optional(Val::region)?.unwrap_or_default()).first.get();
-            let transfers = machine.live_values(&values)?.into_iter().zip(machine.live_values(&receivers)?).collect();
+            let pairs = machine.live_values(&values)?.into_iter().zip(machine.live_values(&receivers)?);
+            // A fact about a value of one type says nothing of a value of another.
+            let transfers = pairs.filter(|&(from, to)| machine.ir.ty(from) == machine.ir.ty(to)).collect();
             edges.push(Edge { decider: Some((owner, edge)), target, owner, transfers });
         }
     }

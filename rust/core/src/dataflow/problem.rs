@@ -16,6 +16,7 @@ pub struct Problem {
     join: &'static Function,
     widen: Option<&'static Function>,
     argument: Option<&'static Function>,
+    unneeded: Option<&'static Function>,
     constant: Option<&'static Function>,
     /// By the class of the op.
     transfers: RwLock<HashMap<u32, Option<&'static Function>>>,
@@ -27,7 +28,7 @@ impl Problem {
         if let Some(problem) = KNOWN.lock().get(&class.id) {
             return Ok(problem);
         }
-        let [name, is_forward, staged, unknown, join, widen, argument, constant] =
+        let [name, is_forward, staged, unknown, join, widen, argument, unneeded, constant] =
             host().ask("describe_analysis", &[class.into()])?.parts()?;
         let problem = Problem {
             class,
@@ -38,6 +39,7 @@ impl Problem {
             join: join.function()?,
             widen: widen.optional(Val::function)?,
             argument: argument.optional(Val::function)?,
+            unneeded: unneeded.optional(Val::function)?,
             constant: constant.optional(Val::function)?,
             transfers: RwLock::default(),
         };
@@ -76,6 +78,13 @@ impl Problem {
         let arguments = || [self.class.into(), argument.into(), Val::tuple(operands.clone())];
         let fact = self.argument.map_or(Ok(Val::None), |hook| self.call(machine, hook, &arguments()))?;
         self.or_unknown(machine, fact, argument)
+    }
+
+    pub fn or_unneeded(&self, machine: &mut Machine, fact: Val, value: ValueId) -> Res<Val> {
+        match self.unneeded {
+            Some(hook) if fact.is_none() => self.call(machine, hook, &[self.class.into(), value.into()]),
+            _ => Ok(fact),
+        }
     }
 
     /// The number that a value must be: by its fact, or by being a literal.

@@ -12,18 +12,22 @@ pub trait Id: Copy + Sync {
 }
 
 impl Id for u32 {
+    #[inline(always)]
     fn from_raw(raw: u32) -> u32 {
         raw
     }
+    #[inline(always)]
     fn raw(self) -> u32 {
         self
     }
 }
 
 impl Id for Attr {
+    #[inline(always)]
     fn from_raw(raw: u32) -> Attr {
         Attr(raw)
     }
+    #[inline(always)]
     fn raw(self) -> u32 {
         self.0
     }

@@ -1,5 +1,6 @@
 //! Transformations that know no op: the worklist driver, folding, and common subexpressions.
 
+mod absorb;
 mod constants;
 mod cse;
 mod driver;

@@ -225,5 +225,6 @@ primitives! { ALL, contextual: true;
         new
     };
     "Op.replace" (m, op, values) => m.replace(m.editable_op(op)?, &m.replacements(values)?)?;
+    "Op.absorb" (m, op, ops) => m.absorb(m.editable_op(op)?, ops.each(|op| m.live_op(op))?)?;
     "Op.erase" (m, op) => m.erase(m.editable_op(op)?)?;
 }

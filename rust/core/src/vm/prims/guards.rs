@@ -27,9 +27,7 @@ impl Machine<'_> {
                 usage("this argument's block was erased")
             }
             // While a file is read, a value may stand for one that comes later.
-            OpId::NONE if self.ir.block_of(value).is_none() && self.reader.is_none() => {
-                usage("this argument was erased")
-            }
+            OpId::NONE if self.ir.block_of(value).is_none() && self.reader.is_none() => usage("this value was erased"),
             op if self.ir.is_erased(op) => self.erased(op),
             _ => Ok(value),
         }
