@@ -65,7 +65,7 @@ class ExpressionCompiler(Assembler):
             return getattr(owner, node.attr)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
             left, right = self.static(node.left), self.static(node.right)
-            return left | right if isinstance(left, type | UnionType) and isinstance(right, type) else _UNKNOWN
+            return left | right if all(isinstance(side, type | UnionType) for side in (left, right)) else _UNKNOWN
         if not isinstance(node, ast.Name) or node.id in self.variables:
             return _UNKNOWN
         free = self.function.__code__.co_freevars
