@@ -1,1 +1,26 @@
-"""The built-in analyses. Each is in the module of its name."""
+"""The built-in analyses. Each is in the module of its name, which is imported when the analysis is first used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rewright.analyses.constants import Constants
+    from rewright.analyses.demanded_bits import DemandedBits
+    from rewright.analyses.known_bits import KnownBitsAnalysis
+    from rewright.analyses.ranges import Ranges
+
+__all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges"]
+
+_MODULES = {
+    "Constants": "constants",
+    "DemandedBits": "demanded_bits",
+    "KnownBitsAnalysis": "known_bits",
+    "Ranges": "ranges",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(__import__(f"{__name__}.{_MODULES[name]}", fromlist=[name]), name)

@@ -1,0 +1,83 @@
+"""The bounds of affine expressions and of loop counters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from rewright.dialects import affine, scf
+from rewright.dialects.affine.expressions import input_position
+from rewright.ir import AffineExpr, AffineMap, Op, Value
+from rewright.rewrite import Interval
+from rewright.staging import require
+
+_INDEX_WIDTH = 64
+
+
+def _expression(expr: AffineExpr, dims: int, inputs: Sequence[Interval]) -> Interval:
+    kind = expr.kind
+    if kind == "constant":
+        return Interval.between(expr.value, expr.value, _INDEX_WIDTH)
+    if kind in ("dim", "symbol_ref"):
+        return inputs[input_position(expr, dims)]
+    lhs, rhs = _expression(expr.lhs, dims, inputs), _expression(expr.rhs, dims, inputs)
+    if kind == "add":
+        return Interval.between(lhs.smin + rhs.smin, lhs.smax + rhs.smax, _INDEX_WIDTH)
+    if kind == "mul":
+        return Interval.around([a * b for a in lhs.bounds(True) for b in rhs.bounds(True)], _INDEX_WIDTH)
+    require(rhs.smax > 0)
+    if kind == "mod":
+        return Interval.between(0, min(lhs.umax, rhs.smax - 1), _INDEX_WIDTH)
+    corners = [(a, b) for a in lhs.bounds(True) for b in (max(rhs.smin, 1), rhs.smax)]
+    return Interval.around([a // b if kind == "floordiv" else -(-a // b) for a, b in corners], _INDEX_WIDTH)
+
+
+def map_bounds(map: AffineMap, inputs: Sequence[Interval]) -> list[Interval]:
+    """A guard: the bounds of each result of a map. Sums and products may wrap around."""
+    return [_expression(expr, map.dims, inputs) for expr in map.results]
+
+
+def extremum(choices: Sequence[Interval], greatest: bool, signed: bool = True) -> Interval:
+    """The bounds of the greatest, or the least, of several integers."""
+    lows, highs = [choice.bounds(signed)[0] for choice in choices], [choice.bounds(signed)[1] for choice in choices]
+    low, high = (max(lows), max(highs)) if greatest else (min(lows), min(highs))
+    return Interval.between(low, high, choices[0].width)
+
+
+def _counter(first: Interval, limit: Interval, step: Interval, signed: bool = True) -> Interval:
+    low, high = first.bounds(signed)[0], limit.bounds(signed)[1] - 1
+    require(low <= high)
+    if first.constant() is not None and step.constant() is not None and step.smin > 0:
+        high -= (high - low) % step.smin
+    return Interval.between(low, high, first.width)
+
+
+def _bound(bound: Value | int, facts: Mapping[Value, Interval]) -> Interval:
+    return facts[bound] if isinstance(bound, Value) else Interval.between(bound, bound, _INDEX_WIDTH)
+
+
+def _group(results: Sequence[Interval], sizes: Sequence[int] | None, position: int) -> Sequence[Interval]:
+    assert sizes is not None
+    start = sum(sizes[:position])
+    require(sizes[position] > 0)
+    return results[start : start + sizes[position]]
+
+
+def counter_bounds(loop: Op, position: int, operands: Sequence[Interval]) -> Interval | None:
+    """A guard: the bounds of an argument of a loop's body, if it is a counter, given those of the loop's operands."""
+    facts = dict(zip(loop.operands, operands))
+    if isinstance(loop, scf.For) and position == 0:
+        return _counter(operands[0], operands[1], operands[2], not loop.is_unsigned())
+    if isinstance(loop, scf.Parallel | scf.Forall) and position < len(loop.ranges()):
+        first, limit, step = [_bound(bound, facts) for bound in loop.ranges()[position]]
+        return _counter(first, limit, step)
+    if isinstance(loop, affine.For) and position == 0:
+        lower = map_bounds(loop.lower_bound_map, [facts[value] for value in loop.lower_bound_operands])
+        upper = map_bounds(loop.upper_bound_map, [facts[value] for value in loop.upper_bound_operands])
+        return _counter(extremum(lower, True), extremum(upper, False), _bound(loop.step, facts))
+    if isinstance(loop, affine.Parallel):
+        lower = map_bounds(loop.lower_bounds_map, operands[: loop.lower_operand_count])
+        upper = map_bounds(loop.upper_bounds_map, operands[loop.lower_operand_count :])
+        first = extremum(_group(lower, loop.lower_bounds_groups.elements, position), True)
+        limit = extremum(_group(upper, loop.upper_bounds_groups.elements, position), False)
+        return _counter(first, limit, _bound(loop.steps[position], facts))
+    return None

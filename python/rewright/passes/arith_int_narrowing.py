@@ -1,0 +1,138 @@
+"""Computes on extended integers at the narrowest width that holds the result, and extends that instead."""
+
+from __future__ import annotations
+
+from rewright import analyses
+from rewright.dialects import arith, vector
+from rewright.ir import Op, Value
+from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert, narrowest, truncate
+from rewright.rewrite import Scope, bits_of, define_pass
+from rewright.staging import Replacement, require, rule
+
+Unary = (
+    vector.Broadcast
+    | vector.Extract
+    | vector.ExtractElement
+    | vector.ExtractStridedSlice
+    | vector.ShapeCast
+    | vector.Transpose
+    | vector.FlatTranspose
+)
+
+
+def needs(value: Value, signed: bool) -> int:
+    """The bits from which an extension of this kind gives the value back."""
+    source, width = value.op, value.type.width
+    if isinstance(source, arith.Extension) and source.signed == signed:
+        return source.operand.type.width
+    if isinstance(source, arith.Constant):
+        numbers = source.value.elements if value.splat is None else (value.splat,)
+        if numbers:
+            return max([bits_of(n if signed else arith.as_unsigned(n, width), signed) for n in numbers])
+    return width
+
+
+def extended(lhs: Value, rhs: Value) -> tuple[bool, int]:
+    """A guard: one of two operands is an extension. Gives whether it is signed, and the greater need."""
+    extension = lhs.op
+    if not isinstance(extension, arith.Extension):
+        extension = rhs.match(arith.Extension)
+    signed = extension.signed
+    return signed, max(needs(lhs, signed), needs(rhs, signed))
+
+
+def compute(op: arith.IntBinary, signed: bool, bits: int, widths: Widths) -> Op:
+    """A guard: the op in fewer bits than it has, without its flags, and extended again."""
+    element = narrowest(bits, widths, op.type)
+    narrow = type(op)(truncate(op.lhs, element), truncate(op.rhs, element))
+    return (arith.ExtSI if signed else arith.ExtUI)(narrow, type=op.type)
+
+
+@rule
+def narrow_sum(op: arith.AddI, widths: Widths) -> Replacement:
+    """ext(a) + ext(b) = ext(a + b), with a bit for the carry"""
+    signed, bits = extended(op.lhs, op.rhs)
+    return compute(op, signed, bits + 1, widths)
+
+
+@rule
+def narrow_product(op: arith.MulI, widths: Widths) -> Replacement:
+    """ext(a) * ext(b) = ext(a * b), with twice the bits"""
+    signed, bits = extended(op.lhs, op.rhs)
+    return compute(op, signed, 2 * bits, widths)
+
+
+@rule
+def narrow_negating(op: arith.SubI | arith.DivSI, widths: Widths) -> Replacement:
+    """extsi(a) - extsi(b) = extsi(a - b), and so for a / b, with a bit to negate the least integer"""
+    signed, bits = extended(op.lhs, op.rhs)
+    require(signed)
+    return compute(op, signed, bits + 1, widths)
+
+
+@rule
+def narrow_bounded(
+    op: arith.MaxSI | arith.MinSI | arith.MaxUI | arith.MinUI | arith.DivUI, widths: Widths
+) -> Replacement:
+    """max(ext(a), ext(b)) = ext(max(a, b)), and so for min and unsigned a / b, if all are of one signedness"""
+    signed, bits = extended(op.lhs, op.rhs)
+    require(signed == op.signed)
+    return compute(op, signed, bits, widths)
+
+
+@rule
+def narrow_to_float(op: arith.SIToFP | arith.UIToFP, widths: Widths) -> Replacement:
+    """float(ext(a)) = float(a)"""
+    element = narrowest(needs(op.operand, op.signed), widths, op.operand.type)
+    return type(op)(truncate(op.operand, element), type=op.type)
+
+
+@rule
+def narrow_index_cast(op: arith.IndexCast | arith.IndexCastUI, widths: Widths) -> Replacement:
+    """index_cast(i) = ext(index_cast(i)), through a width that holds the bounds of i"""
+    require(op.operand.type.is_index)
+    bounds = analyses.Ranges.of(op.operand)
+    if bounds is None:
+        return None
+    element = narrowest(bounds.bits(op.signed), widths, op.type)
+    return convert(type(op)(op.operand, type=element).result, op.type, op.signed)
+
+
+@rule(benefit=2)
+def extend_after_move(op: Unary) -> Replacement:
+    """move(ext(a)) = ext(move(a))"""
+    source, *positions = op.operands
+    extension = source.match(arith.Extension)
+    narrow = op.rebuild([extension.operand, *positions], op.type.with_element(extension.operand.type.element))
+    return type(extension)(narrow, type=op.type)
+
+
+@rule(benefit=2)
+def extend_after_insert(
+    op: vector.Insert | vector.InsertElement | vector.InsertStridedSlice, widths: Widths
+) -> Replacement:
+    """insert(ext(a), ext(b)) = ext(insert(a, b)), at a width that holds both"""
+    part, whole, *positions = op.operands
+    signed, bits = extended(part, whole)
+    element = narrowest(bits, widths, op.type)
+    operands = [truncate(part, element), truncate(whole, element), *positions]
+    return convert(op.rebuild(operands, op.type.with_element(element)).result, op.type.element, signed)
+
+
+RULES = (
+    narrow_sum,
+    narrow_product,
+    narrow_negating,
+    narrow_bounded,
+    narrow_to_float,
+    narrow_index_cast,
+    extend_after_move,
+    extend_after_insert,
+    *CAST_RULES,
+)
+
+
+@define_pass("arith-int-narrowing", rules=RULES, measure=bit_work)
+def arith_int_narrowing(scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = ()) -> None:
+    """Moves extensions below integer arithmetic and vector ops, which then work on fewer bits."""
+    scope.apply(RULES, widths=checked_widths(int_bitwidths_supported, "arith-int-narrowing"))

@@ -1,0 +1,59 @@
+"""Gives each integer op the width at which its function costs least, casts included."""
+
+from __future__ import annotations
+
+from rewright.analyses import KnownBitsAnalysis, Ranges
+from rewright.define import SymbolTable
+from rewright.dialects import arith
+from rewright.dialects.arith.integers import IntExtremum
+from rewright.ir import Error, Op
+from rewright.passes._widths import Widths, bit_work, checked_widths
+from rewright.passes.int_range_optimizations import drop_remainder, materialize_constants
+from rewright.passes.minimize_bitwidths.editing import carry_out
+from rewright.passes.minimize_bitwidths.graph import read_graph
+from rewright.passes.minimize_bitwidths.search import choose_widths
+from rewright.rewrite import Scope, define_pass
+from rewright.staging import Replacement, require, rule
+
+
+@rule
+def drop_mask(op: arith.AndI) -> Replacement:
+    """a & k = a, where the bits that k clears are known to be zero"""
+    cleared = arith.as_unsigned(~op.rhs.constant(), op.type.width)
+    bits = KnownBitsAnalysis.of(op.lhs)
+    require(bits is not None and cleared & ~bits.zeros == 0)
+    return op.lhs
+
+
+@rule(commute=True)
+def drop_clamp(op: IntExtremum) -> Replacement:
+    """max(a, b) = a and min(b, a) = b, where a >= b"""
+    lhs, rhs = Ranges.of(op.lhs), Ranges.of(op.rhs)
+    if lhs is None or rhs is None:
+        return None
+    small, large = (rhs, lhs) if op.greatest else (lhs, rhs)
+    require(small.bounds(op.signed)[1] <= large.bounds(op.signed)[0])
+    return op.lhs
+
+
+RULES = (drop_mask, drop_clamp, drop_remainder)
+
+
+def narrow_function(function: Op, widths: Widths, cast_cost: int) -> None:
+    if not isinstance(function, SymbolTable):
+        graph = read_graph(function, widths)
+        carry_out(graph, choose_widths(graph, cast_cost))
+
+
+@define_pass("minimize-bitwidths", rules=RULES, measure=bit_work)
+def minimize_bitwidths(
+    scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = (8, 16, 32), cast_cost: int = 4
+) -> None:
+    """Narrows integer ops by their ranges, known bits and demanded bits, where that is worth the casts."""
+    widths = checked_widths(int_bitwidths_supported, "minimize-bitwidths")
+    if cast_cost < 0:
+        raise Error(f"error: the option 'cast-cost' of 'minimize-bitwidths' is {cast_cost}, but must not be negative")
+    scope.each(materialize_constants)
+    scope.apply(RULES)
+    scope.each(narrow_function, widths, cast_cost)
+    scope.apply([drop_mask])
