@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Sequence
+from functools import _lru_cache_wrapper
 from types import BuiltinFunctionType, FunctionType, MappingProxyType, ModuleType, UnionType
 from typing import Any, NoReturn, cast
 
@@ -89,6 +90,8 @@ class ExpressionCompiler(Assembler):
     def outside_value(self, node: ast.expr, value: object) -> Operand:
         if isinstance(value, BuiltinFunctionType):
             value = library.FUNCTIONS.get(value, value)
+        elif isinstance(value, _lru_cache_wrapper):
+            value = library.cached(value.__wrapped__)
         if problem := check_constant(value):
             self.refuse(node, f"'{getattr(node, 'id', None) or getattr(node, 'attr', '')}' {problem}")
         return self.constant(value)

@@ -29,6 +29,19 @@ def add_in_place(target: Any, value: Any) -> Any: ...
 def fail(is_about_input: Any, message: Any) -> Any: ...
 
 
+@primitive
+def recall(function: Any, arguments: Any) -> Any: ...
+
+
+def cached(function: Any) -> Any:
+    """What stands for a function under `functools.lru_cache` or `cache`. It takes only positional arguments."""
+
+    def call(*arguments: Any) -> Any:
+        return recall(function, arguments)
+
+    return call
+
+
 class Builtins:
     @staticmethod
     @primitive

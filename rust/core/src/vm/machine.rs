@@ -1,6 +1,6 @@
 //! One thread's state while it works on a module.
 
-use super::{Class, Frozen, Function, Val, host};
+use super::{Class, Frozen, Function, Val, builtin, host};
 use crate::fault::{Res, usage};
 use crate::ir::{Editor, Ir, OpId, ValueId};
 use crate::text::{Reader, Writer};
@@ -27,6 +27,7 @@ pub struct Machine<'a> {
     pub(super) spare_frames: Vec<Vec<Val>>,
     pub(super) thawed: HashMap<*const Frozen, Val>,
     type_results: HashMap<(u32, Attr), Val>,
+    recalled: HashMap<(u32, Val), Val>,
     is_helper: bool,
     ticks: u32,
     last_poll: Option<Instant>,
@@ -57,6 +58,7 @@ impl<'a> Machine<'a> {
             spare_frames: Vec::new(),
             thawed: HashMap::default(),
             type_results: HashMap::default(),
+            recalled: HashMap::default(),
             is_helper,
             ticks: 0,
             last_poll: None,
@@ -127,5 +129,31 @@ impl<'a> Machine<'a> {
         let result = self.call(function, &[Val::Attr(argument)])?;
         self.type_results.insert((function.id, argument), result.clone());
         Ok(result)
+    }
+
+    /// Calls a function on a tuple of arguments, or remembers what it gave: Python's `lru_cache`.
+    pub fn recall(&mut self, function: &'static Function, arguments: &Val) -> Res<Val> {
+        const MOST_ENTRIES: usize = 4096;
+        let key = (function.id, arguments.clone());
+        if let Some(result) = self.recalled.get(&key) {
+            return Ok(result.clone());
+        }
+        if !never_changes(arguments) {
+            let name = &function.name;
+            return usage(format!("{name}() is cached, so it takes no list, dict, set, op, value, block or region"));
+        }
+        let result = self.call(function, &arguments.items()?)?;
+        if self.recalled.len() == MOST_ENTRIES {
+            self.recalled.clear();
+        }
+        self.recalled.insert(key, result.clone());
+        Ok(result)
+    }
+}
+
+fn never_changes(value: &Val) -> bool {
+    match value {
+        Val::Seq(seq) => seq.class != builtin::LIST && seq.items.borrow().iter().all(never_changes),
+        _ => !matches!(value, Val::Map(_) | Val::Op(_) | Val::Value(_) | Val::Block(_) | Val::Region(_)),
     }
 }

@@ -182,6 +182,7 @@ primitives! { ALL, contextual: false;
         }
         _ => m.binary(Operator::Add, target, value)?,
     };
+    "recall" (m, function, arguments) => m.recall(function.function()?, arguments)?;
     "fail" (_, is_about_input, message) => {
         Err::<(), _>(Fault::new(if is_about_input.truth()? { Cause::Input } else { Cause::Usage }, display(message)))?
     };
