@@ -51,8 +51,9 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     hooks.append(getattr(definition, "meaning", None) if issubclass(definition, traits.Elementwise) else None)
     syntax = definition.syntax
     texts = (syntax,) if isinstance(syntax, str) else syntax or ()
+    only_prints = hasattr(definition, "parse")
     formats = [
-        () if text is None else SyntaxCompiler(text, fields, definition.directives, refuse_syntax).compile()
+        () if text is None else SyntaxCompiler(text, fields, definition.directives, refuse_syntax).compile(only_prints)
         for text in texts
     ]
     marks = [base.__name__ for base in definition.__mro__ if base.__module__ == traits.__name__]

@@ -38,11 +38,12 @@ class SyntaxCompiler:
         self.dictionaries: list[list[Any]] = []
         self.wants_space, self.after_punctuation = True, False
 
-    def compile(self) -> list[Element]:
+    def compile(self, only_prints: bool) -> list[Element]:
         elements = self.sequence()
         self.expect("")
         for position, field in enumerate(self.fields):
-            if field.role in ("operand", "region", "successor") and not self.spelled & {position, field.role}:
+            needed = field.role in ("operand", "successor") or (field.role == "region" and not only_prints)
+            if needed and not self.spelled & {position, field.role}:
                 self.refuse(f"leaves out the {field.role} '{field.name}'")
         attributes = [position for position, field in enumerate(self.fields) if field.role == "attribute"]
         if len(self.dictionaries) != 1:

@@ -34,6 +34,7 @@ class Op(_core.Handle):
       In the tuple an empty name joins the group before it, as in `%sizes:2`.
     - `argument_name(self, argument)` and `block_name(self, block)` do so in its regions.
     - `parse(cls, p)`, a classmethod that returns the op, and `print(self, p)` stand in for `syntax`.
+      With `parse` alone, `syntax` still prints, and may leave out a region that `parse` builds.
     - `explain_syntax_error(cls, line)`, a classmethod, gives a note for text that does not fit the fields.
     - `meaning(self, *operands)` gives the results as `Lanes`.
     """
