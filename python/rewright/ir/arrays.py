@@ -95,4 +95,5 @@ def from_numpy(array: NDArray[Any], type: Type | None) -> Attribute:
         return number(array.item(0), type)
     if array.dtype == object or not _stored_as_is(type.element):
         return dense(array.ravel().tolist(), type)
-    return _core.from_raw_bytes(type, array.astype(dtype_of(type.element), copy=False).tobytes())
+    flat = np.ascontiguousarray(array, dtype_of(type.element)).reshape(-1)
+    return _core.from_raw_bytes(type, flat.view(np.uint8).data)

@@ -174,10 +174,21 @@ impl Attr {
 
     /// The little-endian elements of a dense constant (one for a splat) or of a resource. An i1 takes a byte.
     pub fn raw_bytes(self) -> Option<Vec<u8>> {
-        let Storage { blob, start, .. } = Storage::of(self)?;
-        let mut bytes = vec![0; blob.len() - start];
-        blob.read(start, &mut bytes);
+        let mut bytes = vec![0; self.raw_len()?];
+        self.read_raw_bytes(&mut bytes);
         Some(bytes)
+    }
+
+    /// The length of `raw_bytes`.
+    pub fn raw_len(self) -> Option<usize> {
+        Storage::of(self).map(|storage| storage.blob.len() - storage.start)
+    }
+
+    /// Decodes `raw_bytes` straight into the caller's buffer of `raw_len` bytes.
+    pub fn read_raw_bytes(self, bytes: &mut [u8]) {
+        if let Some(Storage { blob, start, .. }) = Storage::of(self) {
+            blob.read(start, bytes);
+        }
     }
 
     /// The inverse of `raw_bytes`: `bytes` holds all the elements, or one for a splat.

@@ -5,6 +5,7 @@ use crate::errors::{OrRaise, error};
 use crate::handles::Interned;
 use crate::registry::class_of;
 use crate::session::{Busy, NO_MODULE, collect_garbage};
+use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use rewright_attrs::{Attr, Data, DialectDef, DialectSyntax, Piece, register};
@@ -76,15 +77,20 @@ pub fn parameter<'py>(py: Python<'py>, owner: &Interned, index: usize) -> PyResu
 
 #[pyfunction]
 pub fn raw_bytes<'py>(py: Python<'py>, constant: &Interned) -> PyResult<Option<Bound<'py, PyBytes>>> {
-    Ok(constant.attr()?.raw_bytes().map(|bytes| PyBytes::new(py, &bytes)))
+    let attr = constant.attr()?;
+    let fill = |bytes: &mut [u8]| {
+        attr.read_raw_bytes(bytes);
+        Ok(())
+    };
+    attr.raw_len().map(|len| PyBytes::new_with(py, len, fill)).transpose()
 }
 
 #[pyfunction]
-pub fn from_raw_bytes<'py>(py: Python<'py>, r#type: &Interned, data: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+pub fn from_raw_bytes<'py>(py: Python<'py>, r#type: &Interned, data: PyBuffer<u8>) -> PyResult<Bound<'py, PyAny>> {
     collect_garbage(py);
     let _busy = Busy::new(py);
     Interned::make(
         py,
-        Attr::from_raw_bytes(r#type.attr()?, data.to_vec()).map_err(|message| error(py, "Error", &message))?,
+        Attr::from_raw_bytes(r#type.attr()?, data.to_vec(py)?).map_err(|message| error(py, "Error", &message))?,
     )
 }
