@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from rewright.ir import Attribute, Invalid, Op, Region, Type, Value, op_class
+from rewright.ir import Attribute, Block, Invalid, Op, Region, Type, Value, op_class
 from rewright.ir.primitive import primitive
 
 
@@ -135,13 +135,17 @@ class Branch(Terminator):
         """The values for the arguments of one successor."""
         raise NotImplementedError
 
+    def targets(self) -> Sequence[tuple[Block, Sequence[Value]]]:
+        """Each successor, with the values for its arguments."""
+        return [(block, self.forwarded(index)) for index, block in enumerate(self.successors)]
+
     def takes(self, index: int, constants: Sequence[int | None]) -> bool:
         """Whether a successor can be chosen, given what is known of the operands."""
         return True
 
     def verify(self) -> None:
-        for index, block in enumerate(self.successors):
-            require_types(self.forwarded(index), [value.type for value in block.arguments], f"successor #{index}")
+        for index, (block, values) in enumerate(self.targets()):
+            require_types(values, [value.type for value in block.arguments], f"successor #{index}")
 
 
 class Loop(RegionFlow):

@@ -144,6 +144,11 @@ class Block(_core.Handle):
 
     @property
     @primitive
+    def has_predecessors(self) -> bool:
+        """Whether any edge leads here."""
+
+    @property
+    @primitive
     def only_predecessor(self) -> Op | None:
         """The branch op, if exactly one edge leads here."""
 

@@ -28,6 +28,7 @@ from rewright.define import (
 from rewright.define.constraints import any_vector
 from rewright.dialects import arith
 from rewright.dialects._indexing import lists_distinct_loops, parse_more_attributes, parse_traits
+from rewright.dialects._reductions import combine, neutral
 from rewright.dialects._shapes import verify_same_element
 from rewright.dialects.vector.masks import Maskable
 from rewright.dialects.vector.types import (
@@ -86,29 +87,12 @@ class Combining(Pure):
             raise Invalid(f"cannot combine lanes of {element} by {self.kind}")
 
     def combine(self, lhs: Lanes, rhs: Lanes) -> Lanes:
-        kind = self.kind
-        if kind in _FLOAT_KINDS:
-            return arith.float_extremum(lhs, rhs, kind.startswith("max"), not kind.endswith("numf"))
-        if kind.startswith(("min", "max")):
-            less = lhs.lt(rhs, kind.endswith("si"))
-            return less.select(rhs, lhs) if kind.startswith("max") else less.select(lhs, rhs)
-        if kind in ("add", "mul"):
-            return lhs + rhs if kind == "add" else lhs * rhs
-        return lhs & rhs if kind == "and" else lhs | rhs if kind == "or" else lhs ^ rhs
-
-    def neutral(self, lanes: Lanes) -> Lanes:
-        """The value that `combine` leaves others as they are with."""
-        sign = 1 << lanes.width - 1
-        values = {"mul": 1, "and": -1, "minui": -1, "minsi": sign - 1, "maxsi": -sign}
-        floats = {"add": "-0", "minimumf": "inf", "maximumf": "-inf", "minnumf": "nan", "maxnumf": "nan"}
-        if lanes.type.is_float and self.kind in floats:
-            return lanes.like(float(floats[self.kind]))
-        return lanes.like(values.get(self.kind, 0))
+        return combine(self.kind, lhs, rhs)
 
     def fold(self, lanes: Lanes, axes: Sequence[int], initial: Lanes | None, active: Lanes | None) -> Lanes:
         """Combines the active lanes along some axes, in row-major order."""
         if active is not None:
-            lanes = active.select(lanes, self.neutral(lanes))
+            lanes = active.select(lanes, neutral(self.kind, lanes))
         kept = [axis for axis in range(len(lanes.shape)) if axis not in axes]
         rows = lanes.transpose([*kept, *(axis for axis in range(len(lanes.shape)) if axis in axes)])
         return rows.reshape([*(lanes.shape[axis] for axis in kept), -1]).reduce(self.combine, -1, initial)

@@ -81,7 +81,9 @@ fn range(first: &Val, second: &Val, step: &Val) -> Res<Val> {
 }
 
 fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
-    let (items, step) = (whole.items()?, step.optional(Val::int)?.unwrap_or(1));
+    // A sequence is borrowed, so that a short slice of a long one is cheap.
+    let listed = if let Val::Seq(_) = whole { whole.clone() } else { Val::tuple(whole.items()?) };
+    let (items, step) = (listed.seq()?, step.optional(Val::int)?.unwrap_or(1));
     let length = items.len() as i64;
     let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
     let bound = |given: &Val, default| -> Res<Val> {

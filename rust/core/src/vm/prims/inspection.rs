@@ -93,6 +93,7 @@ primitives! { CONTEXTUAL, contextual: true;
     "Block.region" (m, block) => m.ir.block(m.live_block(block)?).region.get().some();
     "Block.parent" (m, block) => m.ir.owner(m.live_block(block)?).some();
     "Block.predecessors" (m, block) => Val::tuple(m.ir.users(m.ir.block(m.live_block(block)?).label.get()));
+    "Block.has_predecessors" (m, block) => m.ir.is_used(m.ir.block(m.live_block(block)?).label.get());
     "Block.only_predecessor" (m, block) => m.ir.only_user(m.ir.block(m.live_block(block)?).label.get());
 
     "Region.blocks" (m, region) => Val::tuple(m.ir.blocks_in(m.live_region(region)?));

@@ -32,6 +32,8 @@ fn affine_expr(m: &mut Machine, dims: &Val, symbols: &Val) -> Res<Attr> {
     let (Val::Seq(dims), Val::Seq(symbols)) = (dims, symbols) else { return usage("expected two lists") };
     let mut leaf = |p: &mut Parser, is_symbol: bool| -> Parsed<Attr> {
         let Ok(name) = crate::text::read_name(p) else { return p.error("expected an operand") };
+        // A name keeps the role that it had where it first occurred.
+        let is_symbol = is_symbol != if is_symbol { dims } else { symbols }.items.borrow().contains(&name);
         let mut names = if is_symbol { symbols } else { dims }.items.borrow_mut();
         let position = names.iter().position(|known| *known == name).unwrap_or(names.len());
         if position == names.len() {
