@@ -1,4 +1,4 @@
-"""Seeded programs of nested loops, branches, affine maps, memory accesses and calls. All are free of undefined behaviour."""
+"""Seeded programs of nested loops, branches, affine maps, memory accesses and calls, free of undefined behaviour."""
 
 import random
 from dataclasses import dataclass, field, replace

@@ -23,7 +23,7 @@ from rewright.define import (
     require_types,
     variadic,
 )
-from rewright.dialects._structured import keep_arguments, keep_results, keep_yielded, parse_block, pick, types_of
+from rewright.dialects._structured import keep_arguments, keep_results, keep_yielded, pick, types_of
 from rewright.ir import Attribute, Block, Invalid, Op, Type, Value, attribute
 from rewright.staging import Replacement, require, rule
 
@@ -56,7 +56,7 @@ class Yield(Pure, Terminator, name="secret.yield"):
 
     operands = variadic(Operand())
     parents = ("secret.generic",)
-    syntax = "$operands attr-dict (`:` type($operands)^)?"
+    syntax = "($operands^)? attr-dict (`:` type($operands)^)?"
 
 
 class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
@@ -64,7 +64,7 @@ class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
 
     inputs = variadic(Operand())
     results = variadic(Result())
-    body = Body(terminator="secret.yield", implicit=True)
+    body = Body(terminator="secret.yield")
 
     def flow(self) -> Sequence[Edge]:
         body = self.body
@@ -102,7 +102,7 @@ class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
             p.expect("=")
             for name, value in p.attributes().value.items():
                 attributes[name] = value
-        body = parse_block(p)
+        body = p.region()
         types: Sequence[Type] = ()
         if p.accept("->"):
             types = _parse_list(p, attributes, _RESULT_ATTRIBUTES)[1] if p.peek("(") else [p.type()]
@@ -115,7 +115,7 @@ class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
             p.write(" attrs =")
             p.attributes(self, elided)
         p.write(" ")
-        p.region(self.body, terminator=True)
+        p.region(self.body)
         if self.results and _RESULT_ATTRIBUTES in elided:
             p.write(" -> ")
             _print_list(p, self.results, False, _dictionaries(self, _RESULT_ATTRIBUTES))
@@ -165,7 +165,8 @@ def _print_list(p: Printer, values: Sequence[Value], named: bool, entries: Seque
         if named:
             p.write(value, ": ")
         p.write(value.type)
-        if position < len(entries) and entries[position].value:
+        # HEIR reads the dictionaries in a row, so an empty one must keep its place.
+        if position < len(entries):
             p.write(" ", entries[position])
     p.write(")")
 

@@ -2,11 +2,11 @@
 
 func.func @lifted(%x: !ciphertext, %k: i16, %i: index) -> i16 {
   %hidden = secret.conceal %k {tag} : i16 -> !secret.secret<i16>
-  %r:2 = secret.generic(%x: !ciphertext {layout = 1 : i32}, %k: i16) {
+  %r:2 = secret.generic(%x: !ciphertext {layout = 1 : i32}, %k: i16 {layout = 0 : i32}) {
   ^body(%t: tensor<4xi16>, %plain: i16):
     %e = tensor.extract %t[%i] : tensor<4xi16>
     secret.yield %e, %t {tag} : i16, tensor<4xi16>
-  } -> (!secret.secret<i16>, !ciphertext {layout = 2 : i32})
+  } -> (!secret.secret<i16> {layout = 3 : i32}, !ciphertext {layout = 2 : i32})
   %s = secret.generic(%hidden: !secret.secret<i16>) attrs = {tag} {
   ^body(%h: i16):
     secret.yield %h : i16

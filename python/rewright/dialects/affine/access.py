@@ -122,7 +122,7 @@ class _Storing(Writes):
     value = Operand()
 
 
-class Store(_Storing, Access, name="affine.store"):
+class Store(Access, _Storing, name="affine.store"):
     """Writes one element."""
 
     @classmethod
@@ -143,7 +143,7 @@ class Store(_Storing, Access, name="affine.store"):
         memref.store(value, self.place(indices, run))
 
 
-class VectorStore(_Storing, Access, name="affine.vector_store"):
+class VectorStore(Access, _Storing, name="affine.vector_store"):
     """Writes a vector to consecutive elements."""
 
     value = Operand(vector_with_rank)
@@ -173,7 +173,7 @@ def _verify_loosely(indices: Sequence[Value]) -> None:
         raise Invalid("has an index that is neither a valid dimension nor a valid symbol")
 
 
-class Prefetch(Access, Prefetching, name="affine.prefetch"):
+class Prefetch(Prefetching, Access, name="affine.prefetch"):
     """Hints that an element will soon be needed."""
 
     @classmethod

@@ -24,6 +24,7 @@ from rewright.define import (
     variadic,
 )
 from rewright.dialects._reductions import ATOMIC_KINDS, combine, neutral
+from rewright.dialects._shapes import verify_count
 from rewright.dialects._structured import (
     Conditional,
     CountedLoop,
@@ -51,6 +52,7 @@ from rewright.ir import (
     Region,
     Type,
     Value,
+    affine_dim,
     affine_map,
     affine_symbol,
     dense,
@@ -265,7 +267,7 @@ class Parallel(RecursiveEffects, name="affine.parallel"):
 
     def verify(self) -> None:
         split = self.lower_operand_count
-        require_types(self.body.arguments, [index for _ in self.steps], "its counters")
+        verify_count(len(self.body.arguments), len(self.steps), "counters")
         _verify_groups(self.lower_bounds_map, self.lower_bounds_groups, self.operands[:split], len(self.steps))
         _verify_groups(self.upper_bounds_map, self.upper_bounds_groups, self.operands[split:], len(self.steps))
         require_types(self.body.entry.terminator.operands, types_of(self.results), "its results")
@@ -281,6 +283,8 @@ class Parallel(RecursiveEffects, name="affine.parallel"):
         upper = _grouped(run_on_scalars(self.upper_bounds_map, operands[split:], run), self.upper_bounds_groups)
         kinds = [ATOMIC_KINDS[kind] for kind in self.reductions]
         totals = [neutral(kind, run.poison(result.type)) for kind, result in zip(kinds, self.results)]
+        # MLIR starts a sum of floats from 0.0, not from the neutral -0.0.
+        totals = [total.like(0) if kind == "addf" else total for kind, total in zip(kinds, totals)]
         for point in counter_grid(list(zip(map(max, lower), map(min, upper), self.steps)), run):
             totals = [combine(*each) for each in zip(kinds, totals, run.region(self.body, point))]
         return totals
@@ -302,11 +306,19 @@ def _parse_groups(p: Parser, keyword: str) -> tuple[AffineMap, Attribute, Sequen
     while not p.accept(")"):
         if groups:
             p.expect(",")
+        # A value may be a dimension in one group and a symbol in another.
+        own_dims: list[Name] = []
+        own_symbols: list[Name] = []
         if p.accept(keyword):
             p.expect("(")
-            groups.append(parse_expressions(p, ")", dims, symbols))
+            group = parse_expressions(p, ")", own_dims, own_symbols)
         else:
-            groups.append([p.affine_expr(dims, symbols)])
+            group = [p.affine_expr(own_dims, own_symbols)]
+        dims += [name for name in own_dims if name not in dims]
+        symbols += [name for name in own_symbols if name not in symbols]
+        dim_leaves = [affine_dim(dims.index(name)) for name in own_dims]
+        symbol_leaves = [affine_symbol(symbols.index(name)) for name in own_symbols]
+        groups.append([expr.substitute(dim_leaves, symbol_leaves) for expr in group])
     map = affine_map(len(dims), len(symbols), [expr for group in groups for expr in group])
     sizes = dense([len(group) for group in groups], tensor_type([len(groups)], i32))
     return map, sizes, p.resolve_all([*dims, *symbols], index)

@@ -10,7 +10,7 @@ from rewright.ir import DYNAMIC, AffineExpr, AffineMap, AffineSet, Invalid, Op, 
 
 _DIM_QUERIES = ("memref.dim", "tensor.dim")
 _INDEX_FUNCTIONS = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
-_LONGEST_SEARCH = 200
+_LONGEST_SEARCH = 64
 """A value that takes more steps than this to trace is trusted, which keeps verification linear."""
 
 

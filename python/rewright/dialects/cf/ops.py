@@ -48,7 +48,6 @@ class Transfer(Pure, Branch):
     """A branch that does nothing but choose a successor and pass values to it."""
 
     def targets(self) -> list[Target]:
-        """Each successor, with its values."""
         raise NotImplementedError
 
     def set_targets(self, targets: Sequence[Target]) -> None:
@@ -157,12 +156,8 @@ class Switch(Transfer, name="cf.switch"):
     def forwarded(self, index: int) -> Sequence[Value]:
         if index == 0:
             return self.default_operands
-        # Most switches pass nothing, and a large one is then checked in linear time.
-        operands = self.case_operands
-        if not operands:
-            return ()
         counts = self.case_operand_segments[:index]
-        return operands[sum(counts) - counts[-1] : sum(counts)]
+        return self.case_operands[sum(counts) - counts[-1] : sum(counts)]
 
     def chosen(self, constants: Sequence[int | None]) -> int | None:
         flag, span = constants[0], 1 << self.flag.type.width

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.dialects.cf.ops import Assert, Br, CondBr, Switch, Target, Transfer, switch
-from rewright.ir import Block, Value, op_class
+from rewright.ir import Block, Value, before, op_class
 from rewright.staging import Replacement, require, rule
+
+_LONG_BLOCK = 32
+_LONGEST_RECURRENCE = 64
 
 
 @rule(canonical=True)
@@ -16,13 +19,33 @@ def drop_true_assertion(op: Assert) -> Replacement:
     return ()
 
 
+def _jump(op: Transfer, position: int) -> None:
+    """Replaces a branch by one to a single successor.
+
+    Blocks that nothing leads to any more lose their own edges at once. The driver erases them only between
+    rounds, and a round for each branch of a chain that folds link by link would take quadratic time.
+    """
+    Br(op.successors[position], op.forwarded(position))
+    home, stranded = op.block, list(op.successors)
+    op.erase()
+    while stranded:
+        block = stranded.pop()
+        branch = block.terminator
+        if block != home and isinstance(branch, Transfer) and not block.has_predecessors:
+            stranded += branch.successors
+            with before(branch):
+                Br(block, block.arguments)
+            branch.erase()
+
+
 @rule(canonical=True, benefit=2)
 def branch_on_constant(op: CondBr | Switch) -> Replacement:
     """A branch whose successor is known goes there."""
     position = op.chosen([op.operands[0].splat])
     if position is None:
         return None
-    return Br(op.successors[position], op.forwarded(position))
+    _jump(op, position)
+    return None
 
 
 @rule(canonical=True)
@@ -31,8 +54,8 @@ def repeated_condition(op: CondBr) -> Replacement:
     earlier = op.block.only_predecessor
     if not isinstance(earlier, CondBr) or earlier == op or earlier.condition != op.condition:
         return None
-    block, values = op.targets()[0 if earlier.true_dest == op.block else 1]
-    return Br(block, values)
+    _jump(op, 0 if earlier.true_dest == op.block else 1)
+    return None
 
 
 @rule(canonical=True)
@@ -57,22 +80,68 @@ def drop_default_cases(op: Switch) -> Replacement:
     return switch(op.flag, cases, [targets[0], *[first[case] for case in cases]], op.attributes)
 
 
-def _can_merge(op: Br) -> bool:
-    dest = op.dest
-    return dest != op.block and dest.only_predecessor == op and all(value.block != dest for value in op.dest_operands)
+def _is_only_way_in(op: Br) -> bool:
+    return op.dest != op.block and op.dest.only_predecessor == op
+
+
+def _feeds_back(op: Br) -> bool:
+    """Whether a branch passes values that come from its successor, as in a loop that is no longer entered.
+
+    Merging the two blocks would make an op depend on itself.
+    """
+    if op.block == op.block.region.entry:
+        return False
+    values = list(op.dest_operands)
+    position = 0
+    while position < min(len(values), _LONGEST_RECURRENCE + len(op.dest_operands)):
+        value = values[position]
+        if value.block == op.dest:
+            return True
+        values += value.op.operands if value.op is not None else ()
+        position += 1
+    return False
+
+
+def _is_far_longer(block: Block, other: Block) -> bool:
+    """Takes time in proportion to the shorter of the two."""
+    ahead, behind, lead = block.first, other.first, 0
+    while ahead is not None and lead < _LONG_BLOCK:
+        ahead = ahead.next
+        if behind is None:
+            lead += 1
+        else:
+            behind = behind.next
+    return ahead is not None
+
+
+def _sink_into_successor(op: Br, earlier: Transfer) -> Block:
+    """Merges two blocks by moving the ops of the first, whose one predecessor is `earlier`."""
+    block, dest = op.block, op.dest
+    for argument, value in zip(dest.arguments, op.dest_operands):
+        argument.replace_uses(value)
+    for position in reversed(range(len(dest.arguments))):
+        dest.erase_argument(position)
+    op.erase()
+    arguments = [dest.add_argument(argument.type) for argument in block.arguments]
+    earlier.set_targets([(dest if target == block else target, values) for target, values in earlier.targets()])
+    block.inline_before(dest.first or dest.terminator, arguments)
+    return dest
 
 
 @rule(canonical=True)
 def merge_blocks(op: Br) -> Replacement:
     """A block that only one plain branch leads to joins the block of that branch."""
-    require(_can_merge(op))
-    # Starting at the head of a chain of such blocks moves each op only once.
+    require(_is_only_way_in(op))
+    # Starting at the head of a chain of such blocks, and leaving long blocks in place, keeps this linear.
     block = op.block
     earlier = block.only_predecessor
-    require(not isinstance(earlier, Br) or not _can_merge(earlier))
-    while isinstance(branch := block.terminator, Br) and _can_merge(branch):
-        branch.dest.inline_before(branch, branch.dest_operands)
-        branch.erase()
+    require(not isinstance(earlier, Br) or not _is_only_way_in(earlier))
+    while isinstance(branch := block.terminator, Br) and _is_only_way_in(branch) and not _feeds_back(branch):
+        if isinstance(earlier, Br | CondBr) and _is_far_longer(branch.dest, block):
+            block = _sink_into_successor(branch, earlier)
+        else:
+            branch.dest.inline_before(branch, branch.dest_operands)
+            branch.erase()
     return None
 
 

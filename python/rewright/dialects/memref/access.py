@@ -58,7 +58,7 @@ class _OfValue(Op):
     value = Operand(M.element)
 
 
-class Load(Access, _Hinted, Reads, name="memref.load"):
+class Load(_Hinted, Access, Reads, name="memref.load"):
     """Reads one element."""
 
     result = Result(M.element)
@@ -68,7 +68,7 @@ class Load(Access, _Hinted, Reads, name="memref.load"):
         return memref.load(indices)
 
 
-class Store(_OfValue, Access, _Hinted, Writes, name="memref.store"):
+class Store(_Hinted, Access, _OfValue, Writes, name="memref.store"):
     """Writes one element."""
 
     syntax = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)"
@@ -105,7 +105,7 @@ class _Atomic(Access, Reads, Writes):
             raise Invalid(f"needs signless integers or floats, but has {self.type}")
 
 
-class AtomicRMW(_OfValue, _Atomic, name="memref.atomic_rmw"):
+class AtomicRMW(_Atomic, _OfValue, name="memref.atomic_rmw"):
     """Combines a value into an element, and gives what the element was."""
 
     kind = IntEnumAttr(ATOMIC_KINDS)
@@ -115,10 +115,13 @@ class AtomicRMW(_OfValue, _Atomic, name="memref.atomic_rmw"):
     """
 
     def verify(self) -> None:
-        if self.kind != "assign" and self.kind.endswith("f") != self.type.is_float:
+        # MLIR leaves these three unchecked.
+        if self.kind not in ("assign", "maxnumf", "minnumf") and self.kind.endswith("f") != self.type.is_float:
             raise Invalid(f"cannot apply '{self.kind}' to {self.type}")
 
-    def meaning(self, value: Lanes, memref: Buffer, indices: Sequence[Lanes]) -> Lanes:
+    def meaning(self, value: Lanes, memref: Buffer, indices: Sequence[Lanes], *, run: Evaluator) -> Lanes:
+        if self.kind.endswith("f") and not self.type.is_float:
+            run.unsupported(f"applies '{self.kind}' to integers")
         old = memref.load(indices)
         memref.store(combine(self.kind, old, value), indices)
         return old
@@ -159,7 +162,7 @@ def _parse_element(p: Parser) -> tuple[Name, tuple[Value, ...]]:
     return memref, indices
 
 
-class Prefetch(Access, Prefetching, name="memref.prefetch"):
+class Prefetch(Prefetching, Access, name="memref.prefetch"):
     """Hints that an element will soon be needed."""
 
     @classmethod

@@ -181,7 +181,11 @@ class Initializer(Directive):
             p.fail(f"expected a memref of static shape, but found {type}")
         if not p.accept("="):
             return type, None
-        return type, unit if p.accept("uninitialized") else p.attribute(tensor_type(type.shape, type.element))
+        if p.accept("uninitialized"):
+            return type, unit
+        if type.element.is_memref:
+            p.fail("a memref of memrefs cannot have an initial value")
+        return type, p.attribute(tensor_type(type.shape, type.element))
 
     @staticmethod
     def print(p: Printer, type: Type, value: Attribute | None) -> None:

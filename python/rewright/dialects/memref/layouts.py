@@ -75,6 +75,11 @@ def verify_same_memory(source: Type, result: Type) -> None:
         raise Invalid(f"needs one element type and one memory space for {source} and {result}")
 
 
+def has_identity_layout(type: Type) -> bool:
+    """Whether the layout is the identity map, which with one dimension can be spelled as strides too."""
+    return type.layout is None or (isinstance(type.layout, Strided) and layout_of(type) == Layout([1], 0))
+
+
 def verify_identity_layouts(source: Type, result: Type) -> None:
-    if source.layout is not None or result.layout is not None:
+    if not has_identity_layout(source) or not has_identity_layout(result):
         raise Invalid(f"needs the identity layout for {source} and {result}")

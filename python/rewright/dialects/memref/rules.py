@@ -9,7 +9,7 @@ from rewright.dialects.memref.allocation import Allocation, Dealloc
 from rewright.dialects.memref.queries import Dim, Rank
 from rewright.dialects.memref.views import Cast, SubView, can_cast
 from rewright.dialects.tensor.shapes import inline_constants
-from rewright.ir import DYNAMIC, Value, index, memref_type
+from rewright.ir import DYNAMIC, Op, Value, index, memref_type
 from rewright.staging import Replacement, require, rule
 
 
@@ -90,11 +90,19 @@ def static_allocation(op: Allocation) -> Replacement:
 
 
 @rule(canonical=True)
-def drop_unread_allocation(op: Allocation) -> Replacement:
+def drop_unread_allocation(op: Allocation | Dealloc) -> Replacement:
     """Memory that is only written and freed is not needed."""
-    users = op.result.users
-    require(all(isinstance(user, Dealloc) or (isinstance(user, Store) and user.value != op.result) for user in users))
-    for user in users:
+    memory = op.memref if isinstance(op, Dealloc) else op.result
+    doomed: list[Op] = [memory.match(Allocation)]
+    pending = [memory]
+    while pending:
+        memory = pending.pop()
+        for user in memory.users:
+            if isinstance(user, Cast):
+                pending.append(user.result)
+            else:
+                require(isinstance(user, Dealloc) or (isinstance(user, Store) and user.value != memory))
+            doomed.append(user)
+    for user in reversed(doomed):
         user.erase()
-    op.erase()
     return None

@@ -34,6 +34,7 @@ from rewright.dialects._shapes import (
 )
 from rewright.dialects.memref.layouts import (
     Layout,
+    has_identity_layout,
     layout_of,
     needed_layout,
     plus,
@@ -67,12 +68,7 @@ def can_cast(source: Type, result: Type) -> bool:
     first, second = layout_of(source), layout_of(result)
     if first is None or second is None:
         return False
-    # The stride of a dimension of size 1 is never used.
-    axes = [axis for axis in range(source.rank) if 1 not in (source.shape[axis], result.shape[axis])]
-    return compatible_shapes(
-        [first.offset, *[first.strides[axis] for axis in axes]],
-        [second.offset, *[second.strides[axis] for axis in axes]],
-    )
+    return compatible_shapes([first.offset, *first.strides], [second.offset, *second.strides])
 
 
 class _Retyping(Pure):
@@ -298,7 +294,7 @@ class _Regrouping(Pure):
         if not groups and any(size != 1 for size in expanded.shape):
             raise Invalid(f"needs all sizes of {expanded} to be 1")
         strides, offset = needed_layout(source)
-        layout = None if source.layout is None else strided(self.strides_from(strides), offset)
+        layout = None if has_identity_layout(source) else strided(self.strides_from(strides), offset)
         if self.type.layout != layout:
             raise Invalid(f"has type {self.type}, but needs the layout {layout or 'of the identity'}")
 

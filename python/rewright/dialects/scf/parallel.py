@@ -146,7 +146,7 @@ class InParallel(Pure, Terminator, NoTerminator, Graph, name="scf.forall.in_para
         for op in self.body.entry.ops:
             if op.name != "tensor.parallel_insert_slice":
                 raise Invalid(f"can only hold tensor.parallel_insert_slice, but holds {op.name}")
-            dest = op.operands[1]
+            dest = op.get("dest")
             if dest.op is not None or dest.block != self.block:
                 raise Invalid("can only insert into a shared output of its loop")
 
@@ -216,7 +216,7 @@ class Forall(RecursiveEffects, name="scf.forall"):
         require_types(self.body.arguments, [*counters, *types_of(self.outputs)], "its body's arguments")
         if self.mapping and len(self.mapping) < rank:
             raise Invalid(f"has {len(self.mapping)} mappings for {rank} counters")
-        if any(op.operands[1].index < rank for op in self.body.entry.terminator.regions[0].entry.ops):
+        if any(op.get("dest").index < rank for op in self.body.entry.terminator.regions[0].entry.ops):
             raise Invalid("can only insert into its shared outputs")
 
     def meaning(
@@ -237,10 +237,10 @@ class Forall(RecursiveEffects, name="scf.forall"):
         for point in counter_grid(list(zip(*bounds)), run):
             run.region(self.body, [*point, *outputs])
             for insertion in self.body.entry.terminator.regions[0].entry.ops:
-                position = insertion.operands[1].index - len(point)
+                position = insertion.get("dest").index - len(point)
                 window = [
                     [run.value(value) for value in insertion.get(part)] for part in ("offsets", "sizes", "strides")
                 ]
-                source = run.value(insertion.operands[0])
+                source = run.value(insertion.get("source"))
                 results[position] = cast(Any, insertion).meaning(source, results[position], *window, run=run)
         return results

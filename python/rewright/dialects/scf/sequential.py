@@ -140,7 +140,7 @@ class IndexSwitch(Choice, name="scf.index_switch"):
     cases = IntsAttr()
     results = variadic(Result())
     default_region = Body(terminator="scf.yield", implicit=True)
-    case_regions = variadic(Body(terminator="scf.yield", implicit=True))
+    case_regions = variadic(Body(terminator="scf.yield"))
 
     def region_for(self, key: int) -> Region:
         return self.case_regions[self.cases.index(key)] if key in self.cases else self.default_region
@@ -158,7 +158,7 @@ class IndexSwitch(Choice, name="scf.index_switch"):
         cases, regions = [], []
         while p.accept("case"):
             cases.append(p.integer())
-            regions.append(parse_block(p))
+            regions.append(p.region())
         p.expect("default")
         return cls(arg, cases, type=types, default_region=parse_block(p), case_regions=regions, attributes=attributes)
 
@@ -171,7 +171,7 @@ class IndexSwitch(Choice, name="scf.index_switch"):
         for case, region in zip(self.cases, self.case_regions):
             p.newline()
             p.write("case ", case, " ")
-            p.region(region, terminator=True)
+            p.region(region)
         p.newline()
         p.write("default ")
         p.region(self.default_region)
