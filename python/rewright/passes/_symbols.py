@@ -1,0 +1,70 @@
+"""Which symbols a program still needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rewright.define import Symbol, SymbolTable
+from rewright.ir import Op
+
+
+def members(table: Op) -> list[Op]:
+    return [op for region in table.regions for block in region.blocks for op in block.ops]
+
+
+def _visibility(op: Op) -> str:
+    visibility = op.attribute("sym_visibility")
+    return "public" if visibility is None else str(visibility.value)
+
+
+def is_discardable(op: Op, root: Op) -> bool:
+    """Whether an op defines a symbol that nothing outside `root` can refer to."""
+    if not isinstance(op, Symbol | SymbolTable) or op.attribute("sym_name") is None or _visibility(op) == "public":
+        return False
+    scope: Op | None = op
+    while scope is not None and scope != root.parent:
+        if scope.attribute("sym_name") is None or _visibility(scope) == "private":
+            return True
+        scope = scope.parent
+    return root.parent is None
+
+
+def needed_by(op: Op, root: Op) -> Sequence[Op]:
+    """The members of symbol tables that are needed if this op is: those it refers to, and those it exports."""
+    found = []
+    pending = [op]
+    while pending:
+        user = pending.pop()
+        for reference in user.symbol_references:
+            # A table's own attributes may name its members or its neighbours.
+            for table in (user, user.parent) if isinstance(user, SymbolTable) else (user,):
+                for name in reference.value:
+                    table = None if table is None else table.lookup(name)
+                    if table is not None:
+                        found.append(table)
+        if isinstance(user, SymbolTable):
+            found += [member for member in members(user) if not is_discardable(member, root)]
+        elif user.regions:
+            pending += members(user)
+    return found
+
+
+def unneeded(root: Op, kept: Sequence[Op] = ()) -> list[Op]:
+    """The outermost symbols under `root` that neither what it exports nor the `kept` ops can reach."""
+    pending = [root, *kept]
+    live = set(pending)
+    while pending:
+        for op in needed_by(pending.pop(), root):
+            if op not in live and root.contains(op):
+                live.add(op)
+                pending.append(op)
+    dead = []
+    pending = [root]
+    while pending:
+        holder = pending.pop()
+        for op in members(holder):
+            if isinstance(holder, SymbolTable) and op not in live:
+                dead.append(op)
+            elif op.regions:
+                pending.append(op)
+    return dead
