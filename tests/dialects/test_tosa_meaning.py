@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -231,7 +232,8 @@ def test_block_scaled_formats(element):
     text = f"""func.func @main(%x: {plain}) -> ({plain}, tensor<1x2x2xf32>) {{
       %d, %s = tosa.cast_to_block_scaled %x block_size<BLOCK_SIZE_32> : ({plain}) -> ({blocks})
       %y = tosa.cast_from_block_scaled %d, %s block_size<BLOCK_SIZE_32> : ({blocks}) -> {plain}
-      %p = tosa.matmul_t_block_scaled %d, %s, %d, %s block_size<BLOCK_SIZE_32> : ({blocks}, {blocks}) -> tensor<1x2x2xf32>
+      %p = tosa.matmul_t_block_scaled %d, %s, %d, %s block_size<BLOCK_SIZE_32>
+        : ({blocks}, {blocks}) -> tensor<1x2x2xf32>
       return %y, %p : {plain}, tensor<1x2x2xf32>
     }}"""
     x = (np.resize([0, 1, -2, 3, 4, -6], (4, 32)) * [[1], [1024], [0.125], [0]]).astype(np.float32).reshape(1, 2, 64)
@@ -255,6 +257,15 @@ def test_variables_and_computed_shapes():
       return %r : tensor<?x?xi32>
     }"""
     assert run(text, np.arange(6, dtype=np.int32))[0].tolist() == [[10, 11, 12], [13, 14, 15]]
+
+
+def test_quantized_types_run_as_their_integers():
+    b = Builder()
+    image = b.clamp(b.conv(b.argument((1, 4, 4, 2), "i8"), 3, 3), -2, 9)
+    graph = b.finish(b.op("cast", [b.transpose(image, (0, 3, 1, 2))], element="i32"), image)
+    quantized = re.sub(r"(x4x\d)xi8>", r"\1x!quant.uniform<i8:f32, 0.5>>", graph.text)
+    assert "!quant" in quantized
+    np.testing.assert_equal(run(quantized, *graph.inputs), run(graph.text, *graph.inputs))
 
 
 def test_scalars_keep_their_rank():

@@ -68,6 +68,10 @@ def concat(b, *parts):
     return b.op("concat", parts, (sum(part.shape[0] for part in parts), 3), attributes="axis = 0 : i32")
 
 
+def padded_slice(start, size):
+    return lambda b, x: b.op("slice", [b.op("pad", [x, [1] * 4, b.const([7], "f32")], (4, 5)), start, size], size)
+
+
 def padded_convolution(value):
     def build(b, x):
         zero = b.const([0], "f32")
@@ -164,6 +168,9 @@ CASES = [
     ("f32", lambda b, x: b.op("slice", [b.op("slice", [x, [0, 1], [2, 2]], (2, 2)), [1, 1], [1, 1]], (1, 1)), "slice"),
     ("f32", lambda b, x: b.op("slice", [concat(b, b.op("exp", [x]), x), [2, 0], [2, 3]], (2, 3)), ""),
     ("f32", lambda b, x: b.op("slice", [concat(b, x, x), [1, 0], [2, 3]], (2, 3)), "concat slice"),
+    ("f32", padded_slice([1, 2], [2, 2]), "slice"),
+    ("f32", padded_slice([0, 1], [4, 3]), "pad"),
+    ("f32", padded_slice([0, 1], [2, 3]), "pad slice"),
     ("f32", padded_convolution(0), "reshape conv2d"),
     ("f32", padded_convolution(1), "reshape pad conv2d"),
     ("f32", known_branch, ""),

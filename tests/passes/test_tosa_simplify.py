@@ -1,6 +1,7 @@
 """`tosa-simplify` keeps the results, removes what it should, and changes nothing on a second run."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,6 +110,12 @@ def test_a_lone_batch_norm_becomes_two_ops():
     assert work(simplified(b.finish(b.batch_norm(b.argument((2, 3, 4)))))) == ["mul", "add"]
 
 
+def test_zeros_and_sums_of_one_lane_go():
+    b = Builder()
+    x = b.reduce("sum", b.binary("add", b.argument((2, 1)), b.const([[0]], "f32")), 1)
+    assert not work(simplified(b.finish(x)))
+
+
 def test_a_large_shift_is_not_reassociated():
     b = Builder()
     mask = b.binary("mul", b.binary("sub", b.const([1], "f32"), b.argument((2,))), b.const([-3e38], "f32"))
@@ -197,3 +204,10 @@ def test_what_cannot_be_done_is_left_with_a_remark(build, remark):
     text = b.finish(*build(b)).text
     module, remarks = simplify(text)
     assert remark in remarks and work(module) == work(ir.parse(text))
+
+
+def test_an_exported_int8_model_stays_bit_exact():
+    model = Path(__file__).parents[1] / "data/models/tflite_int8.mlir"
+    with np.load(model.with_suffix(".npz")) as saved:
+        for module in (model.read_text(), simplify(model.read_text())[0]):
+            assert_same(run(module, saved["arg0"]), [saved["out0"], saved["out1"]])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rewright.define import ConstantLike, schema
 from rewright.define.fields import Field
+from rewright.dialects._quantized import storage
 from rewright.ir import Op, Type
 
 
@@ -24,7 +25,7 @@ def runs_as(type: Type) -> Type:
     """The type whose values stand for this one's."""
     while (inner := getattr(type, "runs_as", None)) is not None:
         type = inner
-    return type.with_element(runs_as(type.element)) if type.is_shaped else type
+    return type.with_element(runs_as(type.element)) if type.is_shaped else storage(type)
 
 
 class Call(NamedTuple):

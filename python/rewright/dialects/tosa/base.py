@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, cast
 
 from rewright.define import (
@@ -19,8 +19,9 @@ from rewright.define import (
     TypeAttr,
 )
 from rewright.define.constraints import compatible_shapes
+from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.legacy import explain_old_form
-from rewright.dialects.tosa.types import NAN_MODE, MXInt8Type, ShapeType, storage
+from rewright.dialects.tosa.types import NAN_MODE, MXInt8Type, ShapeType
 from rewright.ir import DYNAMIC, Invalid, Op, Type, Value
 
 ENDING = "attr-dict-bare-enums `:` functional-type(operands, results)"
@@ -110,7 +111,7 @@ def sizes_field(length: int) -> IntsAttr:
         return len(values) == length
 
     check.__name__ = f"array_of_{length}_integers"
-    return IntsAttr(check=cast(Callable[[tuple[int, ...]], bool], check))
+    return IntsAttr(check=check)
 
 
 def known(value: Value) -> tuple[int, ...] | None:
@@ -159,7 +160,7 @@ def require_same_element(values: Sequence[Value]) -> None:
 
 
 def require_carried_element(values: Sequence[Value]) -> None:
-    """The check of the ops that only move lanes, from which MLIR exempts mxint8."""
+    """`require_same_element`, for the ops where MLIR exempts mxint8."""
     if not any(isinstance(value.type.element, MXInt8Type) for value in values):
         require_same_element(values)
 

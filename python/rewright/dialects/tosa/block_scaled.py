@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from rewright.define import EnumAttr, Evaluator, Lanes, Operand, Result
-from rewright.dialects.tosa.base import Operator, agree, dims, require_same_element, require_same_shape, require_shape
+from rewright.dialects.tosa.base import (
+    Operator,
+    agree,
+    dims,
+    require_carried_element,
+    require_same_shape,
+    require_shape,
+)
+from rewright.dialects.tosa.scalars import lane_type
 from rewright.dialects.tosa.types import BLOCK_SCALE, BLOCK_SIZE, block_data, block_scales, tensor_3d, tensor_with_axes
 from rewright.ir import DYNAMIC, Invalid, Type, Value, f64, i8
 
@@ -48,7 +56,7 @@ class CastFromBlockScaled(Operator, name="tosa.cast_from_block_scaled"):
         _verify_cast(self.result, self.input_data, self.input_scale, self.input_data.type)
 
     def meaning(self, data: Lanes, scales: Lanes, *, run: Evaluator) -> Lanes:
-        return _expand(data, scales, run).cast(self.type.element)
+        return _expand(data, scales, run).cast(lane_type(self.type))
 
 
 class CastToBlockScaled(Operator, name="tosa.cast_to_block_scaled"):
@@ -94,7 +102,7 @@ class MatMulTBlockScaled(Operator, name="tosa.matmul_t_block_scaled"):
 
     def verify(self) -> None:
         agree("the rank", 3, *[operand.type.rank for operand in self.operands if operand.type.is_ranked])
-        require_same_element([self.a_data, self.b_data])
+        require_carried_element([self.a_data, self.b_data])
         a, a_scale, b, b_scale = [dims(operand, 3) for operand in self.operands]
         batch, other_batch = agree("the batch of a", a[0], a_scale[0]), agree("the batch of b", b[0], b_scale[0])
         if other_batch != 1:
@@ -107,4 +115,4 @@ class MatMulTBlockScaled(Operator, name="tosa.matmul_t_block_scaled"):
         if a.shape[2] != b.shape[2] or b.shape[0] not in (1, a.shape[0]):
             run.undefined(f"cannot multiply the shapes {a.shape} and {b.shape}")
         run.reserve((*a.shape[:2], b.shape[1]))
-        return run.lanes(a @ b.transpose(0, 2, 1), f64).cast(self.type.element)
+        return run.lanes(a @ b.transpose(0, 2, 1), f64).cast(lane_type(self.type))

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.define import Attr, ConstantLike, Result
+from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import Operator, ShapeSource, Spellings, length
-from rewright.dialects.tosa.types import ShapeType, storage, tensor, tosa_shape
+from rewright.dialects.tosa.types import ShapeType, tensor, tosa_shape
 from rewright.ir import Invalid, Type, Value, dense, index, tensor_type
 
 ELEMENTS = ("dense", "dense_resource", "dense_strings", "sparse")

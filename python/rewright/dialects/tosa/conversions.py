@@ -14,6 +14,7 @@ from rewright.define import (
     Printer,
     Result,
 )
+from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import (
     ENDING,
     Operator,
@@ -23,13 +24,12 @@ from rewright.dialects.tosa.base import (
     require_same_shape,
 )
 from rewright.dialects.tosa.elementwise import Lanewise
-from rewright.dialects.tosa.scalars import integers, saturate, scale
+from rewright.dialects.tosa.scalars import integers, lane_type, saturate, scale
 from rewright.dialects.tosa.types import (
     ROUNDING_MODE,
     integer,
     list_of_i8,
     list_of_i16_or_i32,
-    storage,
     tensor,
     tensor_1d,
     zero_point,
@@ -65,7 +65,7 @@ class Cast(Lanewise, name="tosa.cast"):
         require_same_shape([self.input, self.result])
 
     def meaning(self, x: Lanes) -> Lanes:
-        target = self.type.element
+        target = lane_type(self.type)
         if target == i1:
             return ~x.eq(0)
         if not x.type.is_float or target.is_float:
@@ -102,7 +102,7 @@ class ApplyScale(Operator, Elementwise, name="tosa.apply_scale"):
         require_same_shape([*shaped, self.result])
 
     def meaning(self, value: Lanes, multiplier: Lanes, shift: Lanes) -> Lanes:
-        return scale(value, multiplier, shift, self.rounding_mode == "DOUBLE_ROUND").cast(self.type.element)
+        return scale(value, multiplier, shift, self.rounding_mode == "DOUBLE_ROUND").cast(lane_type(self.type))
 
 
 def _verify_rescaled(value: Value, zero: Value, unsigned: bool, side: str) -> None:
@@ -152,7 +152,7 @@ class Rescale(Operator, name="tosa.rescale"):
         centred = x.cast(i64, not self.input_unsigned) - input_zp.cast(i64, not self.input_unsigned)
         scaled = scale(centred, multiplier, shift, self.rounding_mode == "DOUBLE_ROUND").cast(i32)
         moved = scaled + output_zp.cast(i32, not self.output_unsigned)
-        return saturate(moved, self.type.element, not self.output_unsigned).reshape(x.shape)
+        return saturate(moved, lane_type(self.type), not self.output_unsigned).reshape(x.shape)
 
 
 class Table(Operator, name="tosa.table"):
@@ -173,7 +173,7 @@ class Table(Operator, name="tosa.table"):
             run.unsupported(f"looks up {x.type}, where TOSA has only i8 and i16")
         position = integers(x).cast(i32) + (1 << x.width - 1)
         if x.width == 8:
-            return integers(table).take([position]).cast(self.type.element)
+            return integers(table).take([position]).cast(lane_type(self.type))
         entries, entry = integers(table).cast(i32), position.shr(7, False)
         base, following = entries.take([entry]), entries.take([entry + 1])
-        return ((base << 7) + (following - base) * (position & 127)).cast(self.type.element)
+        return ((base << 7) + (following - base) * (position & 127)).cast(lane_type(self.type))

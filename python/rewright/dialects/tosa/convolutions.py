@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from rewright.define import BoolAttr, Evaluator, Lanes, Operand, Result, TypeAttr, optional
+from rewright.dialects._quantized import is_quantized, storage
 from rewright.dialects.tosa.base import (
     HasZeroPoints,
     Operator,
@@ -17,17 +18,7 @@ from rewright.dialects.tosa.base import (
     require_same_storage,
     sizes_field,
 )
-from rewright.dialects.tosa.types import (
-    FP8,
-    i48,
-    is_quantized,
-    storage,
-    tensor_1d,
-    tensor_3d,
-    tensor_4d,
-    tensor_5d,
-    zero_point,
-)
+from rewright.dialects.tosa.types import FP8, i48, tensor_1d, tensor_3d, tensor_4d, tensor_5d, zero_point
 from rewright.ir import DYNAMIC, Invalid, Type, Value, bf16, f16, f32, i32
 
 
@@ -44,9 +35,11 @@ def _float_accumulators(element: Type) -> Sequence[Type]:
     return (f16, f32) if element == f16 else (f32,) if element in (bf16, f32) else ()
 
 
-def _verify_windows(op: Value, source: Value, spans: Sequence[int], pad: Sequence[int], stride: Sequence[int]) -> None:
-    """Windows of these spans must tile the padded image exactly, and give the size of the result `op`."""
-    if not op.type.is_ranked or not source.type.is_ranked:
+def _verify_windows(
+    result: Value, source: Value, spans: Sequence[int], pad: Sequence[int], stride: Sequence[int]
+) -> None:
+    """Windows of these spans must tile the padded image exactly, and give the size of the result."""
+    if not result.type.is_ranked or not source.type.is_ranked:
         return
     for axis, span in enumerate(spans):
         size = source.type.shape[axis + 1]
@@ -57,7 +50,7 @@ def _verify_windows(op: Value, source: Value, spans: Sequence[int], pad: Sequenc
             raise Invalid(
                 f"has a stride of {stride[axis]}, which does not divide the {travel} steps of axis {axis + 1}"
             )
-        agree(f"dimension {axis + 1} of the result", travel // stride[axis] + 1, op.type.shape[axis + 1])
+        agree(f"dimension {axis + 1} of the result", travel // stride[axis] + 1, result.type.shape[axis + 1])
 
 
 class Convolution(HasZeroPoints):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from rewright.define import Associative, Attr, BoolAttr, Commutative, Elementwise, Lanes, Operand, Result
+from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import (
     HasZeroPoints,
     Operator,
@@ -20,16 +21,8 @@ from rewright.dialects.tosa.base import (
     require_shape,
 )
 from rewright.dialects.tosa.constants import Const
-from rewright.dialects.tosa.scalars import extremum, floats, integers, less, saturate, scale
-from rewright.dialects.tosa.types import (
-    bool_tensor,
-    float_tensor,
-    single_i8,
-    storage,
-    tensor,
-    wide_integer_tensor,
-    zero_point,
-)
+from rewright.dialects.tosa.scalars import extremum, floats, integers, lane_type, less, saturate, scale
+from rewright.dialects.tosa.types import bool_tensor, float_tensor, single_i8, tensor, wide_integer_tensor, zero_point
 from rewright.ir import DYNAMIC, Attribute, Invalid, Op, Value, f64, i64
 
 
@@ -156,7 +149,7 @@ class Mul(Lanewise, Commutative, name="tosa.mul"):
     def meaning(self, a: Lanes, b: Lanes, shift: Lanes) -> Lanes:
         if a.type.is_float:
             return a * b
-        element = self.type.element
+        element = lane_type(self.type)
         a, b = a.cast(element, is_signed(a.type)), b.cast(element, is_signed(b.type))
         if element.width > 32:
             return (a * b).poison_if(~shift.eq(0))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rewright.define import Evaluator, Lanes
 from rewright.dialects.tosa.base import is_signed
-from rewright.dialects.tosa.scalars import extremum, saturate, scale
+from rewright.dialects.tosa.scalars import extremum, lane_type, saturate, scale
 from rewright.ir import DYNAMIC, Type, f32, f64, i32, i64
 
 Array = NDArray[Any]
@@ -54,7 +54,7 @@ def finish(total: Array, bias: Lanes | None, source: Type, result: Type, run: Ev
         if bias.shape not in ((1,), total.shape[-1:]):
             run.undefined(f"has a bias of shape {bias.shape} for {total.shape[-1]} channels")
         lanes += bias.cast(wide)
-    return lanes.cast(result.element)
+    return lanes.cast(lane_type(result))
 
 
 def _output_sizes(
@@ -204,4 +204,4 @@ def resize(x: Lanes, grid: Sequence[Sequence[int]], bilinear: bool, result: Type
         weight = run.lanes(rest / numerator if x.type.is_float else rest, image.type)
         whole = weight.like(1 if x.type.is_float else numerator)
         image = _along(image, axis, low) * (whole - weight) + _along(image, axis, low + 1) * weight
-    return image.cast(result.element)
+    return image.cast(lane_type(result))

@@ -141,7 +141,8 @@ class Concat(Operator, name="tosa.concat"):
     def verify(self) -> None:
         if not self.input1:
             raise Invalid("needs at least one operand")
-        require_same_element([*self.input1, self.result])
+        require_same_element([self.input1[0], self.result])
+        require_carried_element(self.input1)
         require_same_rank([*self.input1, self.result])
         ranked = [value.type for value in self.input1 if value.type.is_ranked]
         if not ranked:

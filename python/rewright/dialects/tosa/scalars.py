@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rewright.define import Lanes
+from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import integer_range, is_signed
 from rewright.ir import Invalid, Type, i64
 
@@ -18,6 +19,14 @@ def integers(lanes: Lanes) -> Lanes:
     if not lanes.type.is_integer:
         raise Invalid(f"is defined for integers, and not for {lanes.type}")
     return lanes
+
+
+def lane_type(result: Type) -> Type:
+    """What the lanes of a result are made of."""
+    element = storage(result)
+    if not element.width:
+        raise Invalid(f"is not defined for results of {element}")
+    return element
 
 
 def less(a: Lanes, b: Lanes) -> Lanes:

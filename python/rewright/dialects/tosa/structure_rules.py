@@ -216,11 +216,31 @@ def slice_of_concat(op: Slice) -> Replacement:
     start, size = _box(op)
     axis, first = joined.axis, start[joined.axis]
     for part in joined.input1:
-        require(part.type.is_static and size[axis] > 0 and first >= 0)
+        require(part.type.is_static and part.type.element == op.type.element and size[axis] > 0 and first >= 0)
         if first + size[axis] <= part.type.shape[axis]:
             return Slice(part, const_shape([*start[:axis], first, *start[axis + 1 :]]), op.size, type=op.type)
         first -= part.type.shape[axis]
     return None
+
+
+@rule(canonical=True)
+def slice_of_pad(op: Slice) -> Replacement:
+    """A slice of a padded tensor is a slice of it if it takes no padding, and a pad of it if it takes all of it."""
+    padded = op.input1.match(Pad)
+    (start, size), amounts, source = _box(op), _integers(padded.padding), padded.input1
+    require(source.type.is_ranked and min(amounts) >= 0)
+    firsts, margins = [], []
+    for axis, whole in enumerate(source.type.shape):
+        firsts.append(start[axis] - amounts[2 * axis])
+        if size[axis] == INFERRED or whole == DYNAMIC:
+            require(size[axis] == INFERRED and not any([start[axis], amounts[2 * axis], amounts[2 * axis + 1]]))
+            margins += [0, 0]
+        else:
+            margins += [-firsts[axis], firsts[axis] + size[axis] - whole]
+    if max(margins) <= 0:
+        return Slice(source, const_shape(firsts), op.size, type=op.type)
+    require(min(margins) >= 0)
+    return Pad(source, const_shape(margins), padded.pad_const, type=op.type)
 
 
 @rule(canonical=True)

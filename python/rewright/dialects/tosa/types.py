@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from types import MappingProxyType
 
 from rewright.define import DialectAttribute, DialectType, Enum, Parameter
+from rewright.dialects._quantized import is_quantized
 from rewright.ir import Type, i1, i8, i16, i32, i64, integer_type, parse_type
 
 Predicate = Callable[[Type], bool]
@@ -79,25 +79,6 @@ i48 = integer_type(48)
 FP8 = (parse_type("f8E4M3FN"), parse_type("f8E5M2"))
 BLOCK_SCALE = parse_type("f8E8M0FNU")
 BLOCK_ELEMENTS = (*FP8, parse_type("f4E2M1FN"), parse_type("f6E2M3FN"), parse_type("f6E3M2FN"), MXInt8Type())
-_STORAGE = MappingProxyType(
-    {
-        f"{prefix}{width}": integer_type(width, signed)
-        for prefix, signed in (("i", None), ("si", None), ("u", False), ("ui", False))
-        for width in (4, 8, 16, 32)
-    }
-)
-
-
-def storage(type: Type) -> Type:
-    """The element type, or for a quantized one such as `!quant.uniform<i8:f32, 0.5>`, the integer that holds it."""
-    element = type.element
-    if element.kind != "opaque" or not str(element).startswith("!quant."):
-        return element
-    return _STORAGE.get(str(element).replace(":", "<").replace(">", "<").replace(" ", "").split("<")[1], element)
-
-
-def is_quantized(type: Type) -> bool:
-    return storage(type) != type.element
 
 
 def integer(element: Type) -> bool:

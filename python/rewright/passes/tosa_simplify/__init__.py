@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from rewright.dialects import tosa
-from rewright.ir import number
+from rewright.ir import Op, number
 from rewright.passes.tosa_simplify.constants import fold_constants
 from rewright.passes.tosa_simplify.graph import Remarks
 from rewright.passes.tosa_simplify.layouts import choose_layouts
@@ -18,12 +18,17 @@ _MOST_ROUNDS = 32
 """Each step is one sweep in the order of the text, so networks settle in a few rounds. This keeps the rest linear."""
 
 
+def _keeps_shape(op: Op) -> bool:
+    """Whether the second operand cannot stretch the first."""
+    return op.operands[0].type == op.type and (op.type.is_static or op.operands[1].type.count == 1)
+
+
 @rule
 def extremum_to_clamp(op: tosa.Extremum) -> Replacement:
     """maximum(x, c) = clamp(x, c, greatest), and minimum(x, c) = clamp(x, least, c)"""
     bound, x, element = op.input2.constant(), op.input1, op.type.element
     least, greatest = tosa.value_range(element)
-    require(x.type == op.type and (op.type.is_static or op.input2.type.count == 1))
+    require(_keeps_shape(op))
     require(element.is_integer or not math.isnan(bound))
     mode = op.nan_mode
     if op.greatest:
@@ -33,7 +38,21 @@ def extremum_to_clamp(op: tosa.Extremum) -> Replacement:
     return tosa.Clamp(x, number(least, element), number(bound, element), type=op.type)
 
 
-RULES = (extremum_to_clamp,)
+@rule
+def add_any_zero(op: tosa.Add | tosa.Sub) -> Replacement:
+    """x + 0.0 = x - -0.0 = x, but for the sign of a zero"""
+    require(op.input2.constant() == 0 and op.type.element.is_float and _keeps_shape(op))
+    return op.input1
+
+
+@rule
+def sum_of_one(op: tosa.ReduceSum) -> Replacement:
+    """A sum along an axis of size 1 is its operand, but for the sign of a zero."""
+    require(op.input.type == op.type and op.type.is_ranked and op.type.shape[op.axis] == 1)
+    return op.input
+
+
+RULES = (extremum_to_clamp, add_any_zero, sum_of_one)
 
 
 def _sweep(scope: Scope, remarks: Remarks) -> bool:

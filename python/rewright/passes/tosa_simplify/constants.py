@@ -74,7 +74,10 @@ def _fold_move(op: Op) -> Value | str:
         return "the file does not hold its data in a form that can be read"
     if not source.is_cheap:
         return "its large operand has other users, so the file would grow"
-    values = from_numpy(Constant(op.result).read(), op.type.with_element(source.stored_element))
+    array = Constant(op.result).read()
+    if any(array.strides):
+        array = array.copy()  # lets go of the decoded operand before the core makes its own copy
+    values = from_numpy(array, op.type.with_element(source.stored_element))
     return tosa.Const(values, type=op.type).result
 
 

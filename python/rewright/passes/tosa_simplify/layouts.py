@@ -15,6 +15,7 @@ from rewright.dialects import tosa
 from rewright.ir import DYNAMIC, Op, Value, after, at_start, before
 from rewright.passes.tosa_simplify.constants import Constant
 from rewright.passes.tosa_simplify.graph import (
+    Remarks,
     erase_unused,
     has_free_layout,
     is_plain_reshape,

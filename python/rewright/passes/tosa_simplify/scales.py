@@ -79,7 +79,7 @@ def _step(op: Op | None, value: Value) -> Step | None:
 
 def _fits(scaled: Array, shift: Array, dtype: Any) -> bool:
     """Whether these magnitudes are 0 or normal numbers of a type, and the shifts are finite in it."""
-    limits, sizes = ml_dtypes.finfo(dtype), np.abs(scaled)
+    limits, sizes = ml_dtypes.finfo(dtype), np.abs(scaled)  # type: ignore[no-untyped-call]
     normal = (sizes == 0) | ((sizes >= float(limits.tiny)) & (sizes <= float(limits.max)))
     return bool(normal.all() and (np.abs(shift) <= float(limits.max)).all())
 
