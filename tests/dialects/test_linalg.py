@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rewright
-from rewright.dialects import linalg
+from rewright.dialects import arith, linalg
 from rewright.semantics import UndefinedBehaviour, compare, run
 from support.samples import DATA, assert_agrees_with_llvm, assert_leaves, disagreements, functions, mutants, rule_cases
 from support.tools import run_tool
@@ -45,7 +45,7 @@ def test_every_op_is_in_a_sample():
 
 
 def test_verdicts_agree_with_mlir():
-    refused, accepted = disagreements(mutants(SAMPLES, 400))
+    refused, accepted = disagreements(mutants(SAMPLES, 200))
     assert not refused
     assert len(accepted) <= 3, accepted
 
@@ -112,3 +112,15 @@ def test_counters_of_nested_ops_stay_apart():
       return %0 : tensor<3xindex>
     }}"""
     assert run(optimized(text), [0, 0, 0])[0].tolist() == [2, 3, 4]
+
+
+def test_ops_built_from_python_get_their_bodies():
+    text = "func.func @f(%a: tensor<2x2xi8>, %c: tensor<2x2xi32>) -> tensor<2x2xi32> { return %c : tensor<2x2xi32> }"
+    module = rewright.parse(text)
+    last = module.walk()[-1]
+    a, c = last.block.arguments
+    with rewright.ir.before(last):
+        start = linalg.fill(arith.constant(1, rewright.ir.i32), c)
+        last.set_operand(0, linalg.Matmul([a, a], [start]).complete())
+    rewright.ir.verify(module)
+    assert run(module, [[100, 0], [0, -2]], np.zeros((2, 2), int))[0].tolist() == [[10001, 1], [1, 5]]

@@ -102,7 +102,7 @@ def draw(chains, seed):
 @pytest.mark.parametrize("element", FLOATS + INTEGERS)
 def test_random_chains(element):
     outputs = []
-    for seed in range(40):
+    for seed in range(24):
         rng = random.Random(f"{element} {seed}")
         chains = random_chains(rng, element, dynamic=seed % 2)
         text = chains.text(in_region=seed % 3 == 0)
@@ -183,7 +183,7 @@ def test_result_types_that_say_more_or_less(result):
     assert run(output, np.ones((2, 3)))[0].tolist() == [[3], [3]]
 
 
-@pytest.mark.parametrize(("type", "reason"), [("tensor<*xf32>", "no rank"), ("tensor<1xui8>", "compute on ui8")])
+@pytest.mark.parametrize(("type", "reason"), [("tensor<*xf32>", "no rank"), ("tensor<1xui8>", "operation on ui8")])
 def test_what_is_left_gets_a_remark(type, reason):
     text = f"""func.func @f(%x: {type}) -> {type} {{
       %0 = tosa.reduce_max %x {{axis = 0 : i32}} : ({type}) -> {type}

@@ -1,5 +1,6 @@
 """Takes sample files apart: into functions to run, and into single ops to mutate."""
 
+import os
 import random
 import re
 import subprocess
@@ -116,9 +117,8 @@ def mutants(samples, count, seed=0):
 
 def mlir_accepts(texts):
     """mlir-opt's verdict on each text, or None where it crashes."""
-    done = subprocess.run(
-        [need("mlir-opt-22"), "--split-input-file"], input="// -----\n".join(texts), capture_output=True, text=True
-    )
+    command, quiet = [need("mlir-opt-22"), "--split-input-file"], os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+    done = subprocess.run(command, input="// -----\n".join(texts), capture_output=True, text=True, env=quiet)
     if done.returncode in (0, 1):
         return [bool(part.strip()) for part in done.stdout.split("// -----")]
     half = len(texts) // 2

@@ -1,7 +1,7 @@
 """Loop nests over tensors and buffers.
 
 Beside the names below it has a class for each op of `table`, such as `Add`, `Matvec` and `Conv2DNhwcHwcf`. An op
-whose body is implied gets it from `complete`, as in `linalg.Fill([value], [tensor]).complete()`.
+whose body is implied gets it from `complete`, as in `linalg.Matmul([a, b], [c]).complete()`.
 """
 
 from rewright.dialects.linalg import rules  # noqa: F401
@@ -16,6 +16,7 @@ from rewright.dialects.linalg.named import (
     FillRng2D,
     Matmul,
     Named,
+    fill,
 )
 from rewright.dialects.linalg.structured import PARALLEL, REDUCTION, Generic, Index, Structured, Yield, projection
 from rewright.dialects.linalg.table import OPS as _TABLE
@@ -54,6 +55,7 @@ __all__ = [
     "WinogradInputTransform",
     "WinogradOutputTransform",
     "Yield",
+    "fill",
     "projection",
 ]
 __all__ += list(_TABLE)

@@ -15,6 +15,7 @@ from rewright.dialects.linalg.structured import (
     Yield,
     identity,
     parse_group,
+    print_group,
     projection,
     shape_of,
 )
@@ -67,12 +68,10 @@ class Named(InsOuts):
             p.fail("expected one operand in outs(...)")
         return cls(inputs, outputs, type=p.arrow_types(), attributes=attributes)
 
-    def print(self, p: Printer) -> None:
-        self.print_rest(p, (_MEMO,))
-
     def print_rest(self, p: Printer, elide: Sequence[str]) -> None:
         p.attributes(self, elide)
-        self.print_operands(p)
+        print_group(p, " ins(", self.inputs)
+        print_group(p, " outs(", self.outputs)
         p.arrow_types([result.type for result in self.results])
 
 
@@ -80,6 +79,11 @@ class Pointwise(Named):
     """One function of the elements at each position. An input without dimensions is used everywhere."""
 
     function: ClassVar[str]
+    # This only prints: `parse` has to add the body.
+    syntax = (
+        "attr-dict `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)`"
+        " (`->` type($result_tensors)^)?"
+    )
 
     def input_count(self) -> int:
         return arity(self.function)
@@ -119,6 +123,15 @@ class Fill(Pointwise, name="linalg.fill"):
             raise Invalid(f"cannot fill {output} with a value of type {value}")
 
 
+def fill(value: Value, tensor: Value) -> Value:
+    """Builds a tensor of the same shape with one value in every element."""
+    op = Fill(value, tensor, type=tensor.type)
+    body = op.body.add_block((value.type, value.type))
+    with at_end(body):
+        Yield(body.arguments[0])
+    return op.result
+
+
 class ByLayout(Named):
     """Its maps come from a row of letters for each operand, as in `einsum`. A dash is a scalar.
 
@@ -152,6 +165,9 @@ class ByLayout(Named):
         # MLIR's generic form shows the maps that it has worked out.
         op.set_attribute(_MEMO, op.maps())
         return op.complete()
+
+    def print(self, p: Printer) -> None:
+        self.print_rest(p, (_MEMO,))
 
 
 class Sliding(ByLayout):

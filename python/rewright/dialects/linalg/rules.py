@@ -6,7 +6,7 @@ from typing import cast
 
 from rewright.dialects._indexing import lists_distinct_loops
 from rewright.dialects.linalg.by_dimension import Broadcast, Movement, Transpose
-from rewright.dialects.linalg.named import Fill
+from rewright.dialects.linalg.named import Fill, fill
 from rewright.dialects.linalg.scalars import constant
 from rewright.dialects.linalg.structured import Index, Structured
 from rewright.dialects.linalg.whole import Pack, UnPack
@@ -34,7 +34,7 @@ def drop_copy(op: Structured) -> Replacement:
 @rule(canonical=True)
 def move_fill(op: Movement) -> Replacement:
     """A transposition or broadcast of a filled tensor is a filled tensor."""
-    return Fill(op.input.match(Fill).inputs, [op.init]).complete()
+    return fill(op.input.match(Fill).inputs[0], op.init)
 
 
 @rule(canonical=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Self, cast
 
 from rewright.define import (
@@ -48,6 +49,7 @@ from rewright.ir import (
 
 ITERATOR = Enum("linalg.iterator_type", ("parallel", "reduction"))
 PARALLEL, REDUCTION = ITERATOR.cases["parallel"], ITERATOR.cases["reduction"]
+_NO_ATTRIBUTES = attribute({})
 
 
 def tensor_or_memref(type: Type) -> bool:
@@ -88,7 +90,9 @@ def parse_group(p: Parser, keyword: str) -> tuple[Value, ...]:
 
 
 def print_group(p: Printer, opening: str, values: Sequence[Value]) -> None:
-    if values:
+    if len(values) == 1:
+        p.write(opening, values, " : ", values[0].type, ")")
+    elif values:
         p.write(opening, values, " : ", [value.type for value in values], ")")
 
 
@@ -167,9 +171,18 @@ class Structured(LoopNest, Reads, Writes, OnlyOnBuffers, RecursiveEffects):
         return self.body.add_block([scalar_of(operand.type) for operand in self.operands])
 
     def verify(self) -> None:
-        block = self.body.entry
-        require_types(block.arguments, [scalar_of(operand.type) for operand in self.operands], "the body's arguments")
-        require_types(block.terminator.operands, [value.type.element for value in self.destinations()], "the yield")
+        block, operands = self.body.entry, self.operands
+        arguments, yielded = block.arguments, block.terminator.operands
+        if len(arguments) != len(operands) or len(yielded) != len(self.destinations()):
+            raise Invalid("needs a body that takes a value for each operand, and yields one for each destination")
+        for argument in arguments:
+            if argument.type != scalar_of(operands[argument.index].type):
+                raise Invalid(f"has {argument.type} in its body for the elements of {operands[argument.index].type}")
+        position = -len(yielded)
+        for value in yielded:
+            if value.type != arguments[position].type:
+                raise Invalid(f"yields {value.type} for the elements of {operands[position].type}")
+            position += 1
 
     def meaning(self, *fields: Any, run: Evaluator) -> list[Lanes]:
         if any(scalar_of(operand.type).is_vector for operand in self.operands):
@@ -190,9 +203,13 @@ class InsOuts(Structured):
     def destinations(self) -> Sequence[Value]:
         return self.outputs
 
-    def print_operands(self, p: Printer) -> None:
-        print_group(p, " ins(", self.inputs)
-        print_group(p, " outs(", self.outputs)
+
+@lru_cache
+def _spell_traits(kinds: Attribute, library_call: str | None) -> str:
+    """What follows the maps in the leading dictionary."""
+    words = ", ".join(['"parallel"' if kind == PARALLEL else '"reduction"' for kind in kinds.value])
+    call = "" if library_call is None else f", library_call = {attribute(library_call)}"
+    return f", iterator_types = [{words}]{call}}}"
 
 
 class Generic(InsOuts, name="linalg.generic"):
@@ -223,17 +240,12 @@ class Generic(InsOuts, name="linalg.generic"):
         return cls(inputs, outputs, body=body, type=p.arrow_types(), attributes=attributes)
 
     def print(self, p: Printer) -> None:
-        if self.doc is None:
-            p.write(" {indexing_maps = [")
-        else:
-            p.write(" {doc = ", attribute(self.doc), ", indexing_maps = [")
-        words = ['"parallel"' if kind == PARALLEL else '"reduction"' for kind in self.iterator_types]
-        p.write(self.indexing_maps, "], iterator_types = [", words, "]")
-        if self.library_call is not None:
-            p.write(", library_call = ", attribute(self.library_call))
-        p.write("}")
-        self.print_operands(p)
-        if self.attributes.value:
+        maps, kinds = self.attribute("indexing_maps"), self.attribute("iterator_types")
+        p.write(" {" if self.doc is None else f" {{doc = {self.attribute('doc')}, ")
+        p.write("indexing_maps = ", cast(Attribute, maps), _spell_traits(kinds, self.library_call))
+        print_group(p, " ins(", self.inputs)
+        print_group(p, " outs(", self.outputs)
+        if self.attributes != _NO_ATTRIBUTES:
             p.write(" attrs =  ", self.attributes)
         p.write(" ")
         p.region(self.body)

@@ -88,9 +88,10 @@ def rearrange_constant(op: Rearrangement) -> Replacement:
     literal = source.literal
     require(literal is not None and literal.kind in ("integer", "float", "dense"))
     assert literal is not None
+    if not source.type.is_vector:
+        return arith.constant(_numbers(source)[0], type)
     if literal.splat is not None or isinstance(op, ShapeCast):
-        lanes = literal if source.type.is_vector else literal.gather(vector_type([1], source.type), [0])
-        same = None if lanes is None else lanes.reshape(type)
+        same = literal.reshape(type)
         require(same is not None)
         return arith.Constant(same)
     require(
@@ -210,8 +211,7 @@ def extract_constant(op: Extract) -> Replacement:
     source, type = op.source, op.type
     require(source.literal is not None)
     if source.splat is not None:
-        scalar = _constant_lanes(source, [0], type.element)
-        return _stretched(scalar.result, type)
+        return _constant_lanes(source, [0], type)
     require(_is_static(op.static_position) and type.count is not None and type.count <= MOST_MOVED_LANES)
     start = flatten(op.static_position, source.type.shape)
     return _constant_lanes(source, list(range(start, start + math.prod(type.shape))), type)
