@@ -9,14 +9,16 @@ if TYPE_CHECKING:
     from rewright.analyses.demanded_bits import DemandedBits
     from rewright.analyses.known_bits import KnownBitsAnalysis
     from rewright.analyses.ranges import Ranges
+    from rewright.analyses.rotations import Rotations
 
-__all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges"]
+__all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges", "Rotations"]
 
 _MODULES = {
     "Constants": "constants",
     "DemandedBits": "demanded_bits",
     "KnownBitsAnalysis": "known_bits",
     "Ranges": "ranges",
+    "Rotations": "rotations",
 }
 
 
