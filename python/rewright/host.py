@@ -19,6 +19,7 @@ from rewright.staging.expressions import check_constant
 from rewright.staging.source import quote
 
 _DIALECTS = {name.removesuffix(".py") for name in os.listdir(os.path.join(os.path.dirname(__file__), "dialects"))}
+_FRAMES = 6
 
 
 def _load_builtin_dialect(dialect: str) -> None:
@@ -91,5 +92,7 @@ def unknown_op(name: str, is_generic: bool) -> str:
 @_core.bind
 def staged_failure(diagnostic: str, frames: Sequence[tuple[str, int, str]]) -> DefinitionError:
     """An error in staged code, with its frames as Python would show them."""
-    shown = (f'\n  File "{file}", line {line}, in {name}\n    {quote(file, line)}' for file, line, name in frames)
-    return DefinitionError(f"{diagnostic}\nStaged code was running (most recent call last):{''.join(shown)}")
+    lines = [f'\n  File "{file}", line {line}, in {name}\n    {quote(file, line)}' for file, line, name in frames]
+    if len(lines) > 2 * _FRAMES:
+        lines[_FRAMES:-_FRAMES] = [f"\n  ... {len(lines) - 2 * _FRAMES} more frames"]
+    return DefinitionError(f"{diagnostic}\nStaged code was running (most recent call last):{''.join(lines)}")

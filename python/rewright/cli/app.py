@@ -3,40 +3,41 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, NoReturn
-
-import typer
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from rewright import __version__
 from rewright.cli.process import run_and_exit
 from rewright.pipeline import catalog, plugins
 
-COMMANDS = ("optimize", "analyze", "list")
+if TYPE_CHECKING:
+    from typer import Typer
+
+COMMANDS = ("optimize", "analyze", "view", "list")
 
 
 def main() -> NoReturn:
     run_and_exit(lambda: build(sys.argv[1:])(prog_name="rewright"))
 
 
-def _show_version(is_wanted: bool) -> None:
-    if is_wanted:
-        print(f"rewright {__version__}")
-        raise typer.Exit
-
-
-def _rewright(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
-    ] = False,
-) -> None:
-    """An MLIR optimizer whose dialects and passes are written in Python and run in Rust."""
-
-
-def build(arguments: Sequence[str]) -> typer.Typer:
+def build(arguments: Sequence[str]) -> "Typer":
     """The application, with only as much in it as these arguments need."""
+    import typer  # Here, Ctrl-C during this slow import is handled like any other.
+
+    def show_version(is_wanted: bool) -> None:
+        if is_wanted:
+            print(f"rewright {__version__}")
+            raise typer.Exit
+
+    def rewright(
+        version: Annotated[
+            bool, typer.Option("--version", help="Show the version.", callback=show_version, is_eager=True)
+        ] = False,
+    ) -> None:
+        """An MLIR optimizer whose dialects and passes are written in Python and run in Rust."""
+
     chosen = [name for name in arguments[:1] if name in COMMANDS]
     app = typer.Typer(
-        callback=_rewright,
+        callback=rewright,
         no_args_is_help=True,
         add_completion=not chosen,
         rich_markup_mode=None,

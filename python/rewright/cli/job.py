@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
@@ -71,10 +72,8 @@ class Job(Instrument):
         """Returns the exit status."""
         settings = self.settings
         _core.set_threads(min(settings.threads, _MOST))
-        if settings.split_marker or settings.verify_diagnostics:
-            succeeded = self._run_chunks()
-        else:
-            succeeded = self._run_whole()
+        in_chunks = settings.split_marker or settings.verify_diagnostics
+        succeeded = self._run_chunks() if in_chunks else self._run_whole()
         if settings.timing:
             from rewright.debugging.statistics import timing_report
 
@@ -97,9 +96,9 @@ class Job(Instrument):
         settings, succeeded = self.settings, True
         text, output = read_bytes(settings.input), Output(settings.output)
         with output as file:
-            for position, (chunk, first_line) in enumerate(_split(text, settings.split_marker.encode())):
+            for position, (chunk, first_line) in enumerate(_split(text, os.fsencode(settings.split_marker))):
                 if position:
-                    file.write(f"{settings.output_split_marker}\n".encode())
+                    file.write(os.fsencode(f"{settings.output_split_marker}\n"))
                 succeeded &= self._run_chunk(chunk, first_line, file)
             output.is_wanted = succeeded
         return succeeded
@@ -130,7 +129,8 @@ class Job(Instrument):
     def _write(self, module: Op, file: BinaryIO) -> None:
         self._enter(len(self.settings.steps) + 2, "Output")
         _core.write(module, file, *self.printing)
-        file.write(b"\n")
+        if not self.settings.local_scope:
+            file.write(b"\n")  # As mlir-opt does.
 
     def _to_text(self, op: Op) -> str:
         return _core.to_text(op, *self.printing)

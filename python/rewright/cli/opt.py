@@ -66,9 +66,10 @@ def main() -> NoReturn:
 def run(arguments: Sequence[str]) -> int:
     """Returns the exit status, or raises `Error`."""
     flags = list(_flags(arguments))
+    eager = any(name == "eager" and _read(name, value, False) for name, value in flags)
     for name, value in flags:
         if name == "load":
-            plugins.load(value or "")
+            plugins.load(value or "", eager=eager)
     if question := next((name for name, _ in flags if name in _QUESTIONS), None):
         print(_answer(question))
         return 0

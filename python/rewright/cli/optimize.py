@@ -38,7 +38,7 @@ def optimize(
     print_changes: Annotated[bool, _like("mlir-print-ir-after-change", "print-changes")] = False,
     verify_each: Annotated[bool, _like("verify-each")] = False,
     verify_each_rewrite: Annotated[bool, _like("verify-each-rewrite")] = False,
-    eager: Annotated[bool, _like("eager")] = False,
+    eager: Annotated[bool, _like("eager", is_eager=True)] = False,
 ) -> None:
     """Run passes on an MLIR file, and print the result."""
     settings = Settings(

@@ -8,9 +8,9 @@ import typer
 from rewright.pipeline import catalog, plugins
 
 
-def _load(paths: list[str] | None) -> list[str] | None:
+def _load(context: typer.Context, paths: list[str] | None) -> list[str] | None:
     for path in paths or ():
-        plugins.load(path)
+        plugins.load(path, eager=context.params.get("eager", False))
     return paths
 
 

@@ -30,6 +30,10 @@ def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
         status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else 1
         if status == 1:
             report(f"error: cannot write standard output: {error.strerror}")
+    if status == _INTERRUPTED:
+        # Python then ends by the signal itself, which tells a shell to leave its loop too.
+        sys.excepthook = lambda *exception: None
+        raise KeyboardInterrupt
     # A plugin may have files or threads open, and a profiler or debugger wants to get control back.
     if plugins.loaded or sys.gettrace() or sys.getprofile():
         sys.exit(status)

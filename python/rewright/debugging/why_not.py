@@ -87,9 +87,8 @@ class WhyNot(Instrument):
                 self.report(op.diagnostic(f"'{self.name}' did not apply", "remark") + f"\n{reason}")
         misses = sum(map(bool, reasons.values()))
         if misses or self.firings:
-            self.report(
-                f"remark: in {step.pass_.name}, '{self.name}' fired on {self.firings} of {self.firings + misses} ops"
-            )
+            total = self.firings + misses
+            self.report(f"remark: in {step.pass_.name}, '{self.name}' fired on {self.firings} of {total} ops")
         else:
             kinds = " or ".join(dict.fromkeys(registry.names.get(root, root.__name__) for root in self.roots))
             self.report(f"remark: in {step.pass_.name}, '{self.name}' was never tried: the pass met no {kinds}")

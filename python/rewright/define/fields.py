@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from rewright.define.dialect_types import Enum
 from rewright.ir import Attribute, Block, Op, Region, Type, Value, f32, i64
@@ -55,6 +55,11 @@ class Field(Member[V]):
 
     def fget(self, op: Op) -> V:
         return cast(V, op.get(self.name))
+
+    if not TYPE_CHECKING:
+        # Patterns spend much of their time here, so it does without the calls of `Member.__get__`.
+        def __get__(self, op, owner):
+            return self if op is None else Op.get(op, self.name)
 
     def __set__(self, op: Op, value: object) -> None:
         op.set(self.name, value)

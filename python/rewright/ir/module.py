@@ -34,7 +34,7 @@ def open_input(path: str | os.PathLike[str]) -> BufferedReader:
     try:
         return open(path, "rb")
     except OSError as error:
-        folder, name = os.path.split(os.path.abspath(path))
+        folder, name = os.path.abspath(os.path.dirname(path)), os.path.basename(path)
         if os.path.isdir(path):
             cause = "it is a folder; name a .mlir file in it"
         elif isinstance(error, FileNotFoundError):

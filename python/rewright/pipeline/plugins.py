@@ -15,8 +15,11 @@ loaded: dict[str, ModuleType] = {}
 _installed: list[str] | None = None
 
 
-def load(plugin: str | os.PathLike[str]) -> ModuleType:
-    """Runs a Python file, or imports a module by its name, once. Mistakes in what it defines are raised now."""
+def load(plugin: str | os.PathLike[str], *, eager: bool = False) -> ModuleType:
+    """Runs a Python file, or imports a module by its name, once. Mistakes in what it defines are raised now.
+
+    With `eager` its rules are not staged yet, so they may use anything as long as they run as plain Python.
+    """
     from rewright.pipeline.validation import check_definitions
 
     path = os.fspath(plugin)
@@ -24,7 +27,7 @@ def load(plugin: str | os.PathLike[str]) -> ModuleType:
     key = path if is_module else os.path.realpath(path)
     if key not in loaded:
         module = _import(path) if is_module else _run_file(path)
-        check_definitions(module)
+        check_definitions(module, eager=eager)
         loaded[key] = module
     return loaded[key]
 

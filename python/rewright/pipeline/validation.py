@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
-from rewright.define.schema import describe_op
-from rewright.ir import Op, registry
+from rewright.define.fields import DerivedType, Field, TypeVariable
+from rewright.define.schema import describe_op, fields_of
+from rewright.ir import DefinitionError, Op, Type, registry
 from rewright.rewrite import analysis
 from rewright.staging import rules
 from rewright.staging.compiler import compile_function
@@ -19,11 +20,11 @@ _OP_METHODS = ("flow", "takes", "forwarded", "materialize")
 _ANALYSIS_METHODS = ("unknown", "join", "widen", "argument", "constant")
 
 
-def check_definitions(module: ModuleType) -> int:
+def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
     """Checks the ops, rules and analyses of a module or package, and stages them with all that they call.
 
     The modules that it has imported from its own folder count as part of it. Raises `DefinitionError` at the
-    first mistake, and otherwise returns how many functions were staged.
+    first mistake, and otherwise returns how many functions were staged. `eager` leaves out the rules.
     """
     folder = os.path.dirname(os.path.abspath(module.__file__ or ""))
 
@@ -33,18 +34,78 @@ def check_definitions(module: ModuleType) -> int:
 
     stager = _Stager()
     for definition in [op for op in registry.names if is_inside(op.__module__)]:
-        stager.stage_all(describe_op(definition), [definition])
+        _refuse(definition, _problem_of_fields(definition))
+        description = describe_op(definition)
+        _refuse(definition, _problem_of_syntax(definition))
+        stager.stage_all(description, [definition])
         stager.stage_members([definition], _OP_METHODS)
-    for rule in [rule for rule in rules.defined if rule.staged and is_inside(rule.function.__module__)]:
-        stager.stage(rule.function, rule.roots, is_rule=True)
+    for rule in [] if eager else list(rules.defined):
+        if rule.staged and is_inside(rule.function.__module__):
+            stager.stage(rule.function, rule.roots, is_rule=True)
     for solver in [item for item in analysis.defined.values() if is_inside(item.__module__)]:
-        analysis.describe_analysis(solver)
+        try:
+            analysis.describe_analysis(solver)
+        except DefinitionError as error:
+            import inspect
+
+            raise DefinitionError(f"{inspect.getfile(solver)}:{inspect.getsourcelines(solver)[1]}: {error}") from None
         if not solver.staged:
             continue
         for transfer in solver.transfers():
             stager.stage(transfer.function, transfer.roots, is_rule=True, others=[solver.lattice])
         stager.stage_members([solver, solver.lattice], _ANALYSIS_METHODS)
     return len(stager.programs)
+
+
+def _refuse(definition: type[Op], problem: str | None) -> None:
+    if problem:
+        raise DefinitionError(f"{registry.places[definition]}: error: {problem}")
+
+
+def _problem_of_fields(definition: type[Op]) -> str | None:
+    """The mistakes that the core would only notice in an op of this kind, or never."""
+    name = registry.names[definition]
+    if "." not in name:
+        return f"the name '{name}' lacks its dialect; write 'DIALECT.{name}'"
+    for member, item in vars(definition).items():
+        if isinstance(item, type) and issubclass(item, Field):
+            return f"the field '{member}' of '{name}' is not made; write `{member} = {item.__name__}()`"
+    for member, annotation in vars(definition).get("__annotations__", {}).items():
+        kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0]
+        if kind in ("Operand", "Result", "Body", "Successor") and member not in vars(definition):
+            return f"the field '{member}' of '{name}' is only annotated; write `{member} = {kind}()`"
+    for field, constraint in _constraints(definition):
+        if not isinstance(constraint, Type | FunctionType | TypeVariable | DerivedType | None):
+            return f"the type of '{field.name}' of '{name}' must be a type, a predicate or a TypeVariable"
+    return None
+
+
+def _constraints(definition: type[Op]) -> list[tuple[Field[Any], object]]:
+    return [(field, getattr(field, "type", None)) for field in fields_of(definition)]
+
+
+def _problem_of_syntax(definition: type[Op]) -> str | None:
+    name = registry.names[definition]
+    spellings = (definition.syntax,) if isinstance(definition.syntax, str) else definition.syntax or ()
+    for spelling in filter(None, spellings):
+        if field_name := _without_type(definition, "".join(spelling.split())):
+            return f"the syntax of '{name}' does not give the type of '{field_name}'; add `type(${field_name})`"
+    return None
+
+
+def _without_type(definition: type[Op], syntax: str) -> str | None:
+    def is_spelled(field: Field[Any]) -> bool:
+        marks = (f"type(${field.name})", f"type({field.role}s)", "functional-type(")
+        return field.role == "attribute" or any(mark in syntax for mark in marks)
+
+    fields = _constraints(definition)
+    known = [constraint for field, constraint in fields if is_spelled(field) and isinstance(constraint, TypeVariable)]
+    for field, constraint in fields:
+        is_needed = field.role == "operand" or (field.role == "result" and not hasattr(definition, "result_types"))
+        is_implied = isinstance(constraint, Type) or getattr(constraint, "variable", constraint) in known
+        if is_needed and not is_implied and not is_spelled(field):
+            return field.name
+    return None
 
 
 class _Stager:

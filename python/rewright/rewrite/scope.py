@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 from rewright import _core
-from rewright.ir import Op
+from rewright.ir import Error, Op
 from rewright.rewrite.analysis import in_python
 from rewright.rewrite.instruments import Instrument
 from rewright.staging import Rule
@@ -37,7 +37,7 @@ class Scope:
 
     def apply(
         self,
-        rules: Iterable[Rule] = (),
+        rules: Rule | Iterable[Rule] = (),
         *,
         canonical: bool = False,
         tidy: bool = True,
@@ -50,7 +50,11 @@ class Scope:
         further parameters by name. A function that takes more than `rewrites_per_op` rewrites for each of
         its ops is taken to be in a cycle, which is an error that names the rules.
         """
-        run = _Run(list(rules), canonical, options, self.instruments)
+        run = _Run([rules] if isinstance(rules, Rule) else list(rules), canonical, options, self.instruments)
+        if strangers := [rule for rule in run.rules if not isinstance(rule, Rule)]:
+            raise TypeError(f"{strangers[0]!r} is not a rule; put @rule or @pattern above it")
+        if not 0 < rewrites_per_op < 2**63:
+            raise Error(f"error: the rewrites for each op must be from 1 to 2**63 - 1, not {rewrites_per_op}")
         watchers = any(instrument.watches_rewrites for instrument in self.instruments)
         may_share = not watchers and not in_python and all(map(run.is_native, run.candidates()))
         timed = any(instrument.timed for instrument in self.instruments)

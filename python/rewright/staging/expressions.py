@@ -39,6 +39,8 @@ def check_constant(value: object) -> str:
     """Why staged code cannot use a value from outside, or an empty string."""
     if isinstance(value, _CONSTANTS):
         return ""
+    if value is print or value is breakpoint:
+        return "cannot be staged; run with --eager while you debug, or use `op.remark`"
     if isinstance(value, list | dict | set):
         return "could change after it is staged; make it a tuple, a frozenset or a types.MappingProxyType"
     return f"is a {type(value).__name__}, which staged code cannot use; write the rule as a @pattern"

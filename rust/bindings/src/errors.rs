@@ -12,7 +12,9 @@ pub fn error(py: Python<'_>, class: &str, message: &str) -> PyErr {
 }
 
 pub fn to_exception(py: Python<'_>, fault: Fault, ir: &Ir) -> PyErr {
-    let Some(mut fault) = fault.0 else { return error(py, "NoMatch", "a guard failed") };
+    let Some(mut fault) = fault.0 else {
+        return error(py, "NoMatch", "a guard failed; outside a rule, test `value.op` or `value.splat` instead");
+    };
     let frames = fault.trace.iter().rev().map(|(function, line)| (&function.file, *line, &function.name));
     let frames: Vec<_> = frames.collect();
     match std::mem::replace(&mut fault.cause, Cause::Input) {

@@ -2,10 +2,10 @@
 
 use crate::registry::python_class;
 use crate::session::Session;
-use pyo3::PyClass;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyTuple, PyType};
+use pyo3::{PyClass, ffi};
 use rewright_attrs::Attr;
 use rewright_core::fault::abridged;
 use rewright_core::ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId};
@@ -33,9 +33,18 @@ impl From<Item> for Val {
 }
 
 /// An object of a Python subclass of `T`, made without the subclass's own constructor.
-fn blank<'py, T: PyClass>(py: Python<'py>, new: &PyOnceLock<Py<PyAny>>, class: &Class) -> PyResult<Bound<'py, T>> {
-    let new = new.get_or_try_init(py, || T::type_object(py).getattr("__new__").map(Bound::unbind))?;
-    Ok(new.bind(py).call1((python_class(py, class)?,))?.cast_into()?)
+fn blank<'py, T: PyClass>(py: Python<'py>, class: &Class) -> PyResult<Bound<'py, T>> {
+    let (base, subclass) = (T::type_object(py), python_class(py, class)?.cast_into::<PyType>()?);
+    // SAFETY: a class with a `#[new]` has a `tp_new`, which takes any of its subclasses and returns a new reference
+    // to an instance of it. Going through `__new__` would do the same, at several times the cost.
+    unsafe {
+        if ffi::PyType_IsSubtype(subclass.as_type_ptr(), base.as_type_ptr()) == 0 {
+            return Err(unbound());
+        }
+        let new: ffi::newfunc = std::mem::transmute(ffi::PyType_GetSlot(base.as_type_ptr(), ffi::Py_tp_new));
+        let object = new(subclass.as_type_ptr(), PyTuple::empty(py).as_ptr(), std::ptr::null_mut());
+        Ok(Bound::from_owned_ptr_or_err(py, object)?.cast_into_unchecked())
+    }
 }
 
 fn unbound() -> PyErr {
@@ -47,7 +56,6 @@ pub struct Handle(OnceLock<(Arc<Ir>, Item)>);
 
 impl Handle {
     pub fn make<'py>(py: Python<'py>, ir: &Arc<Ir>, item: Item) -> PyResult<Bound<'py, PyAny>> {
-        static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         let (class, op) = match item {
             Item::Op(op) => (ir.op(op).class(), op),
             Item::Value(value) => (builtin::VALUE, ir.definer(value)),
@@ -55,7 +63,7 @@ impl Handle {
             Item::Region(_) => (builtin::REGION, OpId::NONE),
         };
         op.some().into_iter().for_each(|op| ir.op(op).mark(PINNED, true));
-        let handle = blank::<Handle>(py, &NEW, Class::by_id(class))?;
+        let handle = blank::<Handle>(py, Class::by_id(class))?;
         let _ = handle.get().0.set((ir.clone(), item));
         Ok(handle.into_any())
     }
@@ -113,8 +121,7 @@ pub struct Interned(OnceLock<Attr>);
 
 impl Interned {
     pub fn make(py: Python<'_>, attr: Attr) -> PyResult<Bound<'_, PyAny>> {
-        static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let object = blank::<Interned>(py, &NEW, Class::by_id(builtin::class_of(attr)))?;
+        let object = blank::<Interned>(py, Class::by_id(builtin::class_of(attr)))?;
         attr.retain();
         let _ = object.get().0.set(attr);
         Ok(object.into_any())

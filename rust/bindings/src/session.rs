@@ -86,7 +86,8 @@ impl<'py, 'a> Session<'py, 'a> {
     }
 
     fn finish<T>(&self, result: Res<T>) -> PyResult<T> {
-        let interruption = self.ir.cancelled.swap(false, SeqCst).then(|| self.ir.interruption.lock().take()).flatten();
+        let was_cancelled = self.ir.cancelled.load(SeqCst) && self.ir.cancelled.swap(false, SeqCst);
+        let interruption = was_cancelled.then(|| self.ir.interruption.lock().take()).flatten();
         interruption.map_or(result, Err).map_err(|fault| to_exception(self.py, fault, self.ir))
     }
 

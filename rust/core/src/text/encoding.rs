@@ -1,4 +1,4 @@
-//! Recognizes the files that are mistaken for MLIR text.
+//! Recognizes the files and characters that are mistaken for MLIR text.
 
 /// What the bytes are and what to do about it, if their start shows that they are not UTF-8 text.
 pub fn not_text(bytes: &[u8]) -> Option<&'static str> {
@@ -13,4 +13,13 @@ pub fn not_text(bytes: &[u8]) -> Option<&'static str> {
         [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] => "this file is compressed; unpack it first",
         _ => return None,
     })
+}
+
+/// A note on the first character, if it is one that an excerpt does not show, such as a no-break space.
+pub fn invisible(bytes: &[u8]) -> Option<String> {
+    let first = bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
+    let is_blank = first.is_whitespace() || first.is_control() || matches!(first, '\u{200B}'..='\u{200F}' | '\u{FEFF}');
+    let what = if first == '\x1B' { "the start of a terminal's colour code" } else { "an invisible character" };
+    (is_blank && !first.is_ascii_whitespace())
+        .then(|| format!("there is {what} here, U+{:04X}; delete it, or put a plain space", first as u32))
 }

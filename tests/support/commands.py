@@ -1,0 +1,45 @@
+"""The two commands, run as processes."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+OPT = [sys.executable, "-c", "from rewright.cli.opt import main; main()"]
+REWRIGHT = [sys.executable, "-c", "from rewright.cli.app import main; main()"]
+
+PROGRAM = """\
+func.func @f(%x: i32, %y: i32) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c8 = arith.constant 8 : i32
+  %same = arith.addi %x, %c0 : i32
+  %a = arith.muli %same, %c8 : i32
+  %b = arith.muli %a, %y : i32
+  return %b : i32
+}
+"""
+
+
+def environment(**changes):
+    return {key: value for key, value in os.environ.items() if key not in ("NO_COLOR", "FORCE_COLOR")} | changes
+
+
+def _run(command, text="", status=0, env=None, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": environment(**env or {}), **options}
+    done = subprocess.run(list(map(str, command)), input=text, encoding="utf-8", timeout=120, **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def opt(*arguments, **options):
+    """Runs `rewright-opt` on `text`, and asserts its `status`."""
+    return _run([*OPT, *arguments], **options)
+
+
+def rewright(*arguments, **options):
+    return _run([*REWRIGHT, *arguments], **options)
+
+
+def python(*arguments, **options):
+    return _run([sys.executable, *arguments], **options)
