@@ -4,11 +4,11 @@ import csv
 from pathlib import Path
 
 import pytest
-from support.refining import census, names, refined
 
 import rewright
 from rewright.ir import Error
 from rewright.passes._widths import bit_work
+from support.refining import census, names, refined
 
 KERNELS = Path(__file__).parents[1] / "data" / "narrowing"
 TARGETS = list(csv.DictReader((KERNELS / "targets.tsv").read_text().splitlines(), delimiter="\t"))
@@ -172,6 +172,15 @@ def test_a_lone_op_is_narrowed_only_if_its_casts_are_worth_it():
     text = function("%a: i32, %b: i32", "i32", "%k = arith.constant 20 : i32\n" + body)
     assert only(refined(text, "minimize-bitwidths{cast-cost=5}"), "arith.addi").type.width == 16
     assert names(refined(text, "minimize-bitwidths{cast-cost=6}")) == "shrui shrui addi"
+
+
+@pytest.mark.parametrize("shift", ["shrsi", "shrui"])
+def test_a_bit_field_is_unpacked_in_its_own_byte(shift):
+    body = f"""%k = arith.constant 28 : i32
+        %x = arith.extui %a : i8 to i32
+        %high = arith.shli %x, %k : i32
+        %r = arith.{shift} %high, %k : i32"""
+    assert bit_work(refined(function("%a: i8", "i32", body), MINIMIZE)) == {"lanes x bits": 16, "casts": 1}
 
 
 HASH_LOOP = """func.func @f(%a: i32) -> i8 {

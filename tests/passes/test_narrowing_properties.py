@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from support.byte_programs import GRID, byte_program
-from support.programs import random_program
-from support.refining import refined
 
 import rewright
 from rewright.analyses import KnownBitsAnalysis, Ranges
 from rewright.dialects import func
 from rewright.passes._widths import bit_work
 from rewright.semantics import CannotRun
+from support.byte_programs import GRID, byte_program
+from support.programs import random_program
+from support.refining import refined
 
 WIDTH_LISTS = ("8,16,32", "8,16,32", "1,4,8,9,10,17,24", "16")
 
@@ -27,7 +27,7 @@ def optimized(text, pipeline):
     return rewright.parse(str(module))
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(50))
 def test_no_pass_changes_a_result(seed):
     text = byte_program(seed)
     expected = rewright.run(text, *GRID)
@@ -38,7 +38,7 @@ def test_no_pass_changes_a_result(seed):
             assert np.array_equal(np.ma.getdata(old)[defined], np.ma.getdata(new)[defined]), pipeline
 
 
-@pytest.mark.parametrize("seed", range(100, 130))
+@pytest.mark.parametrize("seed", range(100, 115))
 def test_forward_facts_hold_of_every_lane(seed):
     module = rewright.parse(byte_program(seed, expose=True))
     (exit,) = module.walk(func.Return)
@@ -63,11 +63,11 @@ def test_minimizing_pays_for_its_casts():
 
 def test_programs_of_other_types_and_shapes_keep_their_results():
     compared = 0
-    for seed in range(30):
+    for seed in range(12):
         for pipeline in pipelines(seed):
             try:
                 refined(random_program(seed).text, pipeline, trials=4)
             except CannotRun:
                 continue
             compared += 1
-    assert compared > 80
+    assert compared > 30

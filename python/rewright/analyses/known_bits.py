@@ -65,8 +65,7 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
         width, zeros, ones = bounds.known_bits()
         if isinstance(loop, Loop):
             # Below the step's lowest set bit, a counter keeps the bits of its first value.
-            first, _, step = loop.bounds()
-            first, step = [bound.splat if isinstance(bound, Value) else bound for bound in (first, step)]
+            first, _, step = [bound.splat if isinstance(bound, Value) else bound for bound in loop.bounds()]
             if isinstance(first, int) and isinstance(step, int):
                 low = KnownBits.but_for(first, -_lowest(step, width), width)
                 zeros, ones = zeros | low.zeros, ones | low.ones

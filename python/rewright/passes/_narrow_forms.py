@@ -36,11 +36,19 @@ class Facts(NamedTuple):
     """What is known of a value. Bits that are not demanded may have been changed by narrowing another op."""
 
     range: Interval
-    demanded: int = -1
+    demanded: int
+    signed_bits: int
+    unsigned_bits: int
+
+    @staticmethod
+    def of(range: Interval, demanded: int = -1) -> Facts:
+        return Facts(range, demanded, range.bits(True), range.bits(False))
 
     def fits(self, width: int, signed: bool) -> bool:
         """Whether an extension from this width gives the demanded bits back."""
-        return self.range.bits(signed) <= width and (not signed or self.demanded >> (width - 1) & 1 == 1)
+        if signed:
+            return self.signed_bits <= width and self.demanded >> (width - 1) & 1 == 1
+        return self.unsigned_bits <= width
 
     def extension(self, width: int) -> bool | None:
         """Whether the extension that restores it from this width is signed. None if neither does."""

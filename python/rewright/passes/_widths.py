@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from rewright.dialects import arith, vector
 from rewright.dialects.arith import cast_rules
 from rewright.dialects.arith.casts import IndexConversion
-from rewright.ir import DYNAMIC, Error, Op, Type, Value, integer_type
+from rewright.ir import DYNAMIC, Error, Op, Type, Value
 from rewright.rewrite import run_staged
-from rewright.staging import require
 
 Widths = tuple[int, ...]
 """The widths that may be used, narrowest first."""
@@ -33,15 +32,6 @@ def checked_widths(widths: Sequence[int], pass_name: str) -> Widths:
     return tuple(sorted(set(widths)))
 
 
-def narrowest(bits: int, widths: Widths, type: Type) -> Type:
-    """A guard: the narrowest allowed integer type that holds `bits`, which must be narrower than `type`."""
-    for width in widths:
-        if width >= bits:
-            break
-    require(bits <= width < type.width)
-    return integer_type(width)
-
-
 def convert(value: Value, element: Type, signed: bool) -> Value:
     """An integer or index with another element type, by at most one cast."""
     old = value.type
@@ -53,14 +43,6 @@ def convert(value: Value, element: Type, signed: bool) -> Value:
     if element.width < old.width:
         return arith.TruncI(value, type=type).result
     return (arith.ExtSI if signed else arith.ExtUI)(value, type=type).result
-
-
-def truncate(value: Value, element: Type) -> Value:
-    """The low bits of a value. Those of an extension come straight from its source."""
-    source = value.op
-    if isinstance(source, arith.Extension):
-        return convert(source.operand, element, source.signed)
-    return convert(value, element, True)
 
 
 def is_integer_like(type: Type) -> bool:

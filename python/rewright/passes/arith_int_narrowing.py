@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from rewright import analyses
 from rewright.dialects import arith, vector
-from rewright.ir import Op, Value
-from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert, narrowest, truncate
+from rewright.ir import Op, Type, Value, integer_type
+from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
 from rewright.rewrite import Scope, bits_of, define_pass
 from rewright.staging import Replacement, require, rule
 
@@ -22,9 +22,10 @@ Unary = (
 
 def needs(value: Value, signed: bool) -> int:
     """The bits from which an extension of this kind gives the value back."""
-    source, width = value.op, value.type.width
+    source = value.op
     if isinstance(source, arith.Extension) and source.signed == signed:
         return source.operand.type.width
+    width = value.type.width
     if isinstance(source, arith.Constant):
         numbers = source.value.elements if value.splat is None else (value.splat,)
         if numbers:
@@ -36,16 +37,37 @@ def extended(lhs: Value, rhs: Value) -> tuple[bool, int]:
     """A guard: one of two operands is an extension. Gives whether it is signed, and the greater need."""
     extension = lhs.op
     if not isinstance(extension, arith.Extension):
-        extension = rhs.match(arith.Extension)
+        extension, rhs = rhs.match(arith.Extension), lhs
     signed = extension.signed
-    return signed, max(needs(lhs, signed), needs(rhs, signed))
+    return signed, max(extension.operand.type.width, needs(rhs, signed))
+
+
+def narrowest(bits: int, widths: Widths, type: Type) -> Type:
+    """A guard: the narrowest allowed integer type that holds `bits`, which must be narrower than `type`."""
+    for width in widths:
+        if width >= bits:
+            break
+    require(bits <= width < type.width)
+    return integer_type(width)
+
+
+def truncate(value: Value, element: Type) -> Value:
+    """A constant or an extension in an element type that still holds it."""
+    extension = value.op
+    if not isinstance(extension, arith.Extension):
+        return convert(value, element, True)
+    source = extension.operand
+    if source.type.element == element:
+        return source
+    return type(extension)(source, type=source.type.with_element(element)).result
 
 
 def compute(op: arith.IntBinary, signed: bool, bits: int, widths: Widths) -> Op:
     """A guard: the op in fewer bits than it has, without its flags, and extended again."""
-    element = narrowest(bits, widths, op.type)
+    wide = op.type
+    element = narrowest(bits, widths, wide)
     narrow = type(op)(truncate(op.lhs, element), truncate(op.rhs, element))
-    return (arith.ExtSI if signed else arith.ExtUI)(narrow, type=op.type)
+    return (arith.ExtSI if signed else arith.ExtUI)(narrow, type=wide)
 
 
 @rule
@@ -101,9 +123,9 @@ def narrow_index_cast(op: arith.IndexCast | arith.IndexCastUI, widths: Widths) -
 @rule(benefit=2)
 def extend_after_move(op: Unary) -> Replacement:
     """move(ext(a)) = ext(move(a))"""
-    source, *positions = op.operands
-    extension = source.match(arith.Extension)
-    narrow = op.rebuild([extension.operand, *positions], op.type.with_element(extension.operand.type.element))
+    extension = op.operands[0].match(arith.Extension)
+    source = extension.operand
+    narrow = op.rebuild((source,) + op.operands[1:], op.type.with_element(source.type.element))
     return type(extension)(narrow, type=op.type)
 
 

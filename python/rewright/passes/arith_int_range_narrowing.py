@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from rewright.analyses import Ranges
 from rewright.dialects import arith
 from rewright.dialects.arith import cast_rules
 from rewright.dialects.arith.casts import IndexConversion
 from rewright.ir import Type, Value, integer_type
 from rewright.passes._narrow_forms import Binary, Facts, data_positions, reading, rebuild
-from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert, truncate
-from rewright.rewrite import Scope, define_pass
+from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
+from rewright.rewrite import Interval, Scope, define_pass
 from rewright.staging import Replacement, require, rule
 
 
@@ -17,16 +19,15 @@ def facts_of(value: Value) -> Facts:
     """A guard: the range of a value that can be reached."""
     bounds = Ranges.of(value)
     require(bounds is not None)
-    assert bounds is not None
-    return Facts(bounds)
+    return Facts.of(cast(Interval, bounds))
 
 
 def low_bits(value: Value, element: Type) -> Value:
-    """As `truncate`, but also straight from an integer that was cast to index."""
+    """A value in fewer bits. Those of an extension, or of a cast to index, come straight from its source."""
     source = value.op
-    if isinstance(source, IndexConversion) and value.type.element.is_index:
+    if isinstance(source, arith.Extension) or (isinstance(source, IndexConversion) and value.type.element.is_index):
         return convert(source.operand, element, source.signed)
-    return truncate(value, element)
+    return convert(value, element, True)
 
 
 @rule

@@ -16,6 +16,12 @@ def bits_of(number: int, signed: bool) -> int:
     return max(number, ~number).bit_length() + 1 if signed else max(number.bit_length(), 1)
 
 
+def _integer_width(value: Value) -> int:
+    """What is not made of integers has no bits to know."""
+    type = value.type
+    return 0 if type.element.is_float else type.width
+
+
 def _next_stop(bound: int, limit: int) -> int:
     for bits in _WIDENING_STOPS:
         if bound < 1 << bits:
@@ -34,7 +40,7 @@ class Interval(NamedTuple):
 
     @classmethod
     def unknown(cls, value: Value) -> Interval:
-        return Interval.full(value.type.width)
+        return Interval.full(_integer_width(value))
 
     @staticmethod
     def full(width: int) -> Interval:
@@ -45,7 +51,11 @@ class Interval(NamedTuple):
     @staticmethod
     def between(low: int, high: int, width: int) -> Interval:
         """The integers from `low` to `high`, of any size, once they have wrapped around to this width."""
-        _, least, greatest, _, ones = Interval.full(width)
+        ones = (1 << width) - 1
+        greatest = ones >> 1
+        if low >= 0 and high <= greatest:
+            return Interval(width, low, high, low, high)
+        least = greatest - ones
         smin, umin = ((low - least) & ones) + least, low & ones
         smax, umax = smin + (high - low), umin + (high - low)
         if smax > greatest:
@@ -108,6 +118,8 @@ class Interval(NamedTuple):
         return KnownBits.but_for(self.umin, varying, self.width)
 
     def __str__(self) -> str:
+        if self.width == 0:
+            return "no integer"
         signed, unsigned = f"[{self.smin}, {self.smax}]", f"[{self.umin}, {self.umax}]"
         return signed if signed == unsigned else f"signed {signed}, unsigned {unsigned}"
 
@@ -121,7 +133,7 @@ class KnownBits(NamedTuple):
 
     @classmethod
     def unknown(cls, value: Value) -> KnownBits:
-        return KnownBits(value.type.width, 0, 0)
+        return KnownBits(_integer_width(value), 0, 0)
 
     @staticmethod
     def but_for(number: int, varying: int, width: int) -> KnownBits:
@@ -168,5 +180,7 @@ class KnownBits(NamedTuple):
         return Interval(self.width, smin, (greatest & ~sign) - (least & sign), least, greatest)
 
     def __str__(self) -> str:
+        if self.width == 0:
+            return "no integer"
         positions = reversed(range(self.width))
         return "".join("0" if self.zeros >> at & 1 else "1" if self.ones >> at & 1 else "?" for at in positions)

@@ -5,15 +5,17 @@ from __future__ import annotations
 from rewright.analyses import KnownBitsAnalysis, Ranges
 from rewright.define import SymbolTable
 from rewright.dialects import arith
-from rewright.dialects.arith.integers import IntExtremum
-from rewright.ir import Error, Op
-from rewright.passes._widths import Widths, bit_work, checked_widths
+from rewright.dialects.arith.integers import IntExtremum, RightShift
+from rewright.ir import Error, Op, integer_type
+from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
 from rewright.passes.int_range_optimizations import drop_remainder, materialize_constants
 from rewright.passes.minimize_bitwidths.editing import carry_out
 from rewright.passes.minimize_bitwidths.graph import read_graph
 from rewright.passes.minimize_bitwidths.search import choose_widths
 from rewright.rewrite import Scope, define_pass
 from rewright.staging import Replacement, require, rule
+
+_CAST_COST = 4
 
 
 @rule
@@ -36,7 +38,22 @@ def drop_clamp(op: IntExtremum) -> Replacement:
     return op.lhs
 
 
-RULES = (drop_mask, drop_clamp, drop_remainder)
+@rule
+def narrow_bit_field(op: RightShift, widths: Widths, cast_cost: int = _CAST_COST) -> Replacement:
+    """(a << j) >> k = ext((trunc(a) << (j - n)) >> (k - n)), in n bits fewer, where n <= j and n <= k"""
+    left = op.lhs.match(arith.ShLI)
+    down, up, wide = op.rhs.constant(), left.rhs.constant(), op.type
+    require(op.lhs.has_one_use and not wide.element.is_index and max(up, down) < wide.width)
+    for width in widths:
+        saved = wide.width - width
+        if cast_cost < saved <= min(up, down):
+            field = convert(left.lhs, integer_type(width), True)
+            raised = arith.ShLI(field, arith.constant(up - saved, field.type))
+            return convert(type(op)(raised, arith.constant(down - saved, field.type)).result, wide.element, op.signed)
+    return None
+
+
+RULES = (drop_mask, drop_clamp, drop_remainder, narrow_bit_field, *CAST_RULES)
 
 
 def narrow_function(function: Op, widths: Widths, cast_cost: int) -> None:
@@ -47,13 +64,13 @@ def narrow_function(function: Op, widths: Widths, cast_cost: int) -> None:
 
 @define_pass("minimize-bitwidths", rules=RULES, measure=bit_work)
 def minimize_bitwidths(
-    scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = (8, 16, 32), cast_cost: int = 4
+    scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = (8, 16, 32), cast_cost: int = _CAST_COST
 ) -> None:
     """Narrows integer ops by their ranges, known bits and demanded bits, where that is worth the casts."""
     widths = checked_widths(int_bitwidths_supported, "minimize-bitwidths")
     if cast_cost < 0:
         raise Error(f"error: the option 'cast-cost' of 'minimize-bitwidths' is {cast_cost}, but must not be negative")
     scope.each(materialize_constants)
-    scope.apply(RULES)
+    scope.apply(RULES, widths=widths, cast_cost=cast_cost)
     scope.each(narrow_function, widths, cast_cost)
     scope.apply([drop_mask])

@@ -84,26 +84,29 @@ def _through(cast: Op, source: Source) -> Source | None:
     return None if source.signed and not cast.signed else source
 
 
-def _facts(value: Value) -> Facts | None:
-    bounds, demand = bounds_of(value), DemandedBits.of(value)
-    return None if bounds is None else Facts(bounds, 0 if demand is None else demand.bits)
+def _facts(value: Value, known: dict[Value, Facts | None]) -> Facts | None:
+    if value not in known:
+        bounds, demand = bounds_of(value), DemandedBits.of(value)
+        known[value] = None if bounds is None else Facts.of(bounds, 0 if demand is None else demand.bits)
+    return known[value]
 
 
-def _forms(op: Op, positions: Sequence[int], widths: Widths) -> list[Form]:
+def _forms(op: Op, positions: Sequence[int], widths: Widths, known: dict[Value, Facts | None]) -> list[Form]:
     """The narrower forms of an op, and then the original, or nothing if it has none."""
     element, values = op.operands[positions[0]].type.element, op.operands
     if element.width <= widths[0]:
         return []
-    operands = [facts for position in positions if (facts := _facts(values[position])) is not None]
-    result = _facts(op.result)
+    operands = [facts for position in positions if (facts := _facts(values[position], known)) is not None]
+    result = _facts(op.result, known)
     if result is None or len(operands) < len(positions):
         return []
     forms = []
     for width in widths:
+        if width >= element.width:
+            break
         extension = False if isinstance(op, Consumer) else result.extension(width)
-        if width < element.width and extension is not None:
-            signed = reading(op, width, operands, result.demanded)
-            forms += [] if signed is None else [Form(integer_type(width), signed, extension)]
+        if extension is not None and (signed := reading(op, width, operands, result.demanded)) is not None:
+            forms.append(Form(integer_type(width), signed, extension))
     return [*forms, Form(element)] if forms else []
 
 
@@ -119,12 +122,13 @@ def _has_flags(op: Op) -> bool:
 def read_graph(function: Op, widths: Widths) -> Graph:
     graph = Graph({}, {}, set(), [])
     sources: dict[Value, Source] = {}
+    facts: dict[Value, Facts | None] = {}
     for op in function.walk():
         operands = op.operands
         if _has_flags(op) and any(_is_partial(value) for value in operands):
             graph.flagged.append(op)
         known = {
-            position: sources.setdefault(value, Source(value, value.type.width, False))
+            position: sources.get(value) or sources.setdefault(value, Source(value, value.type.width, False))
             for position, value in enumerate(operands)
             if is_integer_like(value.type)
         }
@@ -134,7 +138,7 @@ def read_graph(function: Op, widths: Widths) -> Graph:
             sources[op.result] = source
             continue
         positions = () if isinstance(op.parent, GraphRegions) else data_positions(op)
-        forms = _forms(op, positions, widths) if positions else []
+        forms = _forms(op, positions, widths, facts) if positions else []
         following = set(positions if forms else ())
         uses = [Use(op, at, operands[at].type.element, source, at in following) for at, source in known.items()]
         for use in uses:

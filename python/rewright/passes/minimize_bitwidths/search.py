@@ -21,6 +21,8 @@ _SWEEPS = 4
 class _Search(NamedTuple):
     graph: Graph
     cast_cost: int
+    weights: dict[Op, int]
+    """The lanes that each op computes on."""
     chosen: dict[Op, Form]
     requests: dict[Value, dict[tuple[int, bool, Type], int]]
     """For each root that is no constant, how many uses want each of its casts. Many uses want few kinds."""
@@ -39,10 +41,7 @@ class _Search(NamedTuple):
         return [root for root in (*roots, op.result) if root in self.requests]
 
     def cost(self, ops: Sequence[Op], roots: Sequence[Value]) -> int:
-        total = 0
-        for op in ops:
-            if (type := working_type(op)) is not None:
-                total += lanes(type) * self.chosen[op].element.width
+        total = sum([self.weights[op] * self.chosen[op].element.width for op in ops])
         for root in roots:
             held = held_as(root, self.chosen)
             built = set()
@@ -58,11 +57,12 @@ class _Search(NamedTuple):
         first, roots = self.chosen[op], self.roots(op)
         best, least = first, self.cost([op], roots)
         for form in self.graph.nodes[op].forms:
-            if form != first:
+            if form != first and self.weights[op] * form.element.width < least:
                 self.choose(op, form)
                 if (cost := self.cost([op], roots)) < least:
                     best, least = form, cost
-        self.choose(op, best)
+        if self.chosen[op] != best:
+            self.choose(op, best)
         return best != first
 
     def group(self, start: Op, seen: set[Op | Value]) -> tuple[list[Op], list[Value]]:
@@ -90,7 +90,8 @@ def _casts_fold(root: Value) -> bool:
 
 def choose_widths(graph: Graph, cast_cost: int) -> dict[Op, Form]:
     """The ops to change, each with its new form."""
-    search = _Search(graph, cast_cost, {op: node.forms[-1] for op, node in graph.nodes.items()}, {})
+    weights = {op: 0 if (type := working_type(op)) is None else lanes(type) for op in graph.nodes}
+    search = _Search(graph, cast_cost, weights, {op: node.forms[-1] for op, node in graph.nodes.items()}, {})
     for root, uses in graph.uses.items():
         if not _casts_fold(root):
             counts = search.requests.setdefault(root, {})
@@ -100,6 +101,8 @@ def choose_widths(graph: Graph, cast_cost: int) -> dict[Op, Form]:
     seen: set[Op | Value] = set()
     changed: set[Op] = set()
     for start in graph.nodes:
+        if start in seen:
+            continue
         ops, roots = search.group(start, seen)
         original = search.cost(ops, roots)
         for op in ops:
