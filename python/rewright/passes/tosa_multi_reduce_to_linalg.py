@@ -58,7 +58,7 @@ def _next_link(link: tosa.Reduction) -> Op | None:
     kind: Kind = type(link)
     while value.has_one_use:
         user = value.users[0]
-        if type(user) is kind:
+        if type(user) is type(link):
             agree = user.block == link.block and _ignores_nan(user) == _ignores_nan(link)
             traceable = _can_continue(kind, link.input.type, link.axis, link.type)
             return user if agree and traceable and not _obstacle(kind, value.type, user.type) else None
