@@ -28,6 +28,7 @@ pub use number::Number;
 pub use parse::{Location, Parsed, Parser, SyntaxError};
 pub use print::{Prelude, Printer, Text};
 pub use source::Source;
+pub use summary::any_needs_prelude;
 
 /// How deeply types, attributes and affine expressions may nest.
 /// One written level can take two stored ones (`a - b` is `a + b * -1`), and 4096 written levels must fit.

@@ -1,6 +1,7 @@
 //! Facts about a whole attribute tree, worked out once when it is interned so that no query has to walk it.
 
 use crate::{Attr, Data, affine};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Summary {
@@ -34,6 +35,7 @@ impl Summary {
         match *data {
             Data::AffineMap { .. } | Data::AffineSet { .. } | Data::DenseResource { .. } | Data::Distinct { .. } => {
                 summary.needs_prelude = true;
+                ANY_NEEDS_PRELUDE.store(true, Ordering::Relaxed);
             }
             Data::AffineDim(position) => summary.dims = position.saturating_add(1),
             Data::AffineSymbol(position) => summary.symbols = position.saturating_add(1),
@@ -140,4 +142,11 @@ impl Attr {
     pub fn needs_prelude(self) -> bool {
         self.summary().needs_prelude
     }
+}
+
+static ANY_NEEDS_PRELUDE: AtomicBool = AtomicBool::new(false);
+
+/// False as long as no attribute has `needs_prelude`.
+pub fn any_needs_prelude() -> bool {
+    ANY_NEEDS_PRELUDE.load(Ordering::Relaxed)
 }

@@ -123,6 +123,9 @@ pub fn diagnostic(source: &Source, offset: Option<u32>, severity: &str, message:
 impl Error {
     pub fn render(&self, source: &Source) -> String {
         let mut text = diagnostic(source, self.offset, "error", &self.message);
+        if let Some(note) = self.offset.and_then(|offset| crate::text::invisible(source.text.get(offset as usize..)?)) {
+            text += &format!("\nnote: {note}");
+        }
         for (offset, note) in &self.notes {
             text += "\n";
             text += &diagnostic(source, *offset, "note", note);

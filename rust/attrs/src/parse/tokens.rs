@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
 
     /// The name after the sigil at `sigil`, or "".
     #[inline]
-    pub(super) fn suffix_at(&self, sigil: usize) -> &'a str {
+    pub fn suffix_at(&self, sigil: usize) -> &'a str {
         if self.byte_at(sigil + 1).is_ascii_digit() {
             self.run(sigil + 1, |byte| byte.is_ascii_digit())
         } else {

@@ -44,6 +44,11 @@ impl Text {
 }
 
 impl Printer {
+    /// How many blobs are waiting beside `out`.
+    pub fn blob_count(&self) -> usize {
+        self.state.blobs.len()
+    }
+
     /// All that was printed since the last call.
     pub fn take(&mut self) -> Text {
         Text { bytes: std::mem::take(&mut self.out), blobs: std::mem::take(&mut self.state.blobs) }

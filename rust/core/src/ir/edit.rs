@@ -3,6 +3,7 @@
 use super::*;
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Where an op came from: a place in the source, and a location if one was written or set.
 #[derive(Clone, Copy)]
@@ -235,6 +236,7 @@ impl Editor {
             self.created.push(op);
         }
         if nested {
+            ir.isolated_count.fetch_add(usize::from(draft.def.traits.any(Traits::ISOLATED)), Relaxed);
             let regions = self.regions.take(&ir.regions, draft.regions.len());
             let labels = self.new_uses(ir, op, draft.successors.iter().map(|&block| ir.block(block).label.get()));
             let runs = [regions, draft.regions.len() as u32, labels, draft.successors.len() as u32];

@@ -24,7 +24,7 @@ use rewright_attrs::table::Table;
 use rewright_attrs::{Attr, Data, Source};
 use std::iter::successors;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 /// How deep regions may nest, beside the module and a function.
 pub const MAX_NESTING: usize = 4096 + 2;
@@ -37,6 +37,8 @@ pub struct Ir {
     regions: Table<RegionRecord>,
     words: Table<Cell<u32>>,
     symbols: symbols::Symbols,
+    /// How many isolated ops were ever made, so that a search for them can stop.
+    pub isolated_count: AtomicUsize,
     pub source: Arc<Source>,
     /// Sections of the file's metadata that are not ours, to be written back.
     pub other_resources: Mutex<String>,
@@ -65,6 +67,7 @@ impl Ir {
             regions: Table::default(),
             words: Table::default(),
             symbols: Default::default(),
+            isolated_count: AtomicUsize::new(0),
             source,
             other_resources: Mutex::default(),
             remarks: Mutex::default(),

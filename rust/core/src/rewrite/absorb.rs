@@ -27,10 +27,18 @@ fn with_inner(ir: &Ir, op: OpId) -> impl Iterator<Item = OpId> {
 fn plan(ir: &Ir, container: OpId, members: &Ops) -> Option<(OpId, Ops)> {
     let block = ir.op(container).block.get();
     let is_member = |op| op == container || members.binary_search_by(|&member| order(ir, member, op)).is_ok();
-    let inputs = members.iter().flat_map(|&member| with_inner(ir, member)).flat_map(|op| ir.operands(op));
-    let producers =
-        inputs.map(|input| ir.definer(input)).filter(|&op| ir.op(op).block.get() == block && !is_member(op));
-    let place = producers.fold(container, |last, op| if ir.is_before(last, op) { op } else { last });
+    let mut place = container;
+    for &member in members {
+        let producers = with_inner(ir, member).flat_map(|op| ir.operands(op)).map(|input| ir.definer(input));
+        for producer in producers.filter(|&op| ir.op(op).block.get() == block) {
+            // Graph regions and unreachable blocks allow a use before its definition, but the container may not.
+            if !ir.is_before(producer, member) {
+                return None;
+            } else if !is_member(producer) && ir.is_before(place, producer) {
+                place = producer;
+            }
+        }
+    }
     let mut sources: Ops = members.iter().copied().take_while(|&member| ir.is_before(member, place)).collect();
     sources.extend((place != container).then_some(container));
     let (member_count, mut seen, mut next) = (sources.len(), foldhash::HashSet::default(), 0);

@@ -1,6 +1,6 @@
 //! The greedy driver: applies rules until none matches, and revisits whatever an edit touched.
 
-use super::rules::{Candidate, Rule};
+use super::rules::{Candidate, Context, Rule, Shortlist, context_of, shortlist};
 use crate::fault::{Fault, Res, invalid};
 use crate::ir::{FRESH, Ir, NESTED, OpId, QUEUED, SHARED};
 use crate::schema::{Role, Traits};
@@ -8,6 +8,7 @@ use crate::vm::{Class, Function, Machine, Val, host};
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -42,12 +43,12 @@ pub struct Tally {
 }
 
 type Candidates = Arc<[Candidate]>;
+type Shortlists = HashMap<Context, Shortlist>;
 
 struct Driver<'d> {
     plan: &'d Plan<'d>,
     shared: &'d Mutex<HashMap<u32, Candidates>>,
-    /// By class.
-    candidates: Vec<Option<Candidates>>,
+    shortlists: Shortlists,
     /// By rule, with folding first.
     tallies: Vec<Tally>,
     worklist: Vec<OpId>,
@@ -68,7 +69,7 @@ impl Machine<'_> {
         let start = |_: &mut Machine| Driver {
             plan,
             shared: &shared,
-            candidates: Vec::new(),
+            shortlists: HashMap::default(),
             tallies: Vec::new(),
             worklist: Vec::new(),
             branching: Vec::new(),
@@ -98,7 +99,9 @@ impl Driver<'_> {
         self.unit = unit;
         machine.editor.listening = true;
         machine.editor.constants.reset(if self.plan.tidy { unit } else { OpId::NONE });
-        let result = self.settle(machine);
+        let mut shortlists = std::mem::take(&mut self.shortlists);
+        let result = self.settle(machine, &mut shortlists);
+        self.shortlists = shortlists;
         let editor = &mut machine.editor;
         self.worklist.drain(..).for_each(|op| ir.op(op).mark(QUEUED, false));
         editor.created.drain(..).for_each(|op| ir.op(op).mark(FRESH, false));
@@ -109,7 +112,7 @@ impl Driver<'_> {
         result
     }
 
-    fn settle(&mut self, machine: &mut Machine) -> Res<()> {
+    fn settle(&mut self, machine: &mut Machine, shortlists: &mut Shortlists) -> Res<()> {
         let ir: &Ir = machine.ir;
         self.branching.push(self.unit);
         for op in ir.walk_unit(self.unit) {
@@ -145,7 +148,7 @@ impl Driver<'_> {
                     continue;
                 }
                 machine.tick()?;
-                self.visit(machine, op)?;
+                self.visit(machine, op, shortlists)?;
                 self.absorb(machine);
             }
         }
@@ -193,7 +196,7 @@ impl Driver<'_> {
     }
 
     #[inline]
-    fn visit(&mut self, machine: &mut Machine, op: OpId) -> Res<()> {
+    fn visit(&mut self, machine: &mut Machine, op: OpId, shortlists: &mut Shortlists) -> Res<()> {
         let ir: &Ir = machine.ir;
         let def = ir.def(op);
         let is_constant = |value| ir.is(ir.definer(value), Traits::CONSTANT);
@@ -221,14 +224,24 @@ impl Driver<'_> {
                 machine.editor.keeps_meaning = false;
             }
         }
-        let class = def.class.id as usize;
-        if self.candidates.len() <= class {
-            self.candidates.resize(class + 1, None);
+        let context = context_of(ir, op);
+        let rules = match shortlists.entry(context) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(shortlist(&self.load(def.class)?, context, commutes, self.plan.observer.is_some()))
+            }
+        };
+        for (rule, swapped) in &*rules {
+            if *swapped {
+                machine.editor.swap_operands(ir, op);
+            }
+            if self.attempt(machine, op, Some(rule), rule.function)? {
+                break;
+            } else if *swapped {
+                machine.editor.swap_operands(ir, op);
+            }
         }
-        let candidates = self.candidates[class].take().map_or_else(|| self.load(def.class), Ok)?;
-        let result = self.try_rules(machine, op, &candidates, commutes);
-        self.candidates[class] = Some(candidates);
-        result
+        Ok(())
     }
 
     #[cold]
@@ -239,27 +252,6 @@ impl Driver<'_> {
         let candidates =
             (self.plan.rules)(class)?.into_iter().map(|rule| Candidate::new(rule, class)).collect::<Res<_>>()?;
         Ok(self.shared.lock().entry(class.id).or_insert(candidates).clone())
-    }
-
-    #[inline]
-    fn try_rules(&mut self, machine: &mut Machine, op: OpId, candidates: &[Candidate], commutes: bool) -> Res<()> {
-        let (ir, try_all): (&Ir, _) = (machine.ir, self.plan.observer.is_some());
-        for candidate in candidates {
-            let rule = &candidate.rule;
-            if (try_all || candidate.may_match(ir, op, false))
-                && self.attempt(machine, op, Some(rule), rule.function)?
-            {
-                break;
-            }
-            if rule.commute && commutes && (try_all || candidate.may_match(ir, op, true)) {
-                machine.editor.swap_operands(ir, op);
-                if self.attempt(machine, op, Some(rule), rule.function)? {
-                    break;
-                }
-                machine.editor.swap_operands(ir, op);
-            }
-        }
-        Ok(())
     }
 
     #[inline]
@@ -334,7 +326,8 @@ impl Driver<'_> {
         names.sort();
         let message =
             format!("rewriting '{}' does not settle; these rules keep firing: {}", ir.def(op).name, names.join(", "));
-        invalid(message).map_err(|fault: Fault| fault.at(ir.op(op).offset.get()))
+        let way_out = "--trace shows each rewrite; if they do end, raise `rewrites_per_op`";
+        invalid(message).map_err(|fault: Fault| fault.at(ir.op(op).offset.get()).note(None, way_out))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use crate::fault::Res;
 use crate::ir::{Ir, OpId};
-use crate::schema::Traits;
+use crate::schema::{OpDef, Traits};
 use crate::vm::{Class, Code, Frozen, Function, Instr, Member, Operand, Val};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 pub struct Rule {
     /// Its number in the host.
@@ -24,26 +25,50 @@ enum Need {
 
 /// A rule for one kind of op, with what its leading guards need of the operands' definitions.
 pub struct Candidate {
-    pub rule: Rule,
+    rule: Arc<Rule>,
     needs: SmallVec<[(u32, Need); 2]>,
 }
 
 impl Candidate {
     pub fn new(rule: Rule, root: &'static Class) -> Res<Candidate> {
         let needs = if rule.staged { leading_guards(rule.function.code()?, root)? } else { SmallVec::new() };
-        Ok(Candidate { rule, needs })
+        Ok(Candidate { rule: Arc::new(rule), needs })
     }
 
-    #[inline]
-    pub fn may_match(&self, ir: &Ir, op: OpId, swapped: bool) -> bool {
+    fn may_match(&self, context: Context, swapped: bool) -> bool {
         self.needs.iter().all(|&(index, need)| {
-            let def = ir.def(ir.definer(ir.operand(op, if swapped && index < 2 { 1 - index } else { index })));
-            match need {
+            let index = if swapped && index < 2 { 1 - index } else { index };
+            context.get(index as usize + 1).map(|&class| OpDef::of_class(class)).is_none_or(|def| match need {
                 Need::Constant => def.traits.any(Traits::CONSTANT),
                 Need::Kind(kind) => def.class.is_a(kind),
-            }
+            })
         })
     }
+}
+
+pub type Shortlist = Box<[(Arc<Rule>, bool)]>;
+
+/// The class of an op, and those of the ops that define its first operands.
+pub type Context = [u32; 4];
+
+#[inline]
+pub fn context_of(ir: &Ir, op: OpId) -> Context {
+    let mut context = [ir.op(op).class(), 0, 0, 0];
+    context[1..]
+        .iter_mut()
+        .zip(ir.operands(op))
+        .for_each(|(class, operand)| *class = ir.op(ir.definer(operand)).class());
+    context
+}
+
+/// The rules worth running in a context, in order, each with whether the operands are to be exchanged.
+pub fn shortlist(candidates: &[Candidate], context: Context, commutes: bool, all: bool) -> Shortlist {
+    let ways = candidates.iter().flat_map(|candidate| [(candidate, false), (candidate, true)]);
+    let allowed = ways.filter(|&(candidate, swapped)| !swapped || (commutes && candidate.rule.commute));
+    allowed
+        .filter(|&(candidate, swapped)| all || candidate.may_match(context, swapped))
+        .map(|way| (way.0.rule.clone(), way.1))
+        .collect()
 }
 
 /// Reads `root.field.match(Kind)` and `root.field.constant()` off the start of the code, up to the first jump.

@@ -4,6 +4,7 @@ use crate::fault::Res;
 use crate::ir::{Ir, OpId};
 use crate::schema::Traits;
 use crate::vm::Machine;
+use std::sync::atomic::Ordering::Relaxed;
 
 impl<'a> Machine<'a> {
     /// Runs `work` on each root and each isolated op under one, inner ones first. It may edit only what is in
@@ -17,7 +18,12 @@ impl<'a> Machine<'a> {
     ) -> Res<Vec<S>> {
         let ir: &'a Ir = self.ir;
         let mut levels = vec![roots.to_vec()];
-        while let Some(level) = levels.last().filter(|level| !level.is_empty()) {
+        let around = roots
+            .first()
+            .map_or(0, |&root| ir.ancestors(root).skip(1).filter(|&op| ir.is(op, Traits::ISOLATED)).count());
+        let seen = around + roots.iter().filter(|&&op| ir.is(op, Traits::ISOLATED)).count();
+        let mut unseen = ir.isolated_count.load(Relaxed).saturating_sub(seen);
+        while let Some(level) = levels.last().filter(|level| !level.is_empty() && unseen > 0) {
             let search = |_: &mut Machine<'a>, found: &mut Vec<(usize, OpId)>, index: usize| {
                 found
                     .extend(ir.walk_unit(level[index]).filter(|&op| ir.is(op, Traits::ISOLATED)).map(|op| (index, op)));
@@ -25,6 +31,7 @@ impl<'a> Machine<'a> {
             };
             let mut found = self.for_each(level.len(), self.worth_threads(), |_| Vec::new(), search)?.concat();
             found.sort_by_key(|unit| unit.0);
+            unseen = unseen.saturating_sub(found.len());
             levels.push(found.into_iter().map(|unit| unit.1).collect());
         }
         // These facts would not hear of what other threads edit.

@@ -154,6 +154,8 @@ pub struct Hooks {
 pub struct OpDef {
     pub class: &'static Class,
     pub name: String,
+    /// The length of the dialect's name, if a region of that dialect may leave it out.
+    pub prefix: usize,
     pub traits: Traits,
     /// Sorted by role.
     pub fields: Vec<Field>,
@@ -211,6 +213,7 @@ impl OpDef {
         OpDef {
             class,
             name: name.into(),
+            prefix: name.find('.').filter(|&dot| name.rfind('.') == Some(dot)).unwrap_or(usize::MAX),
             traits: Traits::default(),
             fields: Vec::new(),
             groups: Default::default(),

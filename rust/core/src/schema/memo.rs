@@ -1,61 +1,71 @@
 //! Remembers an answer for each signature: an op's kind, attributes and types. Real programs have few.
 
 use crate::ir::{Ir, NESTED, OpId};
-use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use std::hash::BuildHasher;
-use std::ops::Range;
 
 const CAPACITY: usize = 1 << 14;
+/// Ops with more parts than this are not remembered.
+const LONGEST: usize = 32;
+
+struct Entry<T> {
+    hash: u64,
+    words: Box<[u32]>,
+    answer: T,
+}
 
 pub struct SignatureMemo<T> {
-    table: HashTable<(Range<usize>, T)>,
-    words: Vec<u32>,
+    table: HashTable<Entry<T>>,
     /// The signature asked about last.
-    key: Vec<u32>,
-    hasher: RandomState,
+    key: [u32; LONGEST],
 }
 
 impl<T> Default for SignatureMemo<T> {
     fn default() -> Self {
-        SignatureMemo { table: HashTable::new(), words: Vec::new(), key: Vec::new(), hasher: RandomState::default() }
+        SignatureMemo { table: HashTable::new(), key: [0; LONGEST] }
+    }
+}
+
+/// Writes the signature to `key`, and returns its hash and the part that it takes.
+#[inline(always)]
+fn signature<'k>(ir: &Ir, op: OpId, key: &'k mut [u32; LONGEST]) -> Option<(u64, &'k [u32])> {
+    let (record, mut length, mut hash) = (ir.op(op), 0, 0u64);
+    let mut add = |word: u32| {
+        key[length % LONGEST] = word;
+        length += 1;
+        hash = (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    };
+    add(record.class() | record.operand_count.get() << 24);
+    add(record.attrs.get().0);
+    ir.slots(op).for_each(|attr| add(attr.0));
+    ir.operands(op).for_each(|value| add(ir.ty(value).0));
+    ir.results(op).for_each(|value| add(ir.ty(value).0));
+    if record.has(NESTED) {
+        [ir.regions(op).len() as u32, ir.successor_uses(op).len() as u32, u32::MAX].into_iter().for_each(add);
+    }
+    Some((hash ^ hash >> 32, key.get(..length)?))
+}
+
+impl<T> Entry<T> {
+    /// A loop, since for a few words that is quicker than a call to compare memory.
+    #[inline(always)]
+    fn is_for(&self, hash: u64, key: &[u32]) -> bool {
+        self.hash == hash && self.words.len() == key.len() && self.words.iter().zip(key).all(|(a, b)| a == b)
     }
 }
 
 impl<T> SignatureMemo<T> {
     #[inline]
-    fn load(&mut self, ir: &Ir, op: OpId) -> u64 {
-        let (record, key) = (ir.op(op), &mut self.key);
-        key.clear();
-        key.extend([record.class(), record.attrs.get().0, record.operand_count.get()]);
-        ir.slots(op).for_each(|attr| key.push(attr.0));
-        ir.operands(op).for_each(|value| key.push(ir.ty(value).0));
-        ir.results(op).for_each(|value| key.push(ir.ty(value).0));
-        if record.has(NESTED) {
-            key.extend([ir.regions(op).len() as u32, ir.successor_uses(op).len() as u32, u32::MAX]);
-        }
-        self.hasher.hash_one(&key[..])
-    }
-
-    #[inline]
     pub fn get(&mut self, ir: &Ir, op: OpId) -> Option<&T> {
-        let hash = self.load(ir, op);
-        self.table.find(hash, |(span, _)| self.words[span.clone()] == self.key).map(|(_, answer)| answer)
+        let (hash, key) = signature(ir, op, &mut self.key)?;
+        self.table.find(hash, |entry| entry.is_for(hash, key)).map(|entry| &entry.answer)
     }
 
     pub fn set(&mut self, ir: &Ir, op: OpId, answer: T) {
+        let Some((hash, key)) = signature(ir, op, &mut self.key) else { return };
         if self.table.len() == CAPACITY {
             self.table.clear();
-            self.words.clear();
         }
-        let hash = self.load(ir, op);
-        let SignatureMemo { table, words, key, hasher } = self;
-        if let Some(entry) = table.find_mut(hash, |(span, _)| words[span.clone()] == *key) {
-            entry.1 = answer;
-            return;
-        }
-        words.extend(&*key);
-        let span = words.len() - key.len()..words.len();
-        table.insert_unique(hash, (span, answer), |(span, _)| hasher.hash_one(&words[span.clone()]));
+        let entry = self.table.entry(hash, |entry| entry.is_for(hash, key), |entry| entry.hash);
+        entry.insert(Entry { hash, words: key.into(), answer });
     }
 }

@@ -70,7 +70,13 @@ impl Names {
                 number -= 1;
             }
         }
-        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        let digit = |power: u32| b'0' + (number / power % 10) as u8;
+        match number {
+            0..10 => out.push(digit(1)),
+            10..100 => out.extend_from_slice(&[digit(10), digit(1)]),
+            100..1000 => out.extend_from_slice(&[digit(100), digit(10), digit(1)]),
+            _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        }
     }
 }
 
@@ -180,16 +186,35 @@ impl Namer {
         machine.ir.regions(op).try_for_each(|region| crate::deep(|| self.name_region(machine, names, op, region)))
     }
 
-    fn name_region(&mut self, machine: &mut Machine, names: &Names, op: OpId, region: RegionId) -> Res<()> {
-        let (ir, outer, mark) = (machine.ir, self.next, self.taken_in_order.len());
-        let mut nested = Vec::new();
+    /// The generic form numbers all values apart, taking the regions from a stack as MLIR does.
+    pub fn name_all_apart(&mut self, machine: &mut Machine, names: &Names, top: OpId) -> Res<()> {
+        let ir = machine.ir;
+        let mut regions: Vec<RegionId> = ir.regions(top).collect();
+        while let Some(region) = regions.pop() {
+            let nested = self.name_level(machine, names, ir.region(region).op.get(), region)?;
+            regions.extend(nested.into_iter().flat_map(|op| ir.regions(op)));
+        }
+        Ok(())
+    }
+
+    /// Names what a region itself defines, and returns its ops that may have regions.
+    fn name_level(&mut self, machine: &mut Machine, names: &Names, op: OpId, region: RegionId) -> Res<Vec<OpId>> {
+        let (ir, mut nested) = (machine.ir, Vec::new());
         for (number, block) in (0..).zip(ir.blocks_in(region)) {
             self.name_block(machine, names, op, block, number)?;
             for inner in ir.ops_in(block) {
                 self.name_results(machine, names, inner)?;
-                nested.extend(ir.op(inner).has(NESTED).then_some(inner));
+                if ir.op(inner).has(NESTED) {
+                    nested.push(inner);
+                }
             }
         }
+        Ok(nested)
+    }
+
+    fn name_region(&mut self, machine: &mut Machine, names: &Names, op: OpId, region: RegionId) -> Res<()> {
+        let (ir, outer, mark) = (machine.ir, self.next, self.taken_in_order.len());
+        let nested = self.name_level(machine, names, op, region)?;
         let is_fresh = self.next == Counters::default() && self.taken.is_empty();
         for inner in nested {
             if !ir.is(inner, Traits::ISOLATED) || (!is_fresh && self.named_early.insert(inner)) {

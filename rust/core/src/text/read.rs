@@ -1,6 +1,7 @@
 //! Reads files, regions, blocks and ops in generic form.
 
 use super::read_parallel::Ahead;
+use super::read_template::Templates;
 use super::scope::{Labels, Mention, Values, failure};
 use crate::fault::{Cause, Fault, Res, usage};
 use crate::ir::{BlockId, Draft, Ir, MAX_NESTING, OpId, Origin, RegionId, ValueId};
@@ -23,8 +24,7 @@ pub struct Reader<'a> {
     pub(super) labels: Labels<'a>,
     /// Definitions by their spelling and the default dialect, if that matters.
     known: HashMap<(&'a str, &'static str), &'static OpDef>,
-    /// The ops that were read last, which are the likeliest to come next.
-    recent: [Option<&'static OpDef>; 16],
+    pub(super) templates: Templates<'a>,
     /// The op whose text is being read.
     pub(super) def: &'static OpDef,
     pub(super) dialect: &'static str,
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
             spare_values: Vec::new(),
             labels: Labels::default(),
             known: HashMap::default(),
-            recent: [None; 16],
+            templates: Templates::default(),
             def: OpDef::of_class(0),
             dialect: "builtin",
             depth: 0,
@@ -59,6 +59,7 @@ impl<'a> Reader<'a> {
     }
 
     fn descend(&mut self) -> Res<()> {
+        self.templates.is_special = true;
         self.depth += 1;
         if self.depth > MAX_NESTING {
             self.p.error(format!("the nesting of regions is past the limit of {}", MAX_NESTING - 2))?
@@ -87,6 +88,8 @@ impl<'a> Reader<'a> {
 
     /// The mention that a hook's `Name` stands for.
     pub fn mention(&mut self, name: &Val) -> Res<Mention<'a>> {
+        // Staged code may have chosen by the name, or put the operands in another order.
+        self.templates.is_special = true;
         let Val::Name(_, offset) = name else { return name.expected("an operand's name") };
         let resume = std::mem::replace(&mut self.p.pos, *offset as usize);
         let mention = Mention::read(&mut self.p);
@@ -133,13 +136,6 @@ impl<'a> Reader<'a> {
     fn custom_name(&mut self) -> Res<&'static OpDef> {
         let offset = self.p.pos as u32;
         let Some(name) = self.p.word() else { return failure(offset, "expected an operation".into()) };
-        let bytes = name.as_bytes();
-        let guess =
-            (bytes.len() + usize::from(bytes[bytes.len().saturating_sub(4)]) * 3 + usize::from(bytes[bytes.len() - 1]))
-                % 16;
-        if let Some(def) = self.recent[guess].filter(|def| def.name == name) {
-            return Ok(def);
-        }
         let dialect = if name.contains('.') { "" } else { self.dialect };
         let def = match self.known.get(&(name, dialect)) {
             Some(def) if !def.traits.any(Traits::UNREGISTERED) => def,
@@ -153,7 +149,6 @@ impl<'a> Reader<'a> {
             }
         };
         self.known.insert((name, dialect), def);
-        self.recent[guess] = Some(def);
         Ok(def)
     }
 
@@ -221,13 +216,16 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn reading(&mut self) -> (&'a Ir, &mut Reader<'a>, &mut crate::ir::Editor) {
+    pub(super) fn reading(&mut self) -> (&'a Ir, &mut Reader<'a>, &mut crate::ir::Editor) {
         (self.ir, self.reader.as_mut().expect("a file is being read"), &mut self.editor)
     }
 
     #[inline]
     pub fn resolve(&mut self, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
         let (ir, reader, editor) = self.reading();
+        if reader.templates.resolved.len() < 64 {
+            reader.templates.resolved.push(mention.offset);
+        }
         reader.values.resolve(ir, editor, mention, ty)
     }
 
@@ -288,7 +286,7 @@ impl<'a> Machine<'a> {
                 break;
             }
         }
-        let op = self.read_unnamed_op(block)?;
+        let op = self.read_line(block)?;
         let (ir, reader, editor) = self.reading();
         let (named, results) = (names.iter().map(|name| u64::from(name.1)).sum::<u64>(), ir.results(op).len());
         if named != 0 && named != results as u64 {
@@ -310,9 +308,8 @@ impl<'a> Machine<'a> {
         Ok(op)
     }
 
-    #[inline]
-    fn read_unnamed_op(&mut self, block: BlockId) -> Res<OpId> {
-        self.tick()?;
+    #[inline(never)]
+    pub(super) fn read_unnamed_op(&mut self, block: BlockId) -> Res<OpId> {
         let reader = self.r();
         let (offset, generic) = (reader.p.pos as u32, reader.p.peek() == b'"');
         let def = if generic { reader.generic_name()? } else { reader.custom_name()? };
@@ -324,6 +321,7 @@ impl<'a> Machine<'a> {
         let (ir, reader, _) = self.reading();
         reader.def = outer_def;
         if let Some(location) = reader.location()? {
+            reader.templates.is_special = true;
             reader.locate(ir, Located::Op(op), location);
         }
         Ok(op)

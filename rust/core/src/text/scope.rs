@@ -37,18 +37,30 @@ pub fn failure<T>(offset: u32, message: String) -> Res<T> {
 #[derive(Default)]
 pub struct Values<'a> {
     /// The first of each name's values, and their number.
-    defined: HashMap<&'a str, (ValueId, u32)>,
+    defined: HashMap<u64, (ValueId, u32)>,
+    /// The keys of names that are too long to be their own.
+    long_names: HashMap<&'a str, u64>,
     /// The names defined in regions below the outermost one, to be forgotten at their ends.
-    nested: Vec<&'a str>,
+    nested: Vec<u64>,
     depth: usize,
     awaited: HashMap<(&'a str, u32), (ValueId, u32)>,
 }
 
 impl<'a> Values<'a> {
+    /// A short name is its own key. Names are ASCII, so that never has the top bit.
+    #[inline]
+    fn key(&mut self, name: &'a str) -> u64 {
+        if name.len() <= 9 {
+            return name.bytes().fold(0, |key, byte| key << 7 | u64::from(byte));
+        }
+        let fresh = 1 << 63 | self.long_names.len() as u64;
+        *self.long_names.entry(name).or_insert(fresh)
+    }
     #[inline]
     pub fn resolve(&mut self, ir: &Ir, editor: &mut Editor, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
         let Mention { name, index, offset } = mention;
-        let value = match self.defined.get(name) {
+        let key = self.key(name);
+        let value = match self.defined.get(&key) {
             Some(&(first, count)) if index < count => ValueId(first.0 + index),
             Some(_) => return failure(offset, format!("'%{name}' has no result #{index}")),
             None => self.awaited.entry((name, index)).or_insert_with(|| (editor.placeholder(ir, ty), offset)).0,
@@ -69,11 +81,12 @@ impl<'a> Values<'a> {
         count: u32,
     ) -> Res<()> {
         let Mention { name, offset, .. } = mention;
-        if self.defined.insert(name, (first, count)).is_some() {
+        let key = self.key(name);
+        if self.defined.insert(key, (first, count)).is_some() {
             return failure(offset, format!("redefinition of SSA value '%{name}'"));
         }
         if self.depth > 0 {
-            self.nested.push(name);
+            self.nested.push(key);
         }
         for index in 0..count {
             if self.awaited.is_empty() {
@@ -99,7 +112,7 @@ impl<'a> Values<'a> {
 
     pub fn leave(&mut self, mark: usize) {
         self.depth -= 1;
-        self.nested.drain(mark..).for_each(|name| _ = self.defined.remove(name));
+        self.nested.drain(mark..).for_each(|key| _ = self.defined.remove(&key));
     }
 
     /// Checks that all that was used is defined, and makes ready for another op.
@@ -109,9 +122,10 @@ impl<'a> Values<'a> {
         }
         // Clearing takes time by capacity, which one large function must not cost all the small ones after it.
         if self.defined.capacity() > 4096 {
-            self.defined = HashMap::default();
+            *self = Values::default();
         }
         self.defined.clear();
+        self.long_names.clear();
         Ok(())
     }
 }

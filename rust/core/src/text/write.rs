@@ -1,16 +1,18 @@
 //! Prints files, regions, blocks and ops in generic form.
 
 use super::names::{Namer, Names};
+use super::write_template::Templates;
 use crate::fault::Res;
 use crate::ir::{BlockId, Ir, NESTED, OpId, Origin, RegionId, ValueId};
 use crate::schema::{Role, SignatureMemo, Traits};
 use crate::vm::{Machine, Val};
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use rewright_attrs::{Attr, Prelude, Printer, Text};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Text is handed to the output in pieces of about this size.
 const PIECE: usize = 128 << 10;
@@ -44,7 +46,8 @@ impl Output {
 pub struct Writer {
     pub printer: Printer,
     pub options: PrintOptions,
-    names: Arc<Names>,
+    pub(super) names: Arc<Names>,
+    pub(super) templates: Templates,
     namer: Option<Box<Namer>>,
     /// None while the text is only gathered.
     output: Option<Output>,
@@ -57,12 +60,13 @@ pub struct Writer {
 impl Writer {
     fn new(options: PrintOptions, names: Arc<Names>, prelude: Option<Arc<Prelude>>) -> Box<Writer> {
         let (mut printer, mut namer) = (Printer::default(), Box::<Namer>::default());
-        (printer.prelude, printer.elide_larger_than, namer.custom) = (prelude, options.elide, !options.generic);
+        (printer.prelude, printer.elide_larger_than, namer.custom) = (prelude, options.elide, true);
         let namer = Some(namer);
         Box::new(Writer {
             printer,
             options,
             names,
+            templates: Templates::default(),
             namer,
             output: None,
             indent: 0,
@@ -90,7 +94,11 @@ impl Writer {
 
     #[inline]
     pub fn value(&mut self, ir: &Ir, value: ValueId) {
+        let start = self.printer.out.len();
         self.names.write_use(&mut self.printer.out, ir, value);
+        if let Some(written) = &mut self.templates.written {
+            written.push((value, start, self.printer.out.len()));
+        }
     }
 
     pub fn label(&mut self, ir: &Ir, block: BlockId) {
@@ -193,7 +201,7 @@ impl Writer {
 
 impl Names {
     #[inline]
-    fn write_use(&self, out: &mut Vec<u8>, ir: &Ir, value: ValueId) {
+    pub(super) fn write_use(&self, out: &mut Vec<u8>, ir: &Ir, value: ValueId) {
         out.push(b'%');
         self.write(out, value);
         if self.is_grouped(value) {
@@ -213,6 +221,10 @@ pub fn print(machine: &mut Machine, op: OpId, options: PrintOptions, output: Out
     machine.w().output = Some(output);
     if is_top {
         machine.w().printer.alias_definitions();
+    }
+    if options.generic {
+        let (names, unit) = (machine.w().names.clone(), ir.ancestors(op).find(|&outer| ir.is(outer, Traits::ISOLATED)));
+        Namer::default().name_all_apart(machine, &names, unit.unwrap_or(op))?;
     } else if ir.count(op, Role::Result) + ir.count(op, Role::Operand) > 0 || !ir.is(op, Traits::ISOLATED) {
         machine.name_around(op)?;
     }
@@ -259,6 +271,9 @@ impl<'a> Machine<'a> {
 
     /// Finds the affine maps and resources in the text, by printing each op that may have one.
     fn collect_prelude(&mut self, top: OpId, options: PrintOptions, names: &Arc<Names>) -> Res<Prelude> {
+        if !rewright_attrs::any_needs_prelude() {
+            return Ok(Prelude::default());
+        }
         let ir: &'a Ir = self.ir;
         let roots: Vec<OpId> =
             std::iter::once(top).chain(ir.walk_where(top, |op| ir.is(op, Traits::SYMBOL_TABLE))).collect();
@@ -319,7 +334,7 @@ impl<'a> Machine<'a> {
     fn write_op(&mut self, op: OpId) -> Res<()> {
         let ir = self.ir;
         self.tick()?;
-        if ir.is(op, Traits::ISOLATED) {
+        if ir.is(op, Traits::ISOLATED) && !self.w().options.generic {
             self.name_unit(op)?;
         }
         if self.w().options.marked {
@@ -334,13 +349,20 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn write_unnamed_op(&mut self, op: OpId) -> Res<()> {
-        let (ir, def, writer) = (self.ir, self.ir.def(op), self.w());
-        let format = def.formats.first().filter(|format| !format.0.is_empty());
-        if writer.options.generic || (format.is_none() && def.hooks.print.is_none()) {
-            return self.write_generic(op);
+        let (def, writer) = (self.ir.def(op), self.w());
+        if writer.options.generic
+            || (def.hooks.print.is_none() && def.formats.first().is_none_or(|format| format.0.is_empty()))
+        {
+            return self.write_by_template(op, Self::write_generic);
         }
-        let short = def.name.strip_prefix(writer.dialect).and_then(|rest| rest.strip_prefix('.'));
-        writer.text(short.filter(|short| !short.contains('.')).unwrap_or(&def.name));
+        let is_at_home = writer.dialect.len() == def.prefix && def.name.starts_with(writer.dialect);
+        writer.text(if is_at_home { &def.name[def.prefix + 1..] } else { &def.name });
+        self.write_by_template(op, Self::write_custom)
+    }
+
+    fn write_custom(&mut self, op: OpId) -> Res<()> {
+        let (ir, def) = (self.ir, self.ir.def(op));
+        let format = def.formats.first();
         let written = match (def.hooks.print, format) {
             (Some(hook), _) => self.call(hook, &[op.into(), Val::Printer]).map(drop),
             (_, format) => self.write_elements(op, format.map_or(&[], |format| &format.0)),
@@ -458,7 +480,8 @@ impl<'a> Machine<'a> {
         }
         self.w().flush()?;
         let Some(mut own) = self.writer.take() else { return Ok(()) };
-        let due = Mutex::new((0, BTreeMap::new(), own.output.take()));
+        let (due, advanced) = (Mutex::new((0, BTreeMap::new(), own.output.take())), Condvar::new());
+        let lead = 4 * crate::parallel::threads();
         let (options, indent, dialect, names, prelude) =
             (own.options, own.indent, own.dialect, &own.names, &own.printer.prelude);
         let start = |machine: &mut Machine<'a>| {
@@ -466,16 +489,20 @@ impl<'a> Machine<'a> {
             (writer.indent, writer.dialect) = (indent, dialect);
         };
         let write_piece = |machine: &mut Machine<'a>, (): &mut (), piece: usize| {
-            machine.write_run(starts[piece], starts.get(piece + 1).copied().unwrap_or(end))?;
+            let written = machine.write_run(starts[piece], starts.get(piece + 1).copied().unwrap_or(end));
             let text = machine.w().printer.take();
             machine.w().printer.out.reserve(text.len().min(PIECE));
-            let (next, waiting, output) = &mut *due.lock();
-            waiting.insert(piece, text);
+            let mut due = due.lock();
+            let (next, waiting, output) = &mut *due;
+            waiting.extend(written.is_ok().then_some((piece, text)));
             while let Some(text) = waiting.remove(next) {
                 output.iter_mut().try_for_each(|output| output.put(&text))?;
                 *next += 1;
             }
-            Ok(())
+            advanced.notify_all();
+            // A thread that is far ahead waits, so that little text is held. It gives up in case the other has failed.
+            advanced.wait_while_for(&mut due, |due| piece > due.0 + lead, Duration::from_millis(100));
+            written
         };
         let result = self.for_each(starts.len(), true, start, write_piece);
         own.output = due.into_inner().2;
