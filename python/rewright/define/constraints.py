@@ -6,6 +6,24 @@ from collections.abc import Sequence
 
 from rewright.ir import DYNAMIC, Type, i1
 
+__all__ = [
+    "any_float",
+    "any_memref",
+    "any_shaped",
+    "any_tensor",
+    "any_vector",
+    "bool_like",
+    "bools_of",
+    "compatible_shapes",
+    "fixed_width_integer_like",
+    "float_like",
+    "integer_like",
+    "integer_or_index",
+    "ranked_memref",
+    "ranked_tensor",
+    "signless_integer",
+]
+
 
 def signless_integer(type: Type) -> bool:
     return type.is_signless

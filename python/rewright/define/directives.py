@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from rewright.define.text import Directive, Name, Parser, Printer
 from rewright.ir import DYNAMIC, Invalid, Value
 
+__all__ = ["MixedList", "join_mixed", "parse_assignments", "parse_mixed", "print_assignments", "split_mixed"]
+
 
 class MixedList(Directive):
     """`custom<MixedList>($values, $integers)` is `[%a, 4, %b]`. The integers hold `DYNAMIC` for each value."""
