@@ -189,7 +189,10 @@ class ExpressionCompiler(Assembler):
         return self.produce(target, "member", self.value(node.value), node.attr)
 
     def Subscript(self, node: ast.Subscript, target: Operand | None) -> Operand:
-        whole, index = self.value(node.value), node.slice
+        owner, index = node.value, node.slice
+        if isinstance(owner, ast.Attribute) and not isinstance(index, ast.Slice) and self.static(owner) is _UNKNOWN:
+            return self.produce(target, "item", self.value(owner.value), owner.attr, self.value(index))
+        whole = self.value(owner)
         if not isinstance(index, ast.Slice):
             return self.produce(target, "binary", "getitem", whole, self.value(index))
         bounds = (

@@ -12,8 +12,9 @@ _LARGEST_ROTATED_CONSTANT = 1 << 20
 
 def _rotated(source: Value, amount: int, like: Rotate) -> Value | Op:
     """A rotation by a constant, reduced modulo the length. The shift has the type of `like`'s if it fits there."""
-    if like.length > 0:
-        amount %= like.length
+    length = like.length
+    if length > 0:
+        amount %= length
     if amount == 0:
         return source
     type: Type = like.shift.type
@@ -55,7 +56,8 @@ def combine_rotations(op: Rotate) -> Replacement:
 def normalize_rotation(op: Rotate) -> Replacement:
     """rotate(t, 0) = t, and rotate(t, k) = rotate(t, k mod n)"""
     amount = op.shift.constant()
-    require(amount == 0 or (op.length > 0 and not 0 < amount < op.length))
+    length = op.length
+    require(not 0 < amount < length and (amount == 0 or length > 0))
     require(not op.shift.type.is_shaped)
     return _rotated(op.tensor, amount, op)
 

@@ -344,7 +344,7 @@ fn apply(machine: &mut Machine, op: OpId, rule: Option<&Rule>, function: &'stati
         Some(rule) => {
             let mut frame = machine.new_frame();
             frame.push(op.into());
-            frame.extend(rule.options.iter().map(|option| option.thaw()));
+            rule.options.iter().for_each(|option| frame.push(machine.thaw(option)));
             if rule.staged { machine.invoke(function, frame, &[])? } else { host().call(machine, function, &frame)? }
         }
     };

@@ -78,12 +78,18 @@ fn leading_guards(code: &Code, root: &'static Class) -> Res<SmallVec<[(u32, Need
     let held = |operands: &[Option<u32>], source: Operand| operands.get(usize::from(source.0)).copied().flatten();
     for (at, instr) in code.instrs.iter().enumerate() {
         let (to, operand) = match instr {
-            Instr::Member(to, Operand(0), name) => {
-                (to, if let Member::Operand(index) = root.member(*name)? { Some(*index) } else { None })
+            Instr::Member(to, Operand(0), site) => {
+                (to, if let Member::Operand(index) = root.member(site.name)? { Some(*index) } else { None })
             }
+            Instr::Item(to, Operand(0), site, index) if site.name.as_str() == "operands" => (
+                to,
+                code.constant(*index)
+                    .and_then(|index| index.natural().ok())
+                    .filter(|_| matches!(root.member(site.name), Ok(Member::Property(_)))),
+            ),
             Instr::Move(to, from) => (to, held(&operands, *from)),
-            Instr::Method(to, object, name, args) => {
-                let need = match (name.as_str(), args.operands.first().and_then(|&kind| code.constant(kind))) {
+            Instr::Method(to, object, site, args) => {
+                let need = match (site.name.as_str(), args.operands.first().and_then(|&kind| code.constant(kind))) {
                     ("constant", _) => Some(Need::Constant),
                     ("match", Some(Val::Class(kind))) => Some(Need::Kind(kind.id)),
                     ("match", _) => None,
@@ -99,6 +105,8 @@ fn leading_guards(code: &Code, root: &'static Class) -> Res<SmallVec<[(u32, Need
             }
             Instr::Reject => continue,
             Instr::Member(to, ..)
+            | Instr::Item(to, ..)
+            | Instr::IsInstance(to, ..)
             | Instr::Binary(to, ..)
             | Instr::Not(to, _)
             | Instr::Load(to, _)

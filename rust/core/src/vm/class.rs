@@ -90,13 +90,34 @@ impl MemberName {
     }
 }
 
+/// A member's name at one place in the code, with what it was for the first class that came by.
+pub struct Site {
+    pub name: MemberName,
+    first: OnceLock<(u32, &'static Member)>,
+}
+
+impl Site {
+    pub fn new(name: &str) -> Box<Site> {
+        Box::new(Site { name: MemberName::new(name), first: OnceLock::new() })
+    }
+
+    #[inline(always)]
+    pub fn member(&self, class: u32) -> Res<&'static Member> {
+        match self.first.get() {
+            Some(&(known, member)) if known == class => Ok(member),
+            Some(_) => Class::by_id(class).member(self.name),
+            None => Class::by_id(class).member(self.name).inspect(|&member| _ = self.first.set((class, member))),
+        }
+    }
+}
+
 type Page = Box<[OnceLock<Member>; PAGE]>;
 
 pub struct Class {
     pub id: u32,
     pub name: String,
-    /// All its ancestors.
-    bases: Vec<u32>,
+    /// A bit for the id of each ancestor.
+    lineage: Box<[u64]>,
     /// The class that the host knows it as. That is `Op` for an op without a definition.
     pub host_class: u32,
     pub dialect_def: OnceLock<&'static DialectDef>,
@@ -116,7 +137,16 @@ impl Class {
         let id = COUNT.fetch_add(1, Ordering::Relaxed);
         let Some(entry) = CLASSES.get(id as usize) else { return usage("too many kinds of op") };
         let (name, host_class) = (name.into(), host_class.unwrap_or(id));
-        let class = Class { id, name, bases, host_class, dialect_def: OnceLock::new(), members: OnceLock::new() };
+        let mut lineage = vec![0; bases.iter().max().map_or(0, |&last| last as usize / 64 + 1)];
+        bases.into_iter().for_each(|base| lineage[base as usize / 64] |= 1 << (base % 64));
+        let class = Class {
+            id,
+            name,
+            lineage: lineage.into(),
+            host_class,
+            dialect_def: OnceLock::new(),
+            members: OnceLock::new(),
+        };
         let class: &'static Class = Box::leak(Box::new(class));
         entry.store(std::ptr::from_ref(class).cast_mut(), Ordering::Release);
         Ok(class)
@@ -130,7 +160,7 @@ impl Class {
 
     #[inline]
     pub fn is_a(&self, other: u32) -> bool {
-        self.id == other || self.bases.contains(&other)
+        self.id == other || self.lineage.get(other as usize / 64).is_some_and(|bits| bits >> (other % 64) & 1 != 0)
     }
 
     #[inline(always)]

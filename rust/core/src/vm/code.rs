@@ -1,6 +1,7 @@
 //! The instructions, and how they are read from what the host's compiler made.
 
-use super::{Frozen, MemberName, Operator, Plain, Val, builtin};
+use super::prims::Primitive;
+use super::{Body, Frozen, Function, Operator, Plain, Site, Val, builtin};
 use crate::fault::{Res, usage};
 use rewright_attrs::Attr;
 
@@ -31,9 +32,14 @@ pub enum Instr {
     Jump(u32),
     /// Jumps if the operand's truth is as given.
     Branch(Operand, bool, u32),
-    Member(Register, Operand, MemberName),
+    Member(Register, Operand, Box<Site>),
+    /// `object.name[index]`, which need not make the tuple.
+    Item(Register, Operand, Box<Site>, Operand),
+    /// A call of a known primitive, with exactly its arguments.
+    Primitive(Register, &'static Primitive, Box<[Operand]>),
+    IsInstance(Register, Operand, Operand),
     Call(Register, Operand, Box<Args>),
-    Method(Register, Operand, MemberName, Box<Args>),
+    Method(Register, Operand, Box<Site>, Box<Args>),
     Sequence(Register, u32, Box<[Operand]>),
     /// Takes the item that the counter points to and advances, or jumps if there is none.
     Next {
@@ -82,12 +88,13 @@ impl Instr {
             ("not", [to, from]) => Instr::Not(register(to)?, operand(from)?),
             ("jump", [target]) => Instr::Jump(target.natural()?),
             ("branch", [test, when, target]) => Instr::Branch(operand(test)?, when.truth()?, target.natural()?),
-            ("member", [to, object, name]) => {
-                Instr::Member(register(to)?, operand(object)?, MemberName::new(name.text()?))
+            ("member", [to, object, name]) => Instr::Member(register(to)?, operand(object)?, Site::new(name.text()?)),
+            ("item", [to, object, name, index]) => {
+                Instr::Item(register(to)?, operand(object)?, Site::new(name.text()?), operand(index)?)
             }
             ("call", [to, callee, a, b, c]) => Instr::Call(register(to)?, operand(callee)?, args(a, b, c)?),
             ("method", [to, object, name, a, b, c]) => {
-                Instr::Method(register(to)?, operand(object)?, MemberName::new(name.text()?), args(a, b, c)?)
+                Instr::Method(register(to)?, operand(object)?, Site::new(name.text()?), args(a, b, c)?)
             }
             ("tuple", [to, items]) => Instr::Sequence(register(to)?, builtin::TUPLE, items.each(operand)?),
             ("list", [to, items]) => Instr::Sequence(register(to)?, builtin::LIST, items.each(operand)?),
@@ -112,12 +119,35 @@ impl Code {
             Frozen::Plain(plain) => Ok(plain),
             _ => value.expected("a plain constant"),
         };
-        Ok(Code {
+        let mut code = Code {
             instrs: instrs.each(Instr::load)?,
             lines: lines.each(Val::natural)?,
             constants: constants.each(constant)?,
             registers: registers.natural()? as usize,
-        })
+        };
+        for index in 0..code.instrs.len() {
+            if let Some(direct) = code.direct_call(&code.instrs[index]) {
+                code.instrs[index] = direct;
+            }
+        }
+        Ok(code)
+    }
+
+    fn direct_call(&self, instr: &Instr) -> Option<Instr> {
+        let Instr::Call(to, callee, args) = instr else { return None };
+        let Val::Function(Function { body: Body::Primitive(primitive), signature, .. }) = self.constant(*callee)?
+        else {
+            return None;
+        };
+        let is_exact = args.keywords.is_empty()
+            && !args.spread
+            && !signature.variadic
+            && signature.parameters.len() == args.operands.len();
+        match (primitive.name, &*args.operands) {
+            _ if !is_exact => None,
+            ("Builtins.isinstance", &[value, kinds]) => Some(Instr::IsInstance(*to, value, kinds)),
+            _ => Some(Instr::Primitive(*to, primitive, args.operands.clone())),
+        }
     }
 
     pub fn constant(&self, operand: Operand) -> Option<&Val> {

@@ -28,6 +28,7 @@ pub struct Machine<'a> {
     pub(super) thawed: HashMap<*const Frozen, Val>,
     type_results: HashMap<(u32, Attr), Val>,
     recalled: HashMap<(u32, Val), Val>,
+    made: HashMap<(u8, Attr, i64), Attr>,
     is_helper: bool,
     ticks: u32,
     last_poll: Option<Instant>,
@@ -58,6 +59,7 @@ impl<'a> Machine<'a> {
             spare_frames: Vec::new(),
             thawed: HashMap::default(),
             type_results: HashMap::default(),
+            made: HashMap::default(),
             recalled: HashMap::default(),
             is_helper,
             ticks: 0,
@@ -118,6 +120,18 @@ impl<'a> Machine<'a> {
             other => return other.expected("a value"),
         };
         Ok(id)
+    }
+
+    /// Remembers an attribute by what it is made from, which spares the interner's locks.
+    #[inline]
+    pub(super) fn made_once(&mut self, key: (u8, Attr, i64), make: impl FnOnce() -> Res<Attr>) -> Res<Attr> {
+        if let Some(&known) = self.made.get(&key) {
+            return Ok(known);
+        }
+        if self.made.len() > 1 << 12 {
+            self.made.clear();
+        }
+        make().inspect(|&attr| _ = self.made.insert(key, attr))
     }
 
     /// Calls a function of one type or attribute, or remembers what it gave.

@@ -8,9 +8,10 @@ mod interpret;
 mod machine;
 mod operators;
 pub mod prims;
+mod slot;
 mod val;
 
-pub use class::{Class, Member, MemberName, builtin};
+pub use class::{Class, Member, MemberName, Site, builtin};
 pub use code::{Args, Code, Instr, Operand};
 pub use function::{Body, Function, Signature};
 pub use host::{Host, host, install};

@@ -75,6 +75,25 @@ fn small(operator: Operator, a: i64, b: i64) -> Option<Val> {
     }))
 }
 
+/// For the masks and bounds of 64-bit types, which are just past `small`.
+fn medium(operator: Operator, a: &Val, b: &Val) -> Option<Val> {
+    let read = |value: &Val| if let Val::Big(big) = value { big.to_i128() } else { value.int().ok().map(i128::from) };
+    let (a, b) = (read(a)?, read(b)?);
+    let result = match operator {
+        Add => a.checked_add(b)?,
+        Sub => a.checked_sub(b)?,
+        Mul => a.checked_mul(b)?,
+        Mod if b > 0 => a.rem_euclid(b),
+        ShiftLeft if (0..128).contains(&b) && (a << b) >> b == a => a << b,
+        ShiftRight if b >= 0 => a >> b.min(127),
+        And => a & b,
+        Or => a | b,
+        Xor => a ^ b,
+        _ => return None,
+    };
+    Some(i64::try_from(result).map_or_else(|_| Val::Big(BigInt::from(result).into()), Val::Int))
+}
+
 fn large(operator: Operator, a: BigInt, b: BigInt) -> Res<Val> {
     let amount = |bits_each: u64| match b.to_u32() {
         Some(amount) if u64::from(amount) * bits_each <= MAX_BITS => Ok(amount),
@@ -176,13 +195,23 @@ fn repeats(length: usize, times: &Val) -> Res<usize> {
 }
 
 impl Machine<'_> {
-    #[inline(always)]
     pub fn binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Res<Val> {
-        if let (Val::Int(a), Val::Int(b)) = (a, b)
-            && let Some(result) = small(operator, *a, *b)
-        {
-            return Ok(result);
+        self.quick_binary(operator, a, b).map_or_else(|| self.slow_binary(operator, a, b), Ok)
+    }
+
+    /// The usual cases, which give a bool or a small integer.
+    #[inline(always)]
+    pub(super) fn quick_binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Option<Val> {
+        match (operator, a, b) {
+            (Is, _, Val::None) => Some(Val::Bool(a.is_none())),
+            (_, Val::Int(a), Val::Int(b)) => small(operator, *a, *b),
+            (Eq | Ne, Val::Attr(a), Val::Attr(b)) => Some(Val::Bool((a == b) == (operator == Eq))),
+            _ => None,
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn slow_binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Res<Val> {
         match operator {
             Eq | Ne if !matches!(a, Val::Lane(..) | Val::WideLane(_)) => {
                 self.saw_context |= matches!(a, Val::Value(_));
@@ -206,7 +235,9 @@ impl Machine<'_> {
             (And | Or | Xor, Val::Bool(a), Val::Bool(b)) => {
                 Val::Bool(small(operator, i64::from(*a), i64::from(*b)) == Some(Val::Int(1)))
             }
-            _ if is_integer(a) && is_integer(b) && operator != TrueDiv => large(operator, a.big()?, b.big()?)?,
+            _ if is_integer(a) && is_integer(b) && operator != TrueDiv => {
+                medium(operator, a, b).map_or_else(|| large(operator, a.big()?, b.big()?), Ok)?
+            }
             (_, Val::Float(_), _) | (_, _, Val::Float(_)) | (TrueDiv, ..)
                 if a.class_without_ir() <= Some(builtin::FLOAT) =>
             {

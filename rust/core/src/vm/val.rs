@@ -14,6 +14,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
+#[repr(u8)]
 pub enum Val {
     #[default]
     None,
@@ -185,11 +186,23 @@ impl Val {
     }
 
     pub fn tuple<T: Into<Val>>(items: impl IntoIterator<Item = T>) -> Val {
-        Val::sequence(builtin::TUPLE, items.into_iter().map(Into::into).collect())
+        Val::collected(builtin::TUPLE, items)
     }
 
     pub fn list<T: Into<Val>>(items: impl IntoIterator<Item = T>) -> Val {
-        Val::sequence(builtin::LIST, items.into_iter().map(Into::into).collect())
+        Val::collected(builtin::LIST, items)
+    }
+
+    /// Fills the sequence where it will stay.
+    #[inline(always)]
+    pub fn collected<T: Into<Val>>(class: u32, items: impl IntoIterator<Item = T>) -> Val {
+        let seq = Rc::new(Seq { class, items: RefCell::default() });
+        let mut filling = seq.items.borrow_mut();
+        for item in items {
+            filling.push(item.into());
+        }
+        drop(filling);
+        Val::Seq(seq)
     }
 
     pub fn mapping(class: u32, entries: impl IntoIterator<Item = (Val, Val)>) -> Val {
@@ -240,10 +253,13 @@ impl Val {
         if self.is_none() { Ok(None) } else { read(self).map(Some) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn truth(&self) -> Res<bool> {
+        if let Val::Bool(value) = self { Ok(*value) } else { self.other_truth() }
+    }
+
+    fn other_truth(&self) -> Res<bool> {
         Ok(match self {
-            Val::Bool(value) => *value,
             Val::None => false,
             Val::Int(value) => *value != 0,
             Val::Float(value) => *value != 0.0,

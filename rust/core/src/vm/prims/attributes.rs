@@ -202,6 +202,10 @@ fn substitute(expression: Attr, dims: &[Attr], symbols: &[Attr]) -> Attr {
     }
 }
 
+fn number(value: &Val, ty: Attr) -> Res<Attr> {
+    Attr::from_number(ty, &value.number(ty)?).map_or_else(|| usage(format!("there are no constants of type {ty}")), Ok)
+}
+
 fn shape(dimensions: &Val) -> Res<Box<[i64]>> {
     dimensions.each(Val::int)
 }
@@ -263,19 +267,19 @@ primitives! { ALL, contextual: false;
     "Type.inputs" (_, ty) => part!(ty, Data::FunctionType { inputs, .. } => all(inputs));
     "Type.results" (_, ty) => part!(ty, Data::FunctionType { results, .. } => all(results));
     "Type.part" (_, ty) => part!(ty, Data::ComplexType(part) => *part);
-    "Type.with_element" (_, ty, element) => {
+    "Type.with_element" (m, ty, element) => m.made_once((0, ty.attr()?, element.attr()?.0.into()), || {
         let result = ty.attr()?.with_element(element.ty()?);
-        rewright_attrs::check(result.data()).or_else(usage).map(|()| result)?
-    };
+        rewright_attrs::check(result.data()).or_else(usage).map(|()| result)
+    })?;
     "Type.with_shape" (_, ty, dimensions) => with_shape(ty.attr()?, shape(dimensions)?)?;
     "Strided.strides" (_, layout) => part!(layout, Data::Strided { strides, .. } => Val::tuple(strides.iter().copied()));
     "Strided.offset" (_, layout) => part!(layout, Data::Strided { offset, .. } => *offset);
 
     "parse_attribute" (_, text) => parsed(text, |parser| parser.attribute())?;
     "parse_type" (_, text) => parsed(text, |parser| parser.ty())?;
-    "number" (_, value, ty) => match Attr::from_number(ty.ty()?, &value.number(ty.ty()?)?) {
-        None => return usage(format!("there are no constants of type {}", ty.ty()?)),
-        attr => attr,
+    "number" (m, value, ty) => match value {
+        Val::Int(small) => m.made_once((1, ty.attr()?, *small), || number(value, ty.ty()?))?,
+        _ => number(value, ty.ty()?)?,
     };
     "dense" (_, values, ty) => {
         let numbers: Vec<_> = values.each(|value| value.number(ty.ty()?))?;
@@ -293,9 +297,9 @@ primitives! { ALL, contextual: false;
         caller => made(Data::CallSiteLoc { callee: callee.attr()?, caller })?,
     };
     "strided" (_, strides, offset) => made(Data::Strided { strides: shape(strides)?, offset: offset.int()? })?;
-    "integer_type" (_, width, signed) => {
+    "integer_type" (m, width, signed) => {
         let sign = signed.optional(Val::truth)?.map_or(Sign::Signless, |signed| if signed { Sign::Signed } else { Sign::Unsigned });
-        made(Data::IntType { width: width.natural()?, sign })?
+        m.made_once((2 + sign as u8, Attr::NONE, width.int()?), || made(Data::IntType { width: width.natural()?, sign }))?
     };
     "tensor_type" (_, dimensions, element, encoding) => {
         made(Data::TensorType { shape: dimensions.optional(shape)?, element: element.ty()?, encoding: optional(encoding)? })?

@@ -19,8 +19,15 @@ impl Machine<'_> {
         if self.ir.is_erased(op) { self.erased(op) } else { Ok(op) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn live_value(&self, value: &Val) -> Res<ValueId> {
+        match *value {
+            Val::Value(value) if self.ir.definer(value).some().is_some_and(|op| !self.ir.is_erased(op)) => Ok(value),
+            _ => self.other_live_value(value),
+        }
+    }
+
+    fn other_live_value(&self, value: &Val) -> Res<ValueId> {
         let value = self.value(value)?;
         match self.ir.definer(value) {
             OpId::NONE if self.ir.block(self.ir.block_of(value)).flags.get() & ERASED != 0 => {
