@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ Binary = Wrapping | arith.ShLI | RightShift | arith.Division | IntExtremum
 Consumer = arith.CmpI | IntToFloat
 """The type of its result does not depend on the width of its operands."""
 
-_UNSIGNED = MappingProxyType(
+_UNSIGNED: Mapping[type[Op], type[Op]] = MappingProxyType(
     {
         arith.DivSI: arith.DivUI,
         arith.FloorDivSI: arith.DivUI,

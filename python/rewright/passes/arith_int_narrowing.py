@@ -125,7 +125,7 @@ def extend_after_move(op: Unary) -> Replacement:
     """move(ext(a)) = ext(move(a))"""
     extension = op.operands[0].match(arith.Extension)
     source = extension.operand
-    narrow = op.rebuild((source,) + op.operands[1:], op.type.with_element(source.type.element))
+    narrow = op.rebuild([source, *op.operands[1:]], op.type.with_element(source.type.element))
     return type(extension)(narrow, type=op.type)
 
 
