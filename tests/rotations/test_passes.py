@@ -93,6 +93,16 @@ def test_unrolling_keeps_to_its_budget(limit, budget, reason):
     assert reason in remarks if reason else not remarks
 
 
+def test_a_recurrence_is_not_spelled_out_in_rotations():
+    w = Writer(random.Random(0), 32)
+
+    def step(i, total):
+        return w.op("addi", w.op("muli", total, w.extract("%y", i), "i16"), w.extract("%x", i), "i16")
+
+    module, remarks = optimized(w.finish(None, (w.loop(0, 32, 1, "%s", "i16", step), "i16")).text)
+    assert measure(module)["rotations"] == 0 and "depends on earlier ones" in remarks
+
+
 def test_figures():
     text = (DATA / "fhe" / "product_16.mlir").read_text()
     assert list(measure(rewright.parse(text)).values()) == [0, 16, 0, 15]

@@ -29,7 +29,7 @@ def optimized(kernel, pipeline):
 def draw(kind, seed):
     rng = random.Random(seed)
     length = rng.randint(2, 20 if kind is kernels.tangle or seed % 3 == 0 else 130)
-    return kind(kernels.Writer(rng, length, rng.choice(["i16", "i16", "i32", "i64"])))
+    return kind(kernels.Writer(rng, length, rng.choice(["i8", "i16", "i32", "i64"])))
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -46,7 +46,7 @@ class Lifter:
 
     def __init__(self, graph: Graph, budget: int, reassociate_floats: bool) -> None:
         self._steps = budget
-        self._budget = Budget(budget, f"unrolling it would exceed the budget of {budget} ops")
+        self._budget = Budget(budget, f"following it slot by slot would exceed the budget of {budget} ops")
         self.expressions = Expressions(graph, self._budget, reassociate_floats)
         self._symbols: dict[Value, Symbol] = {}
         self._cost, self._obstacle, self._depth = Cost(), "", 0

@@ -9,13 +9,12 @@ from rewright.dialects import tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Block, Op, Value, before
 from rewright.passes._rotations.emitting import Emitter
-from rewright.passes._rotations.graph import Graph, Refusal
+from rewright.passes._rotations.graph import Graph, Refusal, reachable
 from rewright.passes._rotations.lifting import Cost, Lifted, Lifter
 from rewright.passes._rotations.planning import Demand, Plan, plan
 from rewright.rewrite import Scope
 
 DEFAULT_BUDGET = 300_000
-_MOST_ROTATIONS_AT_EQUAL_COST = 2
 
 
 def reschedule(scope: Scope, budget: int, reassociate_floats: bool, only: Container[Op] | None = None) -> None:
@@ -104,6 +103,7 @@ class _Block:
         if not any(old) or not outputs:
             return None
         loops = [op for op in piece if op.regions]
+        blamed = loops or [op for op in piece if self.lifted[op].cost.accesses][:1]
         try:
             wanted = []
             for value in outputs:
@@ -111,15 +111,22 @@ class _Block:
                 wanted.append((node, Demand(offset, not value.type.is_tensor)))
             new = plan(self.graph, wanted)
         except Refusal as refusal:
-            accesses = [op for op in piece if self.lifted[op].cost.accesses]
-            self.reasons.update(dict.fromkeys(loops or accesses[:1], str(refusal)))
+            self.reasons.update(dict.fromkeys(blamed, str(refusal)))
             return None
-        is_as_good = sum(new.cost) == sum(old) and new.cost.rotations <= old.rotations + _MOST_ROTATIONS_AT_EQUAL_COST
-        if sum(new.cost) < sum(old) or (is_as_good and new.cost.accesses < old.accesses):
+        if _is_better(new.cost, old, max(node.length for node in reachable(new.outputs))):
             return outputs, new
-        for op in loops:
-            self.reasons[op] = self.lifted[op].obstacle or "whole-tensor code would take no fewer rotations"
+        for op in blamed if new.cost != old else loops:
+            self.reasons[op] = self.lifted[op].obstacle or (
+                f"whole-tensor code would take {new.cost.rotations} rotations and {new.cost.accesses} slot accesses, "
+                f"against {old.rotations} and {old.accesses}"
+            )
         return None
+
+
+def _is_better(new: Cost, old: Cost, length: int) -> bool:
+    """Never dearer. To trade slot accesses for rotations nearly one for one is no gain, unless they are few."""
+    allowed = max(length.bit_length(), (old.accesses - new.accesses) * 3 // 4)
+    return (sum(new), new.accesses) < (sum(old), old.accesses) and new.rotations - old.rotations <= allowed
 
 
 def _used_by(op: Op) -> list[Value]:

@@ -70,7 +70,8 @@ class Scheduler:
         may_recurse = self._effort > 0
         if len(offsets) > 2 and len(sources) == 1 and (window := self._windowed(terms, offsets, may_recurse)):
             yield window[0]
-            if window[1] and not self.eager:
+            # Up to four terms, rotating each may be as cheap as a window and the rotation that puts it in place.
+            if window[1] and not (self.eager and len(offsets) <= 4):
                 return
         yield self._direct(terms)
         if len(offsets) <= 3 or all(len(weights) == 1 for weights in sources.values()):
