@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from rewright.define import (
     Commutative,
-    ConstantLike,
     DialectType,
     Lanes,
     Operand,
@@ -32,7 +31,7 @@ from rewright.staging import Replacement, pattern, require, rule
 
 
 class Sat(DialectType, name="sat.uint"):
-    """`!sat.uint<i8>`, or `!sat.uint<vector<4xi8>>`."""
+    """`!sat.uint<i8>`, or `!sat.uint<vector<4xi8>>`: pixels or samples, of up to 16 bits."""
 
     bits = Parameter("type")
 
@@ -42,7 +41,7 @@ class Sat(DialectType, name="sat.uint"):
 
 
 def saturating_integer(type: Type) -> bool:
-    return isinstance(type, Sat) and type.bits.element.is_integer
+    return isinstance(type, Sat) and type.bits.element.is_integer and type.bits.width <= 16 and not type.bits.is_tensor
 
 
 def bits_of(type: Type) -> Type:
@@ -130,7 +129,7 @@ def add_tables(op: Add) -> Replacement:
     """Adds two constant vectors."""
     tables = [operand.match(Wrap).operand.literal for operand in op.operands]
     bits = bits_of(op.type)
-    require(bits.is_shaped and bits.width in (8, 16, 32, 64) and None not in tables)
+    require(bits.is_shaped and bits.width in (8, 16) and None not in tables)
     import numpy as np
 
     lhs, rhs = (table.to_numpy().view(f"uint{bits.width}") for table in tables)
@@ -141,35 +140,41 @@ def add_tables(op: Add) -> Replacement:
 
 
 class AtMost(NamedTuple):
-    """No lane is above `limit`, read as unsigned. None is no limit."""
+    """No lane is above `limit`, read as unsigned."""
 
-    limit: int | None
+    width: int
+    limit: int
 
     @classmethod
     def unknown(cls, value: Value) -> AtMost:
-        return AtMost(None)
+        bits = bits_of(value.type) if isinstance(value.type, Sat) else value.type
+        return AtMost(bits.width, largest(bits))
 
     def join(self, other: AtMost) -> AtMost:
-        return AtMost(None if self.limit is None or other.limit is None else max(self.limit, other.limit))
+        return AtMost(self.width, max(self.limit, other.limit))
 
     def widen(self, newer: AtMost) -> AtMost:
-        return AtMost(None)
+        return AtMost(self.width, (1 << self.width) - 1)
+
+    def holds(self, number: int) -> bool:
+        """What the fact claims. `rewright prove` checks the transfer functions against it."""
+        return number % (1 << self.width) <= self.limit
 
     def __str__(self) -> str:
-        return "any" if self.limit is None else f"at most {self.limit}"
+        return "any" if self.limit == (1 << self.width) - 1 else f"at most {self.limit}"
 
 
 class Ceiling(ForwardAnalysis[AtMost], name="sat-ceiling", lattice=AtMost):
     """An upper limit for each unsigned value."""
 
     @transfer
-    def literal(op: ConstantLike) -> AtMost:
+    def literal(op: arith.Constant) -> AtMost:
         require(op.type.element.is_integer)
-        return AtMost(op.result.constant() & largest(op.type))
+        return AtMost(op.type.width, op.result.constant() & largest(op.type))
 
     @transfer
     def mask(op: arith.AndI, lhs: AtMost, rhs: AtMost) -> AtMost:
-        return AtMost(min([fact.limit for fact in (lhs, rhs) if fact.limit is not None], default=None))
+        return AtMost(lhs.width, min(lhs.limit, rhs.limit))
 
     @transfer
     def same_bits(op: Wrap | Unwrap, operand: AtMost) -> AtMost:
@@ -177,8 +182,7 @@ class Ceiling(ForwardAnalysis[AtMost], name="sat-ceiling", lattice=AtMost):
 
     @transfer
     def add(op: Add, lhs: AtMost, rhs: AtMost) -> AtMost:
-        require(lhs.limit is not None and rhs.limit is not None)
-        return AtMost(min(lhs.limit + rhs.limit, largest(bits_of(op.type))))
+        return AtMost(lhs.width, min(lhs.limit + rhs.limit, largest(bits_of(op.type))))
 
 
 # A pass

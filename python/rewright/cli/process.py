@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -15,9 +16,12 @@ from rewright.pipeline import plugins
 # As a shell reports death by SIGINT and SIGPIPE.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+# Importing dialects makes many objects and no garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         status = _status_of(command)
         if sys.stdout:
