@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from rewright.dialects import affine, scf
 from rewright.dialects.affine.expressions import input_position
 from rewright.ir import AffineExpr, AffineMap, Op, Value
-from rewright.rewrite import Interval
+from rewright.rewrite.lattices import Interval
 from rewright.staging import require
 
 _INDEX_WIDTH = 64

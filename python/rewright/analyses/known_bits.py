@@ -11,7 +11,8 @@ from rewright.dialects import arith
 from rewright.dialects.arith.casts import IndexConversion
 from rewright.dialects.arith.integers import IntExtremum, RightShift
 from rewright.ir import Value
-from rewright.rewrite import ForwardAnalysis, KnownBits, transfer
+from rewright.rewrite import ForwardAnalysis, transfer
+from rewright.rewrite.lattices import KnownBits
 from rewright.staging import require
 
 __all__ = ["KnownBitsAnalysis"]

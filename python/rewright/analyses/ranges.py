@@ -10,7 +10,8 @@ from rewright.dialects import affine, arith, linalg, math, tensor, vector
 from rewright.dialects.arith.casts import IndexConversion
 from rewright.dialects.arith.integers import IntExtremum, RightShift
 from rewright.ir import DYNAMIC, Op, Value
-from rewright.rewrite import ForwardAnalysis, Interval, KnownBits, transfer
+from rewright.rewrite import ForwardAnalysis, transfer
+from rewright.rewrite.lattices import Interval, KnownBits
 from rewright.staging import require
 
 __all__ = ["Ranges"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator, Sequence
 from typing import NoReturn
@@ -26,6 +27,8 @@ FLAGS = {
     "verify-diagnostics": ("verify_diagnostics", "", "Compare diagnostics with `// expected-error {{...}}` comments."),
     "verify-each": ("verify_each", "", "Verify after each pass, and not only after the last."),
     "check": ("check", "", "Run each function before and after each pass, and compare."),
+    "max-steps": ("max_steps", "N", "The ops that one run of a function may execute."),
+    "max-memory": ("max_memory", "N", "The MiB of arrays that one run of a function may hold."),
     "why-not": ("why_not", "RULE", "For each op that the rule was tried on, show the guard that failed."),
     "trace": ("trace", "", "Show each rewrite as a diff."),
     "stats": ("stats", "", "Show each pass's figures, and each rule's firings and time."),
@@ -60,6 +63,8 @@ Flag = tuple[str, str | None]
 
 
 def main() -> NoReturn:
+    # A run makes few cycles, and collecting them takes a tenth of a short one.
+    gc.set_threshold(100_000)
     run_and_exit(lambda: run(sys.argv[1:]))
 
 

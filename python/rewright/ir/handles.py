@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from rewright import _core
 from rewright.ir.attributes import Attribute, Type
 from rewright.ir.primitive import primitive
 
 if TYPE_CHECKING:
+    from types import UnionType
+
     from rewright.ir.op import Op
 
 OpT = TypeVar("OpT", bound="Op")
@@ -72,9 +74,19 @@ class Value(_core.Handle):
     def splat(self) -> Any:
         """Its number if it is a constant scalar or splat, or else None. See `Attribute.splat`."""
 
-    @primitive
-    def match(self, kind: builtins.type[OpT]) -> OpT:
-        """A guard: the defining op, which must be a `kind`."""
+    if TYPE_CHECKING:
+
+        @overload
+        def match(self, kind: builtins.type[OpT]) -> OpT: ...
+        @overload
+        def match(self, kind: UnionType) -> Op: ...
+        def match(self, kind: Any) -> Any: ...
+
+    else:
+
+        @primitive
+        def match(self, kind):
+            """A guard: the defining op, which must be a `kind`. That may be a union, such as `AddI | SubI`."""
 
     @primitive
     def constant(self) -> Any:

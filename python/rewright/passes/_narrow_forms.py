@@ -12,7 +12,7 @@ from rewright.dialects.arith.casts import IntToFloat
 from rewright.dialects.arith.integers import IntExtremum, RightShift
 from rewright.ir import Op, Type, Value
 from rewright.passes._widths import is_integer_like
-from rewright.rewrite import Interval
+from rewright.rewrite.lattices import Interval
 
 Wrapping = arith.AddI | arith.SubI | arith.MulI | arith.AndI | arith.OrI | arith.XOrI
 Binary = Wrapping | arith.ShLI | RightShift | arith.Division | IntExtremum

@@ -6,7 +6,8 @@ from rewright import analyses
 from rewright.dialects import arith, vector
 from rewright.ir import Op, Type, Value, integer_type
 from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
-from rewright.rewrite import Scope, bits_of, define_pass
+from rewright.rewrite import Scope, define_pass
+from rewright.rewrite.lattices import bits_of
 from rewright.staging import Replacement, require, rule
 
 Unary = (

@@ -11,7 +11,8 @@ from rewright.dialects.arith.casts import IndexConversion
 from rewright.ir import Type, Value, integer_type
 from rewright.passes._narrow_forms import Binary, Facts, data_positions, reading, rebuild
 from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
-from rewright.rewrite import Interval, Scope, define_pass
+from rewright.rewrite import Scope, define_pass
+from rewright.rewrite.lattices import Interval
 from rewright.staging import Replacement, require, rule
 
 

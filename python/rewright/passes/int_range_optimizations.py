@@ -7,7 +7,8 @@ from rewright.define import ConstantLike, SymbolTable
 from rewright.dialects import arith
 from rewright.ir import Op, Value, at_start
 from rewright.passes._widths import bit_work, is_integer_like
-from rewright.rewrite import Interval, Scope, define_pass
+from rewright.rewrite import Scope, define_pass
+from rewright.rewrite.lattices import Interval
 from rewright.staging import Replacement, require, rule
 
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from rewright.ir import Value
+from rewright.rewrite.bit_lattices import Interval, KnownBits, bits_of
 from rewright.staging import require
 
-__all__ = ["Flat", "Map", "Set", "product"]
+__all__ = ["Flat", "Interval", "KnownBits", "Map", "Set", "bits_of", "product"]
 
 
 class Flat(NamedTuple):

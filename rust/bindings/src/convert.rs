@@ -1,6 +1,6 @@
 //! Python objects to and from the VM's values.
 
-use crate::errors::error;
+use crate::errors::{OrRaise, error};
 use crate::handles::{Handle, Interned, Item};
 use crate::primitive::Primitive;
 use crate::registry::{class_of, function_of, python_class, python_function};
@@ -10,7 +10,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PySet, PyString, PyTuple, PyType};
 use rewright_core::ir::Ir;
-use rewright_core::vm::{Class, Items, Opaque, Val, builtin};
+use rewright_core::vm::{Class, Items, MAX_ITEMS, Opaque, Val, builtin};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -70,7 +70,17 @@ fn convert(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usize
 
 fn compound(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usize) -> PyResult<Val> {
     let mut items = |object: &Bound<'_, PyAny>| -> PyResult<Items> {
-        object.try_iter()?.map(|item| convert(&item?, module, depth)).collect()
+        let mut items = Items::new();
+        for item in object.try_iter()? {
+            items.push(convert(&item?, module, depth)?);
+            // An iterator may have no end.
+            if items.len() > MAX_ITEMS {
+                return Err(error(object.py(), "Error", "the sequence is too long"));
+            } else if items.len().is_multiple_of(1 << 16) {
+                object.py().check_signals()?;
+            }
+        }
+        Ok(items)
     };
     Ok(if object.is_exact_instance_of::<PyTuple>() {
         Val::sequence(builtin::TUPLE, items(object)?)
@@ -107,7 +117,8 @@ fn compound(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usiz
 }
 
 pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bound<'py, PyAny>> {
-    let all = |items: &[Val]| items.iter().map(|item| to_python(py, item, ir)).collect::<PyResult<Vec<_>>>();
+    let inner = |item: &Val| item.descend(|item| to_python(py, item, ir)).or_raise(py)?;
+    let all = |items: &[Val]| items.iter().map(inner).collect::<PyResult<Vec<_>>>();
     match value {
         Val::None => Ok(py.None().into_bound(py)),
         Val::Bool(value) => value.into_bound_py_any(py),
@@ -134,7 +145,7 @@ pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bo
         Val::Map(map) => {
             let dict = PyDict::new(py);
             for (key, value) in map.entries.borrow().iter() {
-                dict.set_item(to_python(py, key, ir)?, to_python(py, value, ir)?)?;
+                dict.set_item(inner(key)?, inner(value)?)?;
             }
             if map.class == builtin::SET {
                 PyFrozenSet::new(py, dict.keys()).map(Bound::into_any)

@@ -3,6 +3,7 @@
 use crate::errors::error;
 use crate::handles::{Handle, Item};
 use crate::session::{Session, collect_garbage, new_module};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rewright_attrs::Source;
@@ -36,7 +37,7 @@ pub fn parse<'py>(
 
 #[pyfunction]
 pub fn parse_file(py: Python<'_>, path: PathBuf, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
-    let text = py.detach(|| std::fs::read(&path))?;
+    let text = py.detach(|| text::load(&path))?;
     parse_source(py, Source::new(path.to_string_lossy(), text, 1), allow_unregistered)
 }
 
@@ -107,17 +108,19 @@ pub fn to_text(
     local_scope: bool,
     elide: Option<u64>,
 ) -> PyResult<String> {
-    Ok(
-        match print(
-            py,
-            op,
-            PrintOptions { generic, locations, local_scope, elide, marked: false },
-            Output::Memory(Vec::new()),
-        )? {
-            Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-            Output::Stream(_) => String::new(),
-        },
-    )
+    let attempt = |generic| {
+        let options = PrintOptions { generic, locations, local_scope, elide, marked: false };
+        print(py, op, options, Output::Memory(Vec::new()))
+    };
+    // A custom form may rely on what the verifier checks. The generic one can show any op.
+    let output = attempt(generic).or_else(|failure| {
+        let is_invalid = failure.is_instance_of::<PyException>(py) && verify(py, op).is_err();
+        if is_invalid { attempt(true) } else { Err(failure) }
+    });
+    Ok(match output? {
+        Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        Output::Stream(_) => String::new(),
+    })
 }
 
 #[pyfunction]

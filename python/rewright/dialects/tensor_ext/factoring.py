@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rewright.define import Elementwise
+from rewright.dialects import arith
 from rewright.dialects.tensor_ext.ops import Rotate
 from rewright.dialects.tensor_ext.rules import is_uniform, rotated_constant
 from rewright.ir import Op, Value
@@ -37,6 +38,11 @@ def _used_only_by(value: Value, ops: list[Op]) -> bool:
 
 def _tree(root: Op) -> _Tree:
     """A guard: the tree under an op."""
+    operands = root.operands
+    for value in operands:
+        # Most ops fail here, before any list is made.
+        if not value.has_one_use and isinstance(value.op, Elementwise) and value.type.rank:
+            require(operands.count(value) > 1)
     ops: list[Op] = [root]
     rotations: list[Rotate] = []
     position = 0
@@ -78,6 +84,16 @@ def _unrotated(tree: _Tree) -> tuple[Value, ...]:
                 mapping[value] = rotated_constant(value, -tree.shift.constant())
         op.clone(mapping)
     return tuple(mapping[result] for result in tree.ops[0].results)
+
+
+@rule(canonical=True, benefit=2)
+def factor_two_rotations(op: arith.IntBinary | arith.FloatBinary) -> Replacement:
+    """rotate(s, k) op rotate(t, k) = rotate(s op t, k), the commonest case of the next rule"""
+    left = op.lhs.match(Rotate)
+    right = op.rhs.match(Rotate)
+    require(left.shift == right.shift and op.lhs.has_one_use and op.rhs.has_one_use)
+    require(left.block == op.block == right.block and not left.shift.type.is_shaped)
+    return Rotate(op.rebuild([left.tensor, right.tensor]), left.shift)
 
 
 @rule(canonical=True)

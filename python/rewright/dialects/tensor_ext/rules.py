@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rewright.define import ConstantLike
 from rewright.dialects import arith, tensor
 from rewright.dialects.tensor_ext.ops import Rotate
 from rewright.ir import DYNAMIC, Op, Type, Value, index
@@ -18,7 +19,7 @@ def _rotated(source: Value, amount: int, like: Rotate) -> Value | Op:
     if amount == 0:
         return source
     type: Type = like.shift.type
-    if arith.as_signed(amount, type.width) != amount:
+    if (type.width < 8 or not 0 < amount < 128) and arith.as_signed(amount, type.width) != amount:
         require(arith.as_signed(amount, index.width) == amount)
         type = index
     return Rotate(source, arith.constant(amount, type), attributes=like.attributes)
@@ -55,8 +56,10 @@ def combine_rotations(op: Rotate) -> Replacement:
 @rule(canonical=True, benefit=2)
 def normalize_rotation(op: Rotate) -> Replacement:
     """rotate(t, 0) = t, and rotate(t, k) = rotate(t, k mod n)"""
-    amount = op.shift.constant()
     length = op.length
+    if 0 <= length <= 1:
+        return op.tensor
+    amount = op.shift.constant()
     require(not 0 < amount < length and (amount == 0 or length > 0))
     require(not op.shift.type.is_shaped)
     return _rotated(op.tensor, amount, op)
@@ -65,6 +68,7 @@ def normalize_rotation(op: Rotate) -> Replacement:
 @rule(canonical=True)
 def rotate_known_tensor(op: Rotate) -> Replacement:
     """rotate(splat, k) = splat, and rotate(constant, k) = a constant"""
+    op.tensor.match(ConstantLike | tensor.Splat | tensor.Empty)
     if is_uniform(op.tensor):
         return op.tensor
     require(op.tensor.literal is not None and not op.shift.type.is_shaped)

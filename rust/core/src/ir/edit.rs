@@ -108,6 +108,8 @@ pub struct Editor {
     pub changes: u64,
     pub constants: crate::rewrite::Constants,
     pub facts: crate::dataflow::Facts,
+    /// The dominator trees that were asked for, each until the blocks or branches of its region change.
+    pub trees: foldhash::HashMap<RegionId, Dominance>,
     /// The classes of the analyses whose code is running.
     pub solving: Vec<u32>,
     /// Whether the edits now being made leave what every op computes as it is.
@@ -122,6 +124,18 @@ impl Editor {
         }
     }
 
+    #[inline]
+    fn reshaped(&mut self, ir: &Ir, block: BlockId) {
+        if !self.trees.is_empty() {
+            self.trees.remove(&ir.block(block).region.get());
+        }
+    }
+
+    /// Forgets all that would not hear of what other threads edit.
+    pub fn forget_analyses(&mut self) {
+        (self.facts, self.trees) = Default::default();
+    }
+
     /// Records that an op was edited in place, which may let it or its users match.
     pub fn modified(&mut self, ir: &Ir, op: OpId) {
         self.facts.note(op, self.keeps_meaning || ir.op(op).has(FRESH) && ir.op(op).has(NESTED));
@@ -132,7 +146,7 @@ impl Editor {
         if self.listening && !ir.op(op).has(QUEUED) {
             self.touched.push(op);
             // The bound keeps repeated edits of a much-used op linear.
-            for user in ir.results(op).flat_map(|result| ir.users(result)).take(64) {
+            for user in ir.results(op).take(64).flat_map(|result| ir.users(result)).take(64) {
                 self.touch(ir, user);
             }
         }
@@ -260,6 +274,9 @@ impl Editor {
         record.block.set(block);
         record.previous.set(previous);
         record.next.set(before);
+        if before.is_none() {
+            self.reshaped(ir, block);
+        }
         if list.flags.get() & ORDERED != 0 {
             ir.number_inserted(op);
         }
@@ -277,6 +294,9 @@ impl Editor {
         let (list, previous, next) = (ir.block(record.block.get()), record.previous.get(), record.next.get());
         if previous.is_some() { &ir.op(previous).next } else { &list.first }.set(next);
         if next.is_some() { &ir.op(next).previous } else { &list.last }.set(previous);
+        if next.is_none() {
+            self.reshaped(ir, record.block.get());
+        }
         record.block.set(BlockId::NONE);
     }
 
@@ -298,6 +318,10 @@ impl Editor {
 
     /// Exchanges the first two operands, without telling anyone.
     pub fn swap_operands(&mut self, ir: &Ir, op: OpId) {
+        // An observer may have edited the op since it was chosen.
+        if ir.is_erased(op) || ir.operand_uses(op).len() < 2 {
+            return;
+        }
         let listening = std::mem::take(&mut self.listening);
         let values = [ir.operand(op, 1), ir.operand(op, 0)];
         for (use_, value) in ir.operand_uses(op).zip(values) {
@@ -322,6 +346,7 @@ impl Editor {
         let first = self.new_uses(ir, op, blocks.iter().map(|&block| ir.block(block).label.get()));
         ir.words[ir.op(op).extra.get() - 2].set(first);
         ir.words[ir.op(op).extra.get() - 1].set(blocks.len() as u32);
+        self.reshaped(ir, ir.op(op).block.get());
         self.modified(ir, op);
     }
 
@@ -382,7 +407,9 @@ impl Editor {
     #[inline]
     pub fn recycle(&mut self, ir: &Ir, op: OpId) {
         let record = ir.op(op);
-        if !record.has(PINNED | QUEUED | NESTED) && self.facts.is_empty() {
+        // Only invalid IR can still use a result.
+        let is_used = || ir.results(op).any(|result| ir.is_used(result));
+        if !record.has(PINNED | QUEUED | NESTED) && self.facts.is_empty() && !is_used() {
             record.block.set(BlockId::NONE);
             self.ops.give_back(op.0, 1);
             self.values.give_back(record.results.get(), record.result_count.get());
@@ -415,6 +442,7 @@ impl Editor {
         record.region.set(region);
         record.previous.set(previous);
         record.next.set(next);
+        self.reshaped(ir, block);
         self.modified(ir, list.op.get());
     }
 
@@ -429,6 +457,7 @@ impl Editor {
         let (list, previous, next) = (ir.region(record.region.get()), record.previous.get(), record.next.get());
         if previous.is_some() { &ir.block(previous).next } else { &list.first }.set(next);
         if next.is_some() { &ir.block(next).previous } else { &list.last }.set(previous);
+        self.reshaped(ir, block);
         self.modified(ir, list.op.get());
     }
 

@@ -250,6 +250,11 @@ impl Ir {
         first.next.get().is_none().then(|| first.owner.get())
     }
 
+    pub fn argument(&self, block: BlockId, index: u32) -> Option<ValueId> {
+        let record = self.block(block);
+        (index < record.argument_count.get()).then(|| ValueId(self.words[record.arguments.get() + index].get()))
+    }
+
     pub fn arguments(&self, block: BlockId) -> impl ExactSizeIterator<Item = ValueId> + Clone + '_ {
         let record = self.block(block);
         run(record.arguments.get(), record.argument_count.get()).map(|word: u32| ValueId(self.words[word].get()))

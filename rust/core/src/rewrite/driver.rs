@@ -278,7 +278,12 @@ impl Driver<'_> {
         let outcome = apply(machine, op, rule, function);
         machine.editor.points.truncate(points);
         match outcome {
-            Err(fault) if !fault.is_no_match() => return Err(blame(fault, ir, op, function)),
+            Err(fault) if !fault.is_no_match() => {
+                if machine.editor.changes == changes {
+                    undo(machine, created, touched);
+                }
+                return Err(blame(fault, ir, op, function));
+            }
             _ => {}
         }
         let changed = machine.editor.changes != changes;

@@ -17,10 +17,11 @@ pub struct Rule {
     pub options: Vec<Frozen>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Need {
     Constant,
-    Kind(u32),
+    /// One of these classes.
+    Kind(Vec<u32>),
 }
 
 /// A rule for one kind of op, with what its leading guards need of the operands' definitions.
@@ -36,11 +37,11 @@ impl Candidate {
     }
 
     fn may_match(&self, context: Context, swapped: bool) -> bool {
-        self.needs.iter().all(|&(index, need)| {
+        self.needs.iter().all(|&(index, ref need)| {
             let index = if swapped && index < 2 { 1 - index } else { index };
             context.get(index as usize + 1).map(|&class| OpDef::of_class(class)).is_none_or(|def| match need {
                 Need::Constant => def.traits.any(Traits::CONSTANT),
-                Need::Kind(kind) => def.class.is_a(kind),
+                Need::Kind(kinds) => kinds.iter().any(|&kind| def.class.is_a(kind)),
             })
         })
     }
@@ -91,8 +92,13 @@ fn leading_guards(code: &Code, root: &'static Class) -> Res<SmallVec<[(u32, Need
             Instr::Method(to, object, site, args) => {
                 let need = match (site.name.as_str(), args.operands.first().and_then(|&kind| code.constant(kind))) {
                     ("constant", _) => Some(Need::Constant),
-                    ("match", Some(Val::Class(kind))) => Some(Need::Kind(kind.id)),
-                    ("match", _) => None,
+                    ("match", Some(Val::Class(kind))) => Some(Need::Kind(vec![kind.id])),
+                    ("match", _) => match at.checked_sub(1).map(|before| &code.instrs[before]) {
+                        Some(Instr::Load(to, union)) if args.operands.first() == Some(&Operand(*to)) => {
+                            union.thaw().each(|kind| Ok(kind.as_class()?.id)).ok().map(Need::Kind)
+                        }
+                        _ => None,
+                    },
                     _ => break,
                 };
                 needs.extend(held(&operands, *object).zip(need));

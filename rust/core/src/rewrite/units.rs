@@ -34,11 +34,12 @@ impl<'a> Machine<'a> {
             unseen = unseen.saturating_sub(found.len());
             levels.push(found.into_iter().map(|unit| unit.1).collect());
         }
-        // These facts would not hear of what other threads edit.
-        self.editor.facts = Default::default();
+        self.editor.forget_analyses();
+        // A rule that is running must hear of every edit.
+        let is_alone = self.editor.listening || !may_share;
         let mut states = Vec::new();
         for level in levels.iter().rev().filter(|level| !level.is_empty()) {
-            let together = may_share && self.worth_threads() && level.iter().all(|&op| ir.is(op, Traits::ISOLATED));
+            let together = !is_alone && self.worth_threads() && level.iter().all(|&op| ir.is(op, Traits::ISOLATED));
             let each = |machine: &mut Machine<'a>, state: &mut S, index: usize| {
                 if ir.is_erased(level[index]) {
                     return Ok(());
@@ -48,7 +49,7 @@ impl<'a> Machine<'a> {
                 let outer = std::mem::replace(&mut machine.confined_to, unit);
                 let result = work(machine, state, level[index]);
                 machine.confined_to = outer;
-                machine.editor.facts = Default::default();
+                machine.editor.forget_analyses();
                 result
             };
             states.extend(self.for_each(level.len(), together, &start, each)?);

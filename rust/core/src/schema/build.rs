@@ -12,6 +12,8 @@ static TYPE: LazyLock<Attr> = LazyLock::new(|| immortal("type"));
 static ATTRIBUTES: LazyLock<Attr> = LazyLock::new(|| immortal("attributes"));
 static OPERANDS: LazyLock<Attr> = LazyLock::new(|| immortal("operands"));
 
+const MAX_REGIONS: i64 = 1 << 24;
+
 pub type Sizes = SmallVec<[i64; 8]>;
 
 impl Field {
@@ -39,8 +41,10 @@ impl Draft {
         if rest.is_empty() {
             return;
         }
-        let kept = self.attrs.entries().iter().filter(|old| dictionary.entries().iter().all(|new| new.0 != old.0));
-        rest.extend(kept);
+        if self.attrs.is_some() {
+            let given: foldhash::HashSet<Attr> = rest.iter().map(|new| new.0).collect();
+            rest.extend(self.attrs.entries().iter().filter(|old| !given.contains(&old.0)));
+        }
         self.attrs = if self.attrs.is_none() && rest.len() == dictionary.entries().len() {
             dictionary
         } else {
@@ -186,6 +190,7 @@ impl Machine<'_> {
                 }
                 Role::Region if value.is_none() && field.arity == Arity::One => draft.regions.push(RegionId::NONE),
                 Role::Region => match value {
+                    Val::Int(count) if *count > MAX_REGIONS => return usage(format!("{count} regions are too many")),
                     Val::Int(_) => draft.regions.extend((0..value.natural()?).map(|_| RegionId::NONE)),
                     _ => value.spread(|region| self.movable_region(region).map(|region| draft.regions.push(region)))?,
                 },

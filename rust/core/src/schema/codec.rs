@@ -37,11 +37,12 @@ pub fn attribute_from(value: &Val) -> Res<Attr> {
         Val::Bool(value) => return Ok(if *value { Attr::TRUE } else { Attr::FALSE }),
         Val::Int(value) => return Ok(Attr::int(Attr::I64, *value)),
         Val::Float(value) => return Ok(Attr::float(Attr::F64, *value)),
-        Val::Seq(_) => Data::Array(value.each(attribute_from)?),
+        Val::Seq(_) => Data::Array(value.each(|item| item.descend(attribute_from)?)?),
         Val::Map(map) => {
             let entries = map.entries.borrow();
-            let entries = entries.iter().map(|(name, value)| Ok((name.string()?, attribute_from(value)?)));
-            return Ok(Attr::dict(entries.collect::<Res<_>>()?));
+            let entries = entries.iter().map(|(name, value)| Ok((name.string()?, value.descend(attribute_from)??)));
+            let dictionary = Attr::dict(entries.collect::<Res<_>>()?);
+            return rewright_attrs::check(dictionary.data()).or_else(usage).map(|()| dictionary);
         }
         other => return other.expected("an attribute, a number of at most 64 bits, a string, a sequence or a dict"),
     };

@@ -2,7 +2,7 @@
 
 use super::{Role, SignatureMemo, Traits};
 use crate::fault::{Fault, Res, invalid};
-use crate::ir::{BlockId, Dominance, Ir, MAX_NESTING, NESTED, OpId, RegionId};
+use crate::ir::{BlockId, Dominance, ERASED, Ir, MAX_NESTING, NESTED, OpId, RegionId};
 use crate::vm::{Machine, Val};
 use foldhash::HashMap;
 
@@ -10,6 +10,8 @@ use foldhash::HashMap;
 struct Verifier {
     /// A bit for each hook that looks at more than the signature, and so must run for every op.
     verified: SignatureMemo<u64>,
+    /// The same, for those that look at more than the interface of the regions too.
+    interfaces: SignatureMemo<u64, true>,
     trees: HashMap<RegionId, Dominance>,
 }
 
@@ -52,19 +54,28 @@ impl Verifier {
             successors(ir, op)?;
             crate::deep(|| self.regions(machine, op, depth + 1))?;
         }
-        if known != Some(0) {
-            let mut contextual = 0;
-            for (index, hook) in def.hooks.verify.iter().enumerate() {
-                let bit = 1 << index.min(63);
-                if known.is_none_or(|hooks| hooks & bit != 0) {
-                    machine.saw_context = false;
-                    machine.call(hook, &[Val::Op(op)])?;
-                    contextual |= if machine.saw_context { bit } else { 0 };
-                }
+        if known == Some(0) { Ok(()) } else { self.hooks(machine, op, known) }
+    }
+
+    /// Runs the hooks that are `pending` for the op's signature, or all if that is new.
+    fn hooks(&mut self, machine: &mut Machine, op: OpId, pending: Option<u64>) -> Res<()> {
+        let (ir, nested): (&Ir, _) = (machine.ir, machine.ir.op(op).has(NESTED));
+        let by_interface = if nested { self.interfaces.get(ir, op).copied() } else { None };
+        let (mut past_signature, mut past_interface) = (0, 0);
+        for (index, hook) in ir.def(op).hooks.verify.iter().enumerate() {
+            let bit = 1 << index.min(63);
+            if pending.is_none() || by_interface.or(pending).is_some_and(|hooks| hooks & bit != 0) {
+                (machine.saw_context, machine.saw_interface) = (false, false);
+                machine.call(hook, &[Val::Op(op)])?;
+                past_signature |= if machine.saw_context || machine.saw_interface { bit } else { 0 };
+                past_interface |= if machine.saw_context { bit } else { 0 };
             }
-            if known.is_none() {
-                self.verified.set(ir, op, contextual);
-            }
+        }
+        if pending.is_none() {
+            self.verified.set(ir, op, past_signature);
+        }
+        if nested && by_interface.is_none() {
+            self.interfaces.set(ir, op, past_interface);
         }
         Ok(())
     }
@@ -130,6 +141,8 @@ fn successors(ir: &Ir, op: OpId) -> Res<()> {
     for block in ir.successors(op) {
         if ir.op(op).next.get().is_some() {
             return invalid("has successors, so it must end its block");
+        } else if ir.block(block).flags.get() & ERASED != 0 {
+            return invalid("branches to a block that was erased");
         } else if ir.block(block).region.get() != region {
             return invalid("branches to a block of another region");
         } else if block == ir.region(region).first.get() {

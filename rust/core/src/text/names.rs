@@ -143,12 +143,12 @@ impl Namer {
         if let Some(names) = self.chosen.get(machine.ir, op) {
             return Ok(names.clone());
         }
-        machine.saw_context = false;
+        (machine.saw_context, machine.saw_interface) = (false, false);
         let names = match machine.call(hook, &[op.into()])? {
             several @ Val::Seq(_) => Val::tuple(several.each::<_, Vec<_>>(legal)?),
             one => legal(&one)?,
         };
-        if !machine.saw_context {
+        if !machine.saw_context && !machine.saw_interface {
             self.chosen.set(machine.ir, op, names.clone());
         }
         Ok(names)

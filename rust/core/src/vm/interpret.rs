@@ -64,6 +64,7 @@ impl Machine<'_> {
     #[inline]
     fn enter(&mut self, function: &'static Function, frame: &mut Vec<Val>) -> Res<Val> {
         let code = function.code()?;
+        self.tick()?;
         if self.depth >= MAX_CALLS {
             return usage("staged functions call each other too deeply");
         }
@@ -234,7 +235,9 @@ impl Machine<'_> {
             (Member::Method(function), Val::Class(_)) => Ok(Val::Function(function)),
             (Member::Operand(index), Val::Op(op)) => Ok(self.ir.operands(*op).nth(*index as usize).into()),
             (Member::Field(field), Val::Op(op)) => self.get_field(*op, field),
-            (Member::Item(index), Val::Seq(seq)) => Ok(seq.items.borrow()[*index].clone()),
+            (Member::Item(index), Val::Seq(seq)) if *index < seq.items.borrow().len() => {
+                Ok(seq.items.borrow()[*index].clone())
+            }
             (Member::Parameter(index), Val::Attr(attr)) => prims::parameter(*attr, *index),
             (Member::Property(function), _) => self.call(function, std::slice::from_ref(object)),
             (Member::Method(_) | Member::ClassMethod(_), _) => usage(format!("call the method '{}'", name.as_str())),

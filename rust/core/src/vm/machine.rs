@@ -19,6 +19,8 @@ pub struct Machine<'a> {
     pub in_team: bool,
     /// Set when staged code looks past the types and attributes of the op that it was given.
     pub saw_context: bool,
+    /// Set when it looks at the arguments or terminators of regions.
+    pub saw_interface: bool,
     /// The only op whose inside may be edited, while threads work side by side.
     pub confined_to: OpId,
     /// The guard that failed last.
@@ -53,6 +55,7 @@ impl<'a> Machine<'a> {
             writer: None,
             in_team: is_helper,
             saw_context: false,
+            saw_interface: false,
             confined_to: OpId::NONE,
             failed_guard: None,
             depth: 0,
@@ -167,7 +170,10 @@ impl<'a> Machine<'a> {
 
 fn never_changes(value: &Val) -> bool {
     match value {
-        Val::Seq(seq) => seq.class != builtin::LIST && seq.items.borrow().iter().all(never_changes),
+        Val::Seq(seq) => {
+            seq.class != builtin::LIST
+                && seq.items.borrow().iter().all(|item| item.descend(never_changes).unwrap_or(false))
+        }
         _ => !matches!(value, Val::Map(_) | Val::Op(_) | Val::Value(_) | Val::Block(_) | Val::Region(_)),
     }
 }

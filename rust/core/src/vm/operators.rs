@@ -120,15 +120,15 @@ fn large(operator: Operator, a: BigInt, b: BigInt) -> Res<Val> {
 }
 
 fn real(operator: Operator, a: f64, b: f64) -> Res<Val> {
+    let remainder = if a % b != 0.0 && (a < 0.0) != (b < 0.0) { a % b + b } else { (a % b).copysign(b) };
     Ok(Val::Float(match operator {
         TrueDiv | FloorDiv | Mod if b == 0.0 => return usage("division by zero"),
         Add => a + b,
         Sub => a - b,
         Mul => a * b,
         TrueDiv => a / b,
-        FloorDiv => (a / b).floor(),
-        Mod if a % b != 0.0 && (a < 0.0) != (b < 0.0) => a % b + b,
-        Mod => a % b,
+        FloorDiv => ((a - remainder) / b).round(),
+        Mod => remainder,
         Pow => a.powf(b),
         Negate => -a,
         _ => return usage("a bitwise operator needs integers"),
@@ -147,7 +147,7 @@ pub fn compare(a: &Val, b: &Val) -> Res<Option<Ordering>> {
         (Val::Seq(_), _) => {
             let (a, b) = (a.seq()?, b.seq()?);
             match a.iter().zip(b.iter()).find(|(a, b)| a != b) {
-                Some((a, b)) => compare(a, b)?,
+                Some((a, b)) => a.descend(|a| compare(a, b))??,
                 None => Some(a.len().cmp(&b.len())),
             }
         }

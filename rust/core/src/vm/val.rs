@@ -400,13 +400,15 @@ impl Val {
         }
     }
 
+    /// What lies past the limit on nesting becomes None.
     pub fn freeze(&self) -> Frozen {
+        let inner = |item: &Val| item.descend(Val::freeze).unwrap_or(Frozen::Plain(Plain(Val::None)));
         match self {
             Val::Big(value) => Frozen::Big(BigInt::clone(value)),
             Val::WideLane(lane) => Frozen::Big(lane.1.clone()),
-            Val::Seq(seq) => Frozen::Seq(seq.class, seq.items.borrow().iter().map(Val::freeze).collect()),
+            Val::Seq(seq) => Frozen::Seq(seq.class, seq.items.borrow().iter().map(inner).collect()),
             Val::Map(map) => {
-                Frozen::Map(map.class, map.entries.borrow().iter().map(|(k, v)| (k.freeze(), v.freeze())).collect())
+                Frozen::Map(map.class, map.entries.borrow().iter().map(|(k, v)| (inner(k), inner(v))).collect())
             }
             Val::Opaque(object) => Frozen::Opaque(object.clone()),
             plain => Frozen::Plain(Plain(plain.clone())),
@@ -431,6 +433,7 @@ impl Eq for Val {}
 
 impl Val {
     fn eq_rare(&self, other: &Val) -> bool {
+        let same = |a: &Val, b: &Val| a.descend(|a| a == b).unwrap_or(false);
         match (self, other) {
             (Val::None, Val::None) => true,
             (Val::Op(a), Val::Op(b)) => a == b,
@@ -445,9 +448,20 @@ impl Val {
             (Val::Float(a), b @ (Val::Float(_) | Val::Int(_) | Val::Bool(_) | Val::Big(_)))
             | (b @ (Val::Int(_) | Val::Bool(_) | Val::Big(_)), Val::Float(a)) => b.float().is_ok_and(|b| *a == b),
             (Val::Seq(a), Val::Seq(b)) => {
-                (a.class == builtin::LIST) == (b.class == builtin::LIST) && (Rc::ptr_eq(a, b) || a.items == b.items)
+                let (left, right) = (a.items.borrow(), b.items.borrow());
+                (a.class == builtin::LIST) == (b.class == builtin::LIST)
+                    && left.len() == right.len()
+                    && (Rc::ptr_eq(a, b) || left.iter().zip(right.iter()).all(|(a, b)| same(a, b)))
             }
-            (Val::Map(a), Val::Map(b)) => a.entries == b.entries,
+            (Val::Map(a), Val::Map(b)) if Rc::ptr_eq(a, b) => true,
+            (Val::Map(a), Val::Map(b)) => {
+                // One that is being changed is a key of itself.
+                let (Ok(left), Ok(right)) = (a.entries.try_borrow(), b.entries.try_borrow()) else { return false };
+                let is_in_right = |(key, value): (&Val, &Val)| {
+                    key.descend(|key| right.get(key)).is_ok_and(|other| other.is_some_and(|other| same(value, other)))
+                };
+                a.class == b.class && left.len() == right.len() && left.iter().all(is_in_right)
+            }
             (Val::Opaque(a), Val::Opaque(b)) => Arc::ptr_eq(a, b) || a.equals(&***b),
             _ => false,
         }
@@ -467,8 +481,8 @@ impl Hash for Val {
             }
             Val::Class(class) => state.write_u32(class.id),
             Val::Big(value) => value.hash(state),
-            Val::Seq(seq) => seq.items.borrow().iter().for_each(|item| item.hash(state)),
-            Val::Map(map) => state.write_usize(map.entries.borrow().len()),
+            Val::Seq(seq) => seq.items.borrow().iter().for_each(|item| drop(item.descend(|item| item.hash(state)))),
+            Val::Map(map) => state.write_usize(map.entries.try_borrow().map_or(0, |entries| entries.len())),
             _ => {}
         }
     }
@@ -508,8 +522,12 @@ impl Frozen {
             Frozen::Plain(plain) => plain.0.clone(),
             Frozen::Big(value) => value.clone().into(),
             Frozen::Opaque(object) => Val::Opaque(object.clone()),
-            Frozen::Seq(class, items) => Val::sequence(*class, items.iter().map(Frozen::thaw).collect()),
-            Frozen::Map(class, entries) => Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw(), v.thaw()))),
+            Frozen::Seq(class, items) => {
+                crate::deep(|| Val::sequence(*class, items.iter().map(Frozen::thaw).collect()))
+            }
+            Frozen::Map(class, entries) => {
+                crate::deep(|| Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw(), v.thaw()))))
+            }
         }
     }
 

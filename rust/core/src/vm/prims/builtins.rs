@@ -11,13 +11,22 @@ use std::cmp::Ordering;
 
 /// Python's `str`.
 pub fn display(value: &Val) -> String {
-    let inner = |item: &Val| item.text().map_or_else(|_| display(item), |text| format!("'{text}'"));
+    let inner = |item: &Val| match item {
+        Val::Str(_) => format!("'{}'", display(item)),
+        _ => item.descend(display).unwrap_or_else(|_| "...".into()),
+    };
     match value {
         Val::None => "None".into(),
         Val::Bool(value) => if *value { "True" } else { "False" }.into(),
         Val::Int(value) => value.to_string(),
         Val::Big(value) => value.to_string(),
-        Val::Float(value) => format!("{value:?}").to_lowercase(),
+        Val::Float(value) => {
+            let text = format!("{value:?}").to_lowercase();
+            match text.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>())) {
+                Some((digits, Ok(power))) => format!("{digits}e{power:+03}"),
+                _ => text,
+            }
+        }
         Val::Str(text) => text.as_str().map_or_else(|| text.to_string(), String::from),
         Val::Attr(attr) => attr.to_string(),
         Val::Name(spelling, _) => format!("%{}", spelling.as_str().unwrap_or_default()),
@@ -28,6 +37,13 @@ pub fn display(value: &Val) -> String {
                 (_, 1) => format!("({},)", items[0]),
                 _ => format!("({})", items.join(", ")),
             }
+        }
+        Val::Map(map) => {
+            let entry = |(key, value)| match map.class {
+                builtin::SET => inner(key),
+                _ => format!("{}: {}", inner(key), inner(value)),
+            };
+            format!("{{{}}}", map.entries.borrow().iter().map(entry).collect::<Vec<_>>().join(", "))
         }
         other => format!("<{}>", other.class_name()),
     }
@@ -50,7 +66,8 @@ fn is_subclass(class: &Class, kinds: &Val) -> Res<bool> {
     match kinds {
         Val::Class(kind) => Ok(class.is_a(kind.id)),
         Val::Seq(seq) => {
-            seq.items.borrow().iter().try_fold(false, |found, kind| Ok(found || is_subclass(class, kind)?))
+            let is_one = |kind: &Val| kind.descend(|kind| is_subclass(class, kind))?;
+            seq.items.borrow().iter().try_fold(false, |found, kind| Ok(found || is_one(kind)?))
         }
         other => other.expected("a class"),
     }
@@ -100,11 +117,12 @@ fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
     })
 }
 
+/// A class for `default` means that there is none.
 fn extreme(arguments: &Val, default: &Val, better: Ordering) -> Res<Val> {
     let given = arguments.seq()?;
     let items = if given.len() == 1 { given[0].items()? } else { given.clone() };
     let Some(mut best) = items.first() else {
-        return if default.is_none() {
+        return if let Val::Class(_) = default {
             usage("an empty sequence has no least or greatest item")
         } else {
             Ok(default.clone())
@@ -118,16 +136,21 @@ fn extreme(arguments: &Val, default: &Val, better: Ordering) -> Res<Val> {
     Ok(best.clone())
 }
 
-fn sorted(items: &Val, reverse: bool) -> Res<Val> {
-    let mut items = items.items()?;
-    for pair in items.windows(2) {
-        if compare(&pair[0], &pair[1])?.is_none() {
-            return usage("the items have no order");
-        }
+/// A stable merge sort. The library's cannot stop at an error, and panics on an order that is not total.
+fn sorted(items: &[Val], earlier: Ordering) -> Res<Items> {
+    if items.len() < 2 {
+        return Ok(items.into());
     }
-    let order = |a: &Val, b: &Val| compare(a, b).ok().flatten().unwrap_or(Ordering::Equal);
-    items.sort_by(|a, b| if reverse { order(b, a) } else { order(a, b) });
-    Ok(Val::list(items))
+    let (left, right) = items.split_at(items.len() / 2);
+    let [mut left, mut right] =
+        [sorted(left, earlier)?, sorted(right, earlier)?].map(|half| half.into_iter().peekable());
+    let mut merged = Items::with_capacity(items.len());
+    while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
+        let Some(order) = compare(b, a)? else { return usage("the items have no order") };
+        merged.extend(if order == earlier { right.next() } else { left.next() });
+    }
+    merged.extend(left.chain(right));
+    Ok(merged)
 }
 
 fn zip(sequences: &Val, strict: bool) -> Res<Val> {
@@ -196,7 +219,9 @@ primitives! { ALL, contextual: false;
     };
     "Builtins.zip" (_, strict, sequences) => zip(sequences, strict.truth()?)?;
     "Builtins.reversed" (_, items) => Val::tuple(items.items()?.into_iter().rev());
-    "Builtins.sorted" (_, items, reverse) => sorted(items, reverse.truth()?)?;
+    "Builtins.sorted" (_, items, reverse) => {
+        Val::list(sorted(&items.items()?, if reverse.truth()? { Ordering::Greater } else { Ordering::Less })?)
+    };
     "Builtins.min" (_, default, arguments) => extreme(arguments, default, Ordering::Less)?;
     "Builtins.max" (_, default, arguments) => extreme(arguments, default, Ordering::Greater)?;
     "Builtins.sum" (m, items, start) => m.total(Operator::Add, items, start)?;
@@ -256,7 +281,10 @@ primitives! { ALL, contextual: false;
     "Dict.keys" (_, dict) => Val::mapping(builtin::SET, dict.items()?.into_iter().map(|key| (key, Val::None)));
     "Dict.values" (_, dict) => Val::tuple(map(dict)?.entries.borrow().values().cloned());
     "Dict.setdefault" (_, dict, key, default) => map(dict)?.entries.borrow_mut().entry(key.clone()).or_insert(default.clone()).clone();
-    "Dict.pop" (_, dict, key, default) => map(dict)?.entries.borrow_mut().shift_remove(key).unwrap_or(default.clone());
+    "Dict.pop" (_, dict, key, default) => {
+        let found = map(dict)?.entries.borrow_mut().shift_remove(key);
+        found.or(default.seq()?.first().cloned()).map_or_else(|| usage("no such key"), Ok)?
+    };
     "Dict.update" (_, dict, more) => pairs(more).and_then(|more| Ok(map(dict)?.entries.borrow_mut().extend(more)))?;
     "Set.add" (_, set, item) => drop(map(set)?.entries.borrow_mut().insert(item.clone(), Val::None));
     "Set.discard" (_, set, item) => drop(map(set)?.entries.borrow_mut().swap_remove(item));

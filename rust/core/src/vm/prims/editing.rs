@@ -167,7 +167,7 @@ primitives! { ALL, contextual: true;
 
     "Block.add_argument" (m, block, ty) => m.editable_block(block).and_then(|block| Ok(m.editor.add_argument(m.ir, block, ty.ty()?)))?;
     "Block.erase_argument" (m, block, index) => {
-        let argument = m.ir.arguments(m.editable_block(block)?).nth(index.natural()? as usize);
+        let argument = m.ir.argument(m.editable_block(block)?, index.natural()?);
         let Some(argument) = argument else { return usage("the block has no such argument") };
         unused_outside(m.ir, [argument].into_iter(), |_| false)?;
         m.editor.erase_argument(m.ir, argument)

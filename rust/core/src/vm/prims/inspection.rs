@@ -60,6 +60,19 @@ primitives! { LOCAL, contextual: false;
     "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
 }
 
+fn at_interface<'m, 'a>(m: &'m mut Machine<'a>) -> &'m Machine<'a> {
+    m.saw_interface = true;
+    m
+}
+
+primitives! { INTERFACE, contextual: false;
+    "Block.arguments" (m, block) => at_interface(m).live_block(block).and_then(|block| Ok(Val::tuple(m.ir.arguments(block))))?;
+    "Block.terminator" (m, block) => at_interface(m).live_block(block).and_then(|block| needed(m.ir.block(block).last.get(), "the block is empty"))?;
+    "Region.is_empty" (m, region) => at_interface(m).live_region(region).and_then(|region| Ok(m.ir.region(region).first.get().is_none()))?;
+    "Region.entry" (m, region) => at_interface(m).live_region(region).and_then(|region| needed(m.ir.region(region).first.get(), "the region is empty"))?;
+    "Region.arguments" (m, region) => at_interface(m).live_region(region).and_then(|region| Ok(Val::tuple(m.ir.arguments(m.ir.region(region).first.get()))))?;
+}
+
 primitives! { CONTEXTUAL, contextual: true;
     "_fact" (m, analysis, value) => m.fact(analysis.as_class()?, m.live_value(value)?)?;
 
@@ -82,14 +95,13 @@ primitives! { CONTEXTUAL, contextual: true;
     };
     "Value.dominates" (m, value, op) => m.ir.can_use(m.live_op(op)?, m.live_value(value)?, |upper, lower| {
         let region = m.ir.block(upper).region.get();
-        upper == m.ir.region(region).first.get() || Dominance::new(m.ir, region).dominates(upper, lower)
+        let tree = || Dominance::new(m.ir, region);
+        upper == m.ir.region(region).first.get() || m.editor.trees.entry(region).or_insert_with(tree).dominates(upper, lower)
     });
 
-    "Block.arguments" (m, block) => Val::tuple(m.ir.arguments(m.live_block(block)?));
     "Block.ops" (m, block) => Val::tuple(m.ir.ops_in(m.live_block(block)?));
     "Block.first" (m, block) => m.ir.block(m.live_block(block)?).first.get().some();
     "Block.last" (m, block) => m.ir.block(m.live_block(block)?).last.get().some();
-    "Block.terminator" (m, block) => needed(m.ir.block(m.live_block(block)?).last.get(), "the block is empty")?;
     "Block.region" (m, block) => m.ir.block(m.live_block(block)?).region.get().some();
     "Block.parent" (m, block) => m.ir.owner(m.live_block(block)?).some();
     "Block.predecessors" (m, block) => Val::tuple(m.ir.users(m.ir.block(m.live_block(block)?).label.get()));
@@ -97,9 +109,6 @@ primitives! { CONTEXTUAL, contextual: true;
     "Block.only_predecessor" (m, block) => m.ir.only_user(m.ir.block(m.live_block(block)?).label.get());
 
     "Region.blocks" (m, region) => Val::tuple(m.ir.blocks_in(m.live_region(region)?));
-    "Region.is_empty" (m, region) => m.ir.region(m.live_region(region)?).first.get().is_none();
-    "Region.entry" (m, region) => needed(m.ir.region(m.live_region(region)?).first.get(), "the region is empty")?;
-    "Region.arguments" (m, region) => Val::tuple(m.ir.arguments(m.ir.region(m.live_region(region)?).first.get()));
     "Region.parent" (m, region) => m.ir.region(m.live_region(region)?).op.get().some();
     "Region.contains" (m, region, item) => m.encloses(m.live_region(region)?, home(m, item)?);
 

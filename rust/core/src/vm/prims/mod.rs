@@ -49,6 +49,7 @@ impl Primitive {
             builtins::ALL,
             editing::ALL,
             inspection::LOCAL,
+            inspection::INTERFACE,
             inspection::CONTEXTUAL,
             lanes::ALL,
             text::ALL,

@@ -1,0 +1,29 @@
+//! Loads a file's bytes.
+
+use crate::parallel::threads;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+/// Smaller files are not worth a thread.
+const LARGE: usize = 4 << 20;
+
+/// Like `std::fs::read`, but a large file is read on all cores, since most of the time goes to mapping its pages.
+pub fn load(path: &Path) -> io::Result<Vec<u8>> {
+    let size = usize::try_from(path.metadata()?.len()).unwrap_or(0);
+    if !(LARGE..u32::MAX as usize).contains(&size) {
+        return std::fs::read(path);
+    }
+    let (mut text, share) = (vec![0; size], size.div_ceil(threads()).max(LARGE / 2));
+    let fill = |(index, part): (usize, &mut [u8])| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * share) as u64))?;
+        file.read_exact(part)
+    };
+    std::thread::scope(|scope| {
+        let start = |part| std::thread::Builder::new().spawn_scoped(scope, move || fill(part));
+        let readers = text.chunks_mut(share).enumerate().map(start).collect::<io::Result<Vec<_>>>()?;
+        readers.into_iter().try_for_each(|reader| reader.join().unwrap_or_else(|_| Err(io::ErrorKind::Other.into())))
+    })?;
+    Ok(text)
+}

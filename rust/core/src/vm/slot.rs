@@ -1,0 +1,73 @@
+//! Moves values between registers.
+//!
+//! A value is written in up to four parts. Reading it back as one block, as a plain move does, stalls the processor
+//! until those writes are done, and that was a third of the interpreter's time. So values move part by part.
+
+use super::Val;
+use crate::fault::Res;
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+/// Where `#[repr(u8)]` puts the tag and the fields of `Val`.
+#[repr(C)]
+struct Parts {
+    tag: MaybeUninit<u8>,
+    byte: MaybeUninit<u8>,
+    word: MaybeUninit<u32>,
+    wide: MaybeUninit<u64>,
+}
+
+const _: () = assert!(size_of::<Parts>() == size_of::<Val>() && align_of::<Parts>() == align_of::<Val>());
+
+/// # Safety
+/// `from` must be plain, or must not be used or dropped afterwards.
+#[inline(always)]
+unsafe fn duplicate(from: &Val) -> Val {
+    let from = std::ptr::from_ref(from).cast::<Parts>();
+    // SAFETY: the parts cover every field of every variant. Volatile reads are not merged into one.
+    unsafe {
+        std::mem::transmute(Parts {
+            tag: (&raw const (*from).tag).read_volatile(),
+            byte: (&raw const (*from).byte).read_volatile(),
+            word: (&raw const (*from).word).read_volatile(),
+            wide: (&raw const (*from).wide).read_volatile(),
+        })
+    }
+}
+
+#[inline(always)]
+pub fn copy(from: &Val) -> Val {
+    if from.is_plain() {
+        // SAFETY: it is plain.
+        return unsafe { duplicate(from) };
+    }
+    let shared = ManuallyDrop::new(from.clone());
+    // SAFETY: the clone is never dropped.
+    unsafe { duplicate(&shared) }
+}
+
+/// `result?`, part by part.
+#[inline(always)]
+pub fn taken(result: Res<Val>) -> Res<Val> {
+    let result = ManuallyDrop::new(result);
+    match &*result {
+        // SAFETY: the original is never dropped.
+        Ok(value) => Ok(unsafe { duplicate(value) }),
+        // SAFETY: likewise.
+        Err(fault) => Err(unsafe { std::ptr::read(fault) }),
+    }
+}
+
+/// Assigns without the call that dropping a value would be, when the old one owns nothing.
+#[inline(always)]
+pub fn put(slot: &mut Val, value: Val) {
+    if !slot.is_plain() {
+        release(slot);
+    }
+    // SAFETY: the slot is valid, and what it holds needs no drop.
+    unsafe { std::ptr::write(slot, value) }
+}
+
+#[inline(never)]
+pub fn release(slot: &mut Val) {
+    *slot = Val::None;
+}
