@@ -12,7 +12,7 @@ from rewright.pipeline import catalog, plugins
 if TYPE_CHECKING:
     from typer import Typer
 
-COMMANDS = ("optimize", "analyze", "view", "list")
+COMMANDS = ("optimize", "run", "prove", "analyze", "view", "list")
 
 
 def main() -> NoReturn:

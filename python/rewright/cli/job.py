@@ -40,6 +40,8 @@ class Settings:
     elide: int | None = None
 
     check = False
+    max_steps: int | None = None
+    max_memory: int | None = None
     verify_each = False
     verify_each_rewrite = False
     why_not: Sequence[str] = ()
@@ -124,7 +126,13 @@ class Job(Instrument):
         return succeeded
 
     def _optimize(self, module: Op) -> list[str]:
-        return optimize(module, self.settings.steps, check=self.settings.check, instruments=self.instruments)
+        settings = self.settings
+        if not settings.check:
+            return optimize(module, settings.steps, instruments=self.instruments)
+        from rewright.semantics import Budget
+
+        budget = Budget.given(settings.max_steps, settings.max_memory)
+        return optimize(module, settings.steps, check=budget, instruments=self.instruments)
 
     def _write(self, module: Op, file: BinaryIO) -> None:
         self._enter(len(self.settings.steps) + 2, "Output")

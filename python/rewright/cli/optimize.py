@@ -6,7 +6,7 @@ import typer
 
 from rewright.cli.job import SPLIT_MARKER, Job, Settings
 from rewright.cli.opt import FLAGS
-from rewright.cli.options import AllowUnregistered, Destination, Input, Load, Pipeline
+from rewright.cli.options import AllowUnregistered, Destination, Input, Load, MaxMemory, MaxSteps, Pipeline
 from rewright.pipeline.runner import DEFAULT_PIPELINE
 from rewright.pipeline.syntax import parse_pipeline
 
@@ -23,6 +23,8 @@ def optimize(
     output: Destination = "-",
     load: Load = None,
     check: Annotated[bool, _like("check")] = False,
+    max_steps: MaxSteps = None,
+    max_memory: MaxMemory = None,
     allow_unregistered: AllowUnregistered = False,
     split: Annotated[
         bool, typer.Option("--split-input-file", help="Treat each part between `// -----` as a file.")
@@ -46,6 +48,8 @@ def optimize(
         output=output,
         steps=parse_pipeline(pipeline),
         check=check,
+        max_steps=max_steps,
+        max_memory=max_memory,
         allow_unregistered=allow_unregistered,
         split_marker=SPLIT_MARKER if split else "",
         threads=threads,

@@ -52,3 +52,9 @@ Load = Annotated[
 AllowUnregistered = Annotated[
     bool, typer.Option("--allow-unregistered-dialect", help="Keep unknown ops that are in generic form.")
 ]
+MaxSteps = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="The ops that one run of a function may execute. [default: 5M]")
+]
+MaxMemory = Annotated[
+    int | None, typer.Option(metavar="MIB", min=1, help="The arrays that one run may hold, in MiB. [default: 2048]")
+]

@@ -182,7 +182,10 @@ class Lanes:
         raise NotImplementedError
 
     def roll(self, shift: Lanes | int, axis: int = -1) -> Lanes:
-        """A left rotation by a signed scalar: lane `i` of the result is lane `(i + shift) mod n`."""
+        """A left rotation by a signed scalar: lane `i` of the result is lane `(i + shift) mod n`.
+
+        As with an index, a shift that is poison is undefined behaviour.
+        """
         raise NotImplementedError
 
     def reduce(self, combine: Callable[[Lanes, Lanes], Lanes], axis: int, initial: Lanes | None = None) -> Lanes:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rewright import _core
 from rewright.ir import Error, Op, verify
 from rewright.pipeline.syntax import parse_pipeline
 from rewright.rewrite import Instrument, Pass, Step
+
+if TYPE_CHECKING:
+    from rewright.semantics import Budget
 
 DEFAULT_PIPELINE = "canonicalize,cse"
 
@@ -16,18 +20,18 @@ def optimize(
     module: Op,
     pipeline: str | Pass | Sequence[str | Pass | Step] = DEFAULT_PIPELINE,
     *,
-    check: bool = False,
+    check: bool | Budget = False,
     instruments: Sequence[Instrument] = (),
 ) -> list[str]:
     """Runs passes on a module, in place, and verifies the result. Returns the passes' remarks.
 
     With `check`, each function is run before and after each pass, and a difference raises `semantics.Mismatch`.
-    The remarks then end with the functions that could not be checked.
+    The remarks then end with the functions that could not be checked. A `Budget` sets the limits of each run.
     """
     if check:
         from rewright.semantics import Checker
 
-        checker = Checker()
+        checker = Checker() if check is True else Checker(check)
         return optimize(module, pipeline, instruments=[*instruments, checker]) + checker.remarks()
     steps = steps_of(pipeline)
     for step in steps:

@@ -24,6 +24,11 @@ class Budget(NamedTuple):
     memory: int = 2 << 30
     """Bytes in the arrays that are alive at once."""
 
+    @staticmethod
+    def given(steps: int | None, mebibytes: int | None) -> Budget:
+        """From the options of a command. None leaves the default."""
+        return Budget(steps or DEFAULT_BUDGET.steps, mebibytes << 20 if mebibytes else DEFAULT_BUDGET.memory)
+
 
 DEFAULT_BUDGET = Budget()
 

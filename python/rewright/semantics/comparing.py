@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import ml_dtypes
 import numpy as np
 
-from rewright.ir import Op, parse
+from rewright.ir import Error, Op, parse
 from rewright.semantics.budget import DEFAULT_BUDGET, Budget
 from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour
 from rewright.semantics.floats import Array
@@ -80,8 +81,12 @@ def record(
     return trials
 
 
-def headline(error: Exception) -> str:
+def headline(error: BaseException) -> str:
     return str(error).partition("\n")[0].replace("error: ", "", 1)
+
+
+def unlocated(error: BaseException) -> str:
+    return re.sub(r"^\S*:\d+: ", "", headline(error)) if isinstance(error, Error) else str(error)
 
 
 def first_difference(function: Op, trials: Sequence[Trial], reassociates: bool, budget: Budget) -> Difference | None:

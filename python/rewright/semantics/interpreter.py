@@ -19,7 +19,7 @@ from rewright.semantics.definitions import Call, as_results, has_meaning, runs_a
 from rewright.semantics.errors import CannotRun, OverBudget, Stop, UndefinedBehaviour
 from rewright.semantics.numbers import NotUniform, Numbers, format_of, joint_shape
 
-MAX_DEPTH = 20_000
+MAX_DEPTH = 10_000
 """Of regions and calls inside one another."""
 _DEPTH_PER_THREAD = 64
 """Meanings recurse in Python, whose limit on recursion is for each thread."""
@@ -71,6 +71,9 @@ def fits_shape(shape: Sequence[int], type: Type) -> bool:
 
 class Interpreter:
     """The `Evaluator` for one run."""
+
+    keeps_values = False
+    """Whether an array outlives its last use."""
 
     def __init__(self, account: Account, plans: Plans) -> None:
         self.globals: dict[Op, Memory] = {}
@@ -197,7 +200,7 @@ class Interpreter:
             raise
         except Exception as error:
             raise located(op, Stop(CannotRun, f"has a meaning that failed: {error!r}")) from error
-        for value in step.last_uses:
+        for value in () if self.keeps_values else step.last_uses:
             values.pop(value, None)
         return None
 

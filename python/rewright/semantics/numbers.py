@@ -22,6 +22,9 @@ from rewright.semantics.views import compact, only_viewable
 
 Shape = tuple[int, ...]
 
+_WIDEST = 1 << 16
+"""Division takes quadratic time in the width."""
+
 
 class NotUniform(Exception):
     """A meaning wanted one number where a region was running on many lanes at once."""
@@ -34,6 +37,8 @@ class Format:
         self.type, self.width, self.is_float = type, type.width, type.is_float
         if not (type.is_float or type.is_integer or type.is_index) or not self.width:
             raise Stop(CannotRun, f"works on {type}, which cannot be run")
+        if self.width > _WIDEST:
+            raise Stop(CannotRun, f"works on {type}, but only integers of up to {_WIDEST:,} bits can be run")
         try:
             self.dtype = dtype_of(type) if self.is_float else np.dtype(np.int64 if self.width <= 64 else object)
         except Error:
@@ -349,8 +354,6 @@ class Numbers(Lanes):
         return self.updated(key, values) if bad is None else Numbers.all_poison(self.type, self._shape)
 
     def roll(self, shift: Lanes | int, axis: int = -1) -> Numbers:
-        if isinstance(shift, Numbers) and shift.poison_origin:
-            return Numbers.all_poison(self.type, self._shape, shift.poison_origin)
         amount = (shift.to_int() if isinstance(shift, Lanes) else shift) % max(self._shape[axis], 1)
 
         def rolled(array: Array) -> Array:

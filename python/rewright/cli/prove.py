@@ -1,0 +1,64 @@
+"""`rewright prove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rewright.cli.files import Output
+from rewright.cli.options import Load, completing
+from rewright.cli.terminal import Progress
+from rewright.ir import Error
+from rewright.pipeline import catalog, plugins
+from rewright.pipeline.syntax import parse_pipeline
+
+
+def prove(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PASS]...",
+            help="Passes, with their options, or analyses or rules. By default what --load defines, or else all.",
+            show_default=False,
+            autocompletion=completing(catalog.pass_names),
+        ),
+    ] = None,
+    counterexamples: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write NAME.mlir and NAME.npz there for each refutation.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail also if something is not proved.")] = False,
+    effort: Annotated[int, typer.Option(min=1, max=1000, help="Multiply the limits on cases and on z3's work.")] = 1,
+    load: Load = None,
+) -> None:
+    """Prove that rules keep the meaning of programs, and that analyses are sound."""
+    from rewright import semantics
+    from rewright.semantics import npz
+
+    catalog.pass_names()  # Brings in the installed plugins.
+    targets = [target for name in names or () for target in (parse_pipeline(name) if {*"{(,"} & {*name} else [name])]
+    bounds = semantics.Bounds()
+    bounds = bounds._replace(cases=bounds.cases * effort, effort=bounds.effort * effort)
+    with Progress("proving") as progress:
+        found = semantics.prove(
+            *(targets or map(plugins.load, load or ())),
+            bounds=bounds,
+            progress=lambda done, total: setattr(progress, "label", f"proving, {done:,} of {total:,} done"),
+        )
+    with Output("-") as destination:
+        destination.write(f"{found}\n".encode())
+    for verdict in found:
+        if counterexamples and (example := verdict.counterexample):
+            arrays = {f"arg{position}": array for position, array in enumerate(example.inputs)}
+            _write(counterexamples, f"{verdict.name}.mlir", str(example).encode())
+            _write(counterexamples, f"{verdict.name}.npz", npz.to_bytes(arrays))
+    if found.having("refuted") or (strict and found.having("not proved")):
+        raise typer.Exit(1)
+
+
+def _write(folder: Path, name: str, data: bytes) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Error(f"error: cannot make the folder '{folder}': {error.strerror}") from None
+    with Output(str(folder / name)) as destination:
+        destination.write(data)

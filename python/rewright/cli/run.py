@@ -1,0 +1,61 @@
+"""`rewright run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rewright.cli.files import Output, read_module
+from rewright.cli.options import AllowUnregistered, Input, Load, MaxMemory, MaxSteps, Pipeline
+from rewright.cli.terminal import Progress, report
+from rewright.ir import Error
+from rewright.pipeline import optimize
+
+
+def run(
+    file: Input,
+    function: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The function. By default main, or else the first public one.")
+    ] = None,
+    inputs: Annotated[
+        Path | None, typer.Option(metavar="IN.npz", help="Arrays named arg0, arg1, ... By default they are drawn.")
+    ] = None,
+    outputs: Annotated[
+        str | None, typer.Option(metavar="OUT.npz", help="Write arrays named out0, out1, ... instead of printing them.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of drawn inputs.")] = 0,
+    pipeline: Pipeline = "",
+    max_steps: MaxSteps = None,
+    max_memory: MaxMemory = None,
+    load: Load = None,
+    allow_unregistered: AllowUnregistered = False,
+) -> None:
+    """Run a function on numpy arrays."""
+    from rewright.semantics import Budget, npz, running
+    from rewright.semantics import inputs as drawing
+    from rewright.semantics.comparing import shown
+
+    budget = Budget.given(max_steps, max_memory)
+    with Progress(f"running {file}"):
+        module = read_module(file, allow_unregistered)
+        for remark in optimize(module, pipeline):
+            report(remark)
+        entry = running.find_function(module, function)
+        if inputs:
+            arguments = npz.read_arguments(inputs, running.argument_types(entry), budget)
+        else:
+            arguments = running.draw_arguments(entry, drawing.Sampler(seed, 0), budget)
+            for position, array in enumerate(arguments):
+                report(f"note: drew arg{position} = {shown(array)}")
+        outcome = running.execute(entry, arguments, budget)
+    results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
+    for result in results:
+        if result.poisoned_by:
+            report(result.poisoned_by.diagnostic(f"{result.name} has poison that comes from here", "warning").rstrip())
+    if outputs and sum(result.array.nbytes for result in results) > budget.memory:
+        raise Error("error: the results pass the memory budget once written out; raise it with --max-memory")
+    with Output(outputs or "-") as destination:
+        if outputs:
+            destination.write(npz.to_bytes({result.name: result.array for result in results}))
+        else:
+            destination.write("".join(f"{result.name} = {shown(result.array)}\n" for result in results).encode())

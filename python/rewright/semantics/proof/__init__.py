@@ -1,0 +1,1 @@
+"""The prover. Only `solver` needs z3."""

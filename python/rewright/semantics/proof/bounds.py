@@ -1,0 +1,86 @@
+"""The families of types over which a rule is proved, each of them exhaustively."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rewright.ir import DYNAMIC, Type, parse_type, tensor_type, vector_type
+
+
+class Family(NamedTuple):
+    """Programs in which every value has one of a few types."""
+
+    elements: str
+    """The element types, with spaces between."""
+    container: str = ""
+    """Empty for scalars, or `vector` or `tensor`. The root op then has one, beside scalars."""
+    shapes: tuple[tuple[int, ...], ...] = ()
+    dynamic: bool = False
+    """Whether the types hide the last dimension, which is then that of the first shape."""
+    is_fallback: bool = False
+    """Whether it is skipped once a rule has applied in a family of scalars, and so has little to do with this one."""
+
+    def types(self) -> list[Type]:
+        scalars = [parse_type(name) for name in self.elements.split()]
+        if not self.container:
+            return scalars
+        make = vector_type if self.container == "vector" else tensor_type
+        shapes = [(*shape[:-1], DYNAMIC) if self.dynamic else shape for shape in self.shapes]
+        shaped = [make(shape, element) for shape in shapes for element in scalars]
+        return [*shaped, *scalars]
+
+    def shape_of(self, type: Type) -> tuple[int, ...]:
+        """The dimensions at run time."""
+        return tuple(self.shapes[0][-1] if size == DYNAMIC else size for size in type.shape)
+
+    def __str__(self) -> str:
+        elements = self.elements.replace(" ", ",")
+        if not self.container:
+            return elements
+        shapes = [
+            [*map(str, shape[:-1]), f"?={shape[-1]}"] if self.dynamic else map(str, shape) for shape in self.shapes
+        ]
+        return f"{self.container}<{','.join('x'.join(shape) or '0-D' for shape in shapes)} of {elements}>"
+
+
+FAMILIES = (
+    Family("i1 i2 i3 i5"),
+    Family("i4 i8 i16"),
+    Family("i32 i64"),
+    Family("i3 i7 index"),
+    Family("i65 index"),
+    Family("i1 i3 f16 f32", is_fallback=True),
+    Family("i1 i3", "vector", ((3,),)),
+    Family("i4", "tensor", ((3,),), dynamic=True),
+    Family("i2 i4", "vector", ((), (1,), (2,), (4,)), is_fallback=True),
+    Family("i3 i8", "vector", ((2,), (2, 2)), is_fallback=True),
+    Family("i5", "vector", ((3,), (6,), (2, 3), (3, 2)), is_fallback=True),
+    Family("index", "vector", ((3,),), is_fallback=True),
+    Family("i3", "tensor", ((3,),), is_fallback=True),
+    Family("i8", "tensor", ((1,), (4,), (2, 3)), is_fallback=True),
+    Family("i2 i4", "tensor", ((5,),), is_fallback=True),
+    Family("index", "tensor", ((3,),), is_fallback=True),
+    Family("i2 f16", "tensor", ((2,),), is_fallback=True),
+)
+TRANSFER_FAMILIES = (
+    Family("i1 i2 i3"),
+    Family("i4 i5"),
+    Family("i8 index"),
+    Family("i3", "vector", ((1,), (2,), (2, 2))),
+    Family("i3", "tensor", ((3,),)),
+    Family("index", "vector", ((3,),)),
+)
+
+
+class Bounds(NamedTuple):
+    """How far a proof goes. All limits count steps, so the outcome does not depend on the machine."""
+
+    families: tuple[Family, ...] = FAMILIES
+    transfer_families: tuple[Family, ...] = TRANSFER_FAMILIES
+    cases: int = 2500
+    """Programs and paths for one rule and family. Patterns of more ops are left out once this is used up."""
+    effort: int = 2_000_000
+    """z3's resource limit for one query."""
+
+
+DEFAULT_BOUNDS = Bounds()

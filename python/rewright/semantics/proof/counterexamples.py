@@ -1,0 +1,100 @@
+"""Turns z3's values into a program, and believes them only once the interpreter has seen the rule fail on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rewright.ir import Attribute, NoMatch, Op, Value, before, integer_type, parse, to_text, verify
+from rewright.semantics.budget import DEFAULT_BUDGET
+from rewright.semantics.comparing import Trial, first_difference, unlocated
+from rewright.semantics.definitions import fields_of
+from rewright.semantics.errors import UndefinedBehaviour
+from rewright.semantics.floats import Array
+from rewright.semantics.numbers import Numbers
+from rewright.semantics.proof.facts import known_fact
+from rewright.semantics.proof.interception import listening
+from rewright.semantics.proof.lanes import Symbols, each
+from rewright.semantics.proof.report import Counterexample
+from rewright.semantics.proof.solver import Model
+from rewright.semantics.proof.tracing import Trace
+from rewright.semantics.running import as_output, execute, find_function, spending
+from rewright.staging import Rule
+
+
+def apply_rule(function: Callable[..., Any], root: Op, options: Mapping[str, Any]) -> bool:
+    """Whether the function gave a replacement, which is then in place."""
+    try:
+        with before(root):
+            replacement = function(root, **options)
+    except NoMatch:
+        return False
+    if replacement is not None:
+        root.replace(replacement)
+    return replacement is not None
+
+
+def _array(lanes: Symbols, model: Model, function: Op) -> Array:
+    bits, poison = (each(lambda term: model.get(term, 0), terms) for terms in (lanes.data, lanes.poison))
+    with spending(function, DEFAULT_BUDGET):
+        array = as_output("", Numbers.of(bits, integer_type(lanes.width)).bitcast(lanes.type)).array
+    return np.ma.MaskedArray(array, poison.astype(bool)) if poison.any() else array
+
+
+def fill_in(trace: Trace, model: Model) -> tuple[str, list[Array]]:
+    """Gives the trace's program the model's constants. Returns its text, and the model's arguments."""
+    function = trace.program.function
+    for op, literal in trace.literals.items():
+        field = fields_of(type(op), "attribute")[0].name
+        value = literal.holding([model.get(term, 0) for term in literal.terms])
+        op.set(field, value if isinstance(op.get(field), Attribute) else value.splat)
+    inputs = [_array(trace.input(value), model, function) for value in trace.program.inputs]
+    return to_text(function, local_scope=True).rstrip() + "\n", inputs
+
+
+def _values(function: Op) -> list[Value]:
+    return [*function.regions[0].arguments, *(result for op in function.walk() for result in op.results)]
+
+
+class _GivenFacts:
+    """A listener that has the model's facts stand in for the solver's."""
+
+    def __init__(self, facts: Mapping[tuple[Any, Value], Any]) -> None:
+        self.facts = facts
+
+    def primitive(self, primitive: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if primitive.__qualname__ == "_fact":
+            analysis, value = arguments
+            return self.facts.get((analysis, value if isinstance(value, Value) else value.result))
+        return primitive(*arguments, **keywords)
+
+    def construct(self, kind: Any, arguments: tuple[Any, ...], fields: dict[str, Any]) -> Any:
+        return kind(*arguments, **fields)
+
+    def same_value(self, first: Value, second: Value) -> bool:
+        return False
+
+
+def confirm(rule: Rule, options: Mapping[str, Any], trace: Trace, model: Model) -> Counterexample | None:
+    """Tries the rule on a copy of the program that the model describes."""
+    source, (text, inputs) = trace.program.function, fill_in(trace, model)
+    target = find_function(parse(text, rule.name), None)
+    twins, notes, facts = dict(zip(_values(source), _values(target))), dict(options), {}
+    for (analysis, number), fact in trace.facts.items():
+        value = twins[trace.program.values[number]]
+        notes[f"{analysis.name} of {value!r}"] = facts[analysis, value] = known_fact(fact, model)
+    try:
+        apply_rule(partial(listening, _GivenFacts(facts), rule.function), target.regions[0].entry.ops[-2], options)
+        verify(target)
+    except Exception as error:
+        return Counterexample(text, inputs, f"the rule fails, or builds invalid IR: {unlocated(error)}", "", notes)
+    try:
+        trial = Trial(inputs, execute(source, inputs, DEFAULT_BUDGET))
+    except UndefinedBehaviour:
+        return None
+    difference = first_difference(target, [trial], False, DEFAULT_BUDGET)
+    rewritten = to_text(target, local_scope=True)
+    return difference and Counterexample(text, inputs, difference.description, rewritten, notes)

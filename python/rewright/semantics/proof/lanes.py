@@ -1,0 +1,297 @@
+"""Lanes of terms, and the evaluator that runs meanings on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rewright.define import Lanes
+from rewright.define.lanes import Outside
+from rewright.ir import Attribute, Op, Type, i1, index
+from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
+from rewright.semantics.floats import Array
+from rewright.semantics.interpreter import Interpreter
+from rewright.semantics.numbers import NotUniform, Numbers, format_of, joint_shape
+from rewright.semantics.proof import terms
+from rewright.semantics.proof.integers import bits_of
+from rewright.semantics.proof.paths import current
+from rewright.semantics.proof.terms import FALSE, TRUE, Term
+
+_IEEE_FORMATS = {"f16": "5 11", "bf16": "8 8", "f32": "8 24", "f64": "11 53"}
+_ROUNDINGS = {"ceil": "RTP", "floor": "RTN", "trunc": "RTZ", "round": "RNA", "roundeven": "RNE"}
+
+
+def each(function: Callable[..., Any], *arrays: Any) -> Array:
+    return np.asarray(np.frompyfunc(function, len(arrays), 1)(*arrays), object)
+
+
+def _to_float(type: Type) -> str:
+    if str(type) not in _IEEE_FORMATS:
+        raise Stop(CannotRun, f"works on {type}, which z3 lacks")
+    return f"(_ to_fp {_IEEE_FORMATS[str(type)]})"
+
+
+def _float_form(form: str, type: Type) -> str:
+    """A form whose arguments are read as floats."""
+    return form.replace("{}", f"({_to_float(type)} {{}})")
+
+
+def identical(type: Type, a: Term, b: Term) -> Term:
+    """Whether two lanes cannot be told apart. All NaNs are alike."""
+    return terms.test(_float_form("(= {} {})", type), a, b) if type.is_float and a is not b else terms.equal(a, b)
+
+
+class Symbols(Lanes):
+    """For each lane a term, and the condition under which it is poison. Run-time indices split the path."""
+
+    def __init__(self, type: Type, data: Any, poison: Any = FALSE) -> None:
+        self._type = type.element
+        self.data, self.poison = np.asarray(data, object), np.asarray(poison, object)
+        if self.data.shape != self.poison.shape:
+            self.data, self.poison = np.broadcast_arrays(self.data, self.poison)
+
+    @staticmethod
+    def of(values: Any, type: Type) -> Symbols:
+        format = format_of(type)
+        if format.is_float:
+            values = format.store(values).view(f"u{format.dtype.itemsize}")
+        return Symbols(type, each(lambda value: bits_of(value, format.width), np.asarray(values, object)))
+
+    @staticmethod
+    def all_poison(type: Type, shape: Sequence[int]) -> Symbols:
+        return Symbols(type, np.full(shape, terms.constant(0, format_of(type).width), object), TRUE)
+
+    @property
+    def type(self) -> Type:
+        return self._type
+
+    @property
+    def width(self) -> int:
+        return self._type.width
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape
+
+    def like(self, value: float, type: Type | None = None) -> Symbols:
+        return Symbols.of(value, type or self._type)
+
+    def _operand(self, other: Lanes | float) -> Symbols:
+        if not isinstance(other, Symbols):
+            return self.like(other)  # type: ignore[arg-type]
+        if other.width != self.width:
+            raise TypeError(f"lanes of {self.type} meet lanes of {other.type}")
+        joint_shape(self.shape, other.shape)
+        return other
+
+    def _map(self, type: Type, function: Callable[..., Term], *others: Lanes | float) -> Symbols:
+        operands, poison = [self._operand(other) for other in others], self.poison
+        for operand in operands:
+            poison = each(terms.either, poison, operand.poison)
+        return Symbols(type, each(function, self.data, *(operand.data for operand in operands)), poison)
+
+    def _float(self, form: str, *others: Lanes | float, type: Type | None = None) -> Symbols:
+        type, form = type or self._type, f"(fp.to_ieee_bv {_float_form(form, self._type)})"
+        return self._map(type, lambda *lanes: terms.make(form, type.width, *lanes), *others)
+
+    def _float_test(self, form: str, *others: Lanes | float) -> Symbols:
+        form = _float_form(form, self._type)
+        return self._map(i1, lambda *lanes: terms.test(form, *lanes), *others)
+
+    def _binary(self, name: str, other: Lanes | float) -> Symbols:
+        if self._type.is_float:
+            return self._float(f"(fp.{name} RNE {{}} {{}})", other)
+        return self._map(self._type, lambda a, b: terms.binary(f"bv{name}", a, b), other)
+
+    def __add__(self, other: Lanes | float) -> Symbols:
+        return self._binary("add", other)
+
+    def __sub__(self, other: Lanes | float) -> Symbols:
+        return self._binary("sub", other)
+
+    def __mul__(self, other: Lanes | float) -> Symbols:
+        return self._binary("mul", other)
+
+    def __truediv__(self, other: Lanes | float) -> Symbols:
+        return self._binary("div", other)
+
+    def __neg__(self) -> Symbols:
+        if not self._type.is_float:
+            return self.like(0) - self
+        sign = terms.constant(1 << self.width - 1, self.width)
+        return self._map(self._type, lambda lane: terms.binary("bvxor", lane, sign))
+
+    def __and__(self, other: Lanes | float) -> Symbols:
+        return self._binary("and", other)
+
+    def __or__(self, other: Lanes | float) -> Symbols:
+        return self._binary("or", other)
+
+    def __xor__(self, other: Lanes | float) -> Symbols:
+        return self._binary("xor", other)
+
+    def __invert__(self) -> Symbols:
+        return self._map(self._type, terms.invert)
+
+    def __lshift__(self, other: Lanes | float) -> Symbols:
+        return self._binary("shl", other)
+
+    def shr(self, other: Lanes | float, signed: bool) -> Symbols:
+        return self._binary("ashr" if signed else "lshr", other)
+
+    def _divide(self, name: str, other: Lanes | float) -> Symbols:
+        zero = terms.constant(0, self.width)
+        return self._map(
+            self._type, lambda a, b: terms.select(terms.equal(b, zero), zero, terms.binary(name, a, b)), other
+        )
+
+    def div(self, other: Lanes | float, signed: bool) -> Symbols:
+        return self._divide("bvsdiv" if signed else "bvudiv", other)
+
+    def rem(self, other: Lanes | float, signed: bool = True) -> Symbols:
+        if self._type.is_float:
+            return self.apply("fmod", self._operand(other))
+        return self._divide("bvsrem" if signed else "bvurem", other)
+
+    def eq(self, other: Lanes | float) -> Symbols:
+        return self._float_test("(fp.eq {} {})", other) if self._type.is_float else self._map(i1, terms.equal, other)
+
+    def lt(self, other: Lanes | float, signed: bool = True) -> Symbols:
+        if self._type.is_float:
+            return self._float_test("(fp.lt {} {})", other)
+        return self._map(i1, lambda a, b: terms.less(a, b, signed), other)
+
+    def select(self, then: Lanes, otherwise: Lanes) -> Symbols:
+        assert isinstance(then, Symbols)
+        otherwise = then._operand(otherwise)
+        joint_shape(self.shape, joint_shape(then.shape, otherwise.shape))
+        poison = each(terms.either, self.poison, each(terms.select, self.data, then.poison, otherwise.poison))
+        return Symbols(then.type, each(terms.select, self.data, then.data, otherwise.data), poison)
+
+    def cast(self, type: Type, signed: bool = True) -> Symbols:
+        type, width = type.element, type.width
+        if not self._type.is_float:
+            if not type.is_float:
+                return self._map(type, lambda lane: terms.resize(lane, width, signed))
+            form = f"(fp.to_ieee_bv ({_to_float(type)} RNE {{}}))"
+            return self._map(type, lambda lane: terms.make(form, width, terms.resize(lane, lane.width + 1, signed)))
+        if type.is_float:
+            return self._float(f"({_to_float(type)} RNE {{}})", type=type)
+        whole = "((_ to_fp 15 113) RNE (fp.roundToIntegral RTZ {}))"
+        limit = 1 << width - signed
+        low, high = (
+            f"((_ to_fp 15 113) RNE {bound})" for bound in (f"(- {limit}.0)" if signed else "0.0", f"{limit}.0")
+        )
+        fits = self._float_test(f"(and (fp.geq {whole} {low}) (fp.lt {whole} {high}))", self)
+        form = _float_form(f"((_ fp.to_{'s' if signed else 'u'}bv {width}) RTZ {{}})", self._type)
+        return self._map(type, lambda lane: terms.make(form, width, lane)).poison_if(~fits)
+
+    def bitcast(self, type: Type) -> Symbols:
+        if type.width != self.width:
+            raise TypeError(f"{self.type} and {type.element} differ in width")
+        return Symbols(type, self.data, self.poison)
+
+    def apply(self, function: str, *others: Lanes) -> Symbols:
+        type, width = self._type, self.width
+        if not type.is_float:
+            return self._map(type, lambda lane: terms.count_bits(function, lane))
+        if function in _ROUNDINGS:
+            return self._float(f"(fp.roundToIntegral {_ROUNDINGS[function]} {{}})")
+        if function not in ("abs", "copysign"):
+            return self._map(type, lambda *lanes: terms.unknown(f"{function} {type}", width, *lanes), *others)
+        sign = terms.constant(1 << width - 1, width)
+        size = self._map(type, lambda lane: terms.binary("bvand", lane, terms.invert(sign)))
+        return (
+            size._map(type, lambda a, b: terms.either(a, terms.binary("bvand", b, sign)), *others) if others else size
+        )
+
+    def poison_if(self, condition: Lanes) -> Symbols:
+        assert isinstance(condition, Symbols)
+        joint_shape(self.shape, condition.shape)
+        poison = each(terms.either, self.poison, each(terms.either, condition.data, condition.poison))
+        return Symbols(self._type, self.data, poison)
+
+    def undefined_if(self, condition: Lanes) -> Symbols:
+        assert isinstance(condition, Symbols)
+        path = current.get()
+        if 0 not in self.shape:
+            path.undefined = terms.any_of([path.undefined, *condition.data.flat, *condition.poison.flat])
+        return self
+
+    def move(self, function: Callable[..., Any], *others: Lanes) -> Symbols:
+        parts: list[Any] = [self, *others]
+        return Symbols(self._type, function(*(part.data for part in parts)), function(*(part.poison for part in parts)))
+
+    def broadcast_to(self, shape: Sequence[int]) -> Symbols:
+        if joint_shape(self.shape, tuple(shape)) != tuple(shape):
+            raise Stop(UndefinedBehaviour, f"cannot broadcast the shape {list(self.shape)} to {list(shape)}")
+        return self if self.shape == shape else self.move(lambda array: np.broadcast_to(array, shape))
+
+    def _position(self, size: int, outside: Outside, term: Term, poison: Term) -> int:
+        """An index in bounds, or -1."""
+        path, wide = current.get(), terms.resize(term, max(term.width, 64), True)
+        if not path.decide(poison) and path.decide(terms.less(wide, terms.constant(size, wide.width), False)):
+            return path.below(wide, size)
+        if outside == "undefined":
+            raise Stop(UndefinedBehaviour, "has an index out of bounds")
+        return -1
+
+    def _locate(self, indices: Sequence[Lanes | int], outside: Outside) -> tuple[tuple[Array, ...], Array]:
+        key, bad = [], np.zeros((), bool)
+        for size, given in zip(self.shape, indices):
+            lanes = given if isinstance(given, Symbols) else Symbols.of(given, index)
+            pairs = zip(lanes.data.flat, lanes.poison.flat)
+            key.append(np.array([self._position(size, outside, *pair) for pair in pairs], int).reshape(lanes.shape))
+            bad = bad | (key[-1] < 0)
+        return tuple(part if part.ndim else part.item() for part in key), np.asarray(bad)
+
+    def take(self, indices: Sequence[Lanes | int], outside: Outside = "undefined") -> Lanes:
+        key, bad = self._locate(indices, outside)
+        rest = self.shape[len(key) :]
+        if bad.all():
+            return Symbols.all_poison(self._type, bad.shape + rest)
+        return self[key].poison_if(Symbols.of(bad.reshape(bad.shape + (1,) * len(rest)), i1))
+
+    def put(self, indices: Sequence[Lanes | int], values: Lanes, outside: Outside = "undefined") -> Lanes:
+        key, bad = self._locate(indices, outside)
+        return Symbols.all_poison(self._type, self.shape) if bad.any() else self.updated(key, values)
+
+    def roll(self, shift: Lanes | int, axis: int = -1) -> Symbols:
+        shift = shift if isinstance(shift, Symbols) else Symbols.of(shift, index)
+        size = max(self.shape[axis], 1)
+        amount = current.get().below(terms.residue(shift.data.item(), size), size)
+        return self.move(lambda array: np.roll(array, -amount, axis)).undefined_if(Symbols(i1, FALSE, shift.poison))
+
+    def to_int(self, signed: bool = True) -> int:
+        if self.data.size != 1:
+            raise NotUniform
+        path, term = current.get(), self.data.item()
+        if path.decide(self.poison.item()):
+            raise Stop(UndefinedBehaviour, "depends on poison")
+        return path.size(term if signed else terms.resize(term, term.width + 1, False))
+
+    def to_numpy(self, signed: bool = True) -> NoReturn:
+        raise Stop(CannotRun, "has a meaning that only numpy can follow")
+
+
+class SymbolicEvaluator(Interpreter):
+    keeps_values = True
+
+    def constant(self, value: Attribute) -> Lanes:
+        if isinstance(lanes := getattr(value, "lanes", None), Symbols):
+            return lanes
+        numbers = super().constant(value)
+        assert isinstance(numbers, Numbers)
+        return Symbols.of(numbers.full_data(), numbers.type)
+
+    def lanes(self, values: ArrayLike, type: Type) -> Symbols:
+        return Symbols.of(values, type)
+
+    def poison(self, type: Type, shape: Sequence[int] = ()) -> Symbols:
+        return Symbols.all_poison(type, shape)
+
+    def buffer(self, contents: Lanes, owner: Op | None = None) -> NoReturn:
+        self.unsupported("works on memory, which the prover does not model")

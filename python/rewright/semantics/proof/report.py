@@ -1,0 +1,102 @@
+"""What a proof finds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from rewright.semantics.comparing import shown
+from rewright.semantics.floats import Array
+
+
+class Counterexample(NamedTuple):
+    """A function, and arguments for it, on which the interpreter has seen the fault. Masked lanes are poison."""
+
+    program: str
+    inputs: list[Array]
+    problem: str
+    rewritten: str = ""
+    given: Mapping[str, Any] = {}
+    """The options and facts that the rule had."""
+
+    def __str__(self) -> str:
+        """An MLIR file, with all but the function in comments."""
+        notes = [f"{name} = {value}" for name, value in self.given.items()]
+        notes += [f"arg{position} = {shown(array)}" for position, array in enumerate(self.inputs)]
+        after = ["It becomes:", *self.rewritten.splitlines()] if self.rewritten else []
+        comments = ("".join(f"// {line}\n" for line in lines) for lines in ([*notes, self.problem], after))
+        return self.program.join(comments)
+
+
+class Finding(NamedTuple):
+    """The outcome for one family of types."""
+
+    cases: int = 0
+    size: int | None = None
+    """The size of the largest patterns that were all tried, if there were larger ones."""
+    limits_numbers: bool = False
+    """Whether only a few values were tried for some size."""
+    left_out: tuple[str, ...] = ()
+    """The kinds of root that had too many cases."""
+    obstacle: str = ""
+    counterexample: Counterexample | None = None
+
+    def joined(self, other: Finding) -> Finding:
+        for finding in (self, other):
+            if finding.counterexample:
+                return finding
+        if self.obstacle or other.obstacle:
+            return Finding(obstacle=self.obstacle or other.obstacle)
+        sizes = [size for size in (self.size, other.size) if size is not None]
+        limits_numbers, left_out = self.limits_numbers or other.limits_numbers, self.left_out + other.left_out
+        return Finding(self.cases + other.cases, min(sizes, default=None), limits_numbers, left_out)
+
+
+class Verdict(NamedTuple):
+    """The outcome for one rule or transfer function."""
+
+    name: str
+    source: str
+    status: Literal["proved", "refuted", "not proved"]
+    detail: str
+    """The bounds of a proof, what is wrong, or why there is no proof."""
+    counterexample: Counterexample | None = None
+
+    @staticmethod
+    def of(name: str, source: str, findings: Mapping[str, Finding], otherwise: str) -> Verdict:
+        """Sums up the findings by family. `otherwise` is the reason if none says anything."""
+        for finding in findings.values():
+            if finding.counterexample:
+                return Verdict(name, source, "refuted", finding.counterexample.problem, finding.counterexample)
+        proved = {family: finding for family, finding in findings.items() if finding.cases}
+        stuck = {family: finding.obstacle for family, finding in findings.items() if finding.obstacle}
+        if not proved:
+            return Verdict(name, source, "not proved", next(iter(stuck.values()), otherwise))
+        bounds = [family + f" to size {found.size}" * (found.size is not None) for family, found in proved.items()]
+        detail = f"{sum(finding.cases for finding in proved.values()):,} cases over {'; '.join(bounds)}"
+        if any(finding.limits_numbers for finding in proved.values()):
+            detail += "; run-time sizes up to 7"
+        if left_out := set.intersection(*(set(finding.left_out) for finding in proved.values())):
+            detail += f". Not at {', '.join(sorted(left_out))}"
+        if stuck:
+            detail += f". Not over {'; '.join(stuck)}, as {next(iter(stuck.values()))}"
+        return Verdict(name, source, "proved", detail)
+
+
+class Report(tuple[Verdict, ...]):
+    """All verdicts. `str()` gives a table, and the counterexamples."""
+
+    __slots__ = ()
+
+    def having(self, status: str) -> Sequence[Verdict]:
+        return [verdict for verdict in self if verdict.status == status]
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(f"{len(self.having(status))} {status}" for status in ("proved", "refuted", "not proved"))
+
+    def __str__(self) -> str:
+        width = max((len(verdict.name) for verdict in self), default=0)
+        rows = [f"{verdict.name:{width}}  {verdict.status:10}  {verdict.detail}" for verdict in self]
+        faults = [f"\n{bad.source}: error: {bad.name} is wrong\n{bad.counterexample}" for bad in self.having("refuted")]
+        return "\n".join([*rows, *faults, self.summary])

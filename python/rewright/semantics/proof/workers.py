@@ -1,0 +1,61 @@
+"""Shares the proofs out among processes, which inherit the rules by forking and keep the hooks to themselves."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+
+from rewright.semantics.proof import interception
+from rewright.semantics.proof.bounds import Bounds
+from rewright.semantics.proof.claims import Claim
+from rewright.semantics.proof.report import Finding, Verdict
+
+_work: tuple[Sequence[Claim], Bounds] = ((), Bounds())
+
+
+def _verdict(claim: Claim, bounds: Bounds) -> Verdict:
+    findings: dict[str, Finding] = {}
+    applies_to_scalars = False
+    for family in () if claim.obstacle else claim.families(bounds):
+        if not (family.is_fallback and applies_to_scalars):
+            with interception.installed():
+                finding = findings[str(family)] = claim.prove(family, bounds)
+            applies_to_scalars |= bool(finding.cases and not family.container)
+            if finding.counterexample:
+                break
+    return Verdict.of(
+        claim.name, claim.source, findings, claim.obstacle or "it applies to no program within the bounds"
+    )
+
+
+def _start(claims: Sequence[Claim], bounds: Bounds) -> None:
+    global _work
+    _work = claims, bounds
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work_on(position: int) -> Verdict:
+    return _verdict(_work[0][position], _work[1])
+
+
+def verdicts(claims: Sequence[Claim], bounds: Bounds) -> Iterator[Verdict]:
+    """One for each claim, in order."""
+    if "fork" not in multiprocessing.get_all_start_methods() or multiprocessing.current_process().daemon:
+        yield from (_verdict(claim, bounds) for claim in claims)
+    elif claims:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # The other threads are idle.
+            pool = multiprocessing.get_context("fork").Pool(min(cores, len(claims)), _start, (claims, bounds))
+        with pool:
+            yield from pool.imap(_work_on, range(len(claims)))

@@ -1,0 +1,40 @@
+"""Proves rules and transfer functions from the ops' meanings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+from rewright.ir import Error
+from rewright.rewrite import Pass, Step
+from rewright.rewrite.analysis import Analysis
+from rewright.semantics.proof.bounds import DEFAULT_BOUNDS, Bounds
+from rewright.semantics.proof.report import Report
+from rewright.staging import Rule
+
+Target = str | Pass | Step | Rule | type[Analysis[Any]] | ModuleType
+
+
+def prove(
+    *targets: Target, bounds: Bounds = DEFAULT_BOUNDS, progress: Callable[[int, int], None] | None = None
+) -> Report:
+    """Proves that each rule's result refines its source, and that each transfer function is sound.
+
+    A target is a pass, a rule, an analysis, the name of one, or a module that defines some. Without any, all that
+    is built in or loaded is covered. `progress` hears how many are done, and of how many.
+    """
+    if find_spec("z3") is None:
+        raise Error(
+            "error: proving needs z3; install it with `pip install 'rewright[prove]'` or `pip install z3-solver`"
+        )
+    from rewright.semantics.proof.claims import claims_of
+    from rewright.semantics.proof.workers import verdicts
+
+    claims, found = claims_of(targets), []
+    for verdict in verdicts(claims, bounds):
+        found.append(verdict)
+        if progress:
+            progress(len(found), len(claims))
+    return Report(found)

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from rewright.ir import Error, parse_type
+from rewright.semantics import Budget, npz
+from support.commands import ROOT, opt, python, rewright
+
+PROGRAM = """func.func private @other() { return }
+func.func @f(%a: tensor<2xi8>, %b: tensor<2xi8>) -> tensor<2xi8> {
+  %r = arith.addi %a, %b overflow<nsw> : tensor<2xi8>
+  return %r : tensor<2xi8>
+}"""
+WRONG = """
+from rewright.dialects import arith
+from rewright.staging import rule
+
+@rule(canonical=True)
+def sum_as_or(op: arith.AddI):
+    return arith.OrI(op.lhs, op.rhs)
+"""
+
+
+def test_run_reads_and_writes_npz(tmp_path):
+    np.savez(tmp_path / "in.npz", arg0=[1, 2], arg1=[30, 40], out0=[0])
+    rewright("run", "-", "--inputs", tmp_path / "in.npz", "--outputs", tmp_path / "out.npz", text=PROGRAM)
+    assert {name: array.tolist() for name, array in np.load(tmp_path / "out.npz").items()} == {"out0": [31, 42]}
+
+
+def test_run_prints_results_and_the_source_of_poison(tmp_path):
+    np.savez(tmp_path / "in.npz", arg0=[1, 127], arg1=[1, 1])
+    done = rewright("run", "-", "--inputs", tmp_path / "in.npz", text=PROGRAM)
+    assert done.stdout == "out0 = [2, poison]\n" and "<stdin>:3:8: warning: out0 has poison" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (lambda path: np.savez(path, [1]), "it holds arr_0, but the function takes arg0"),
+        (lambda path: np.savez(path, arg0=np.array([{}])), "arg0 holds pickled objects, which are never loaded"),
+        (lambda path: path.write_text("1, 2"), "not an intact .npz file"),
+        (lambda path: None, "cannot read it: No such file"),
+    ],
+)
+def test_bad_npz_files_say_what_is_wrong(tmp_path, write, message):
+    write(tmp_path / "in.npz")
+    with pytest.raises(Error, match=message):
+        npz.read_arguments(tmp_path / "in.npz", [parse_type("i8")], Budget())
+
+
+def test_wide_integers_pass_through_npz_as_text(tmp_path):
+    (tmp_path / "in.npz").write_bytes(npz.to_bytes({"arg0": np.array([-(3**70)], object)}))
+    assert npz.read_arguments(tmp_path / "in.npz", [parse_type("tensor<1xi128>")], Budget())[0].tolist() == [-(3**70)]
+
+
+def test_a_failed_check_writes_no_output(tmp_path):
+    (tmp_path / "wrong.py").write_text(WRONG)
+    flags = ("--load", tmp_path / "wrong.py", "--canonicalize", "--check", "-o", tmp_path / "out.mlir")
+    assert "the rule 'sum_as_or'" in opt(*flags, text=PROGRAM, status=1).stderr
+    assert not (tmp_path / "out.mlir").exists()
+
+
+def test_the_budget_of_a_check_can_be_set():
+    done = rewright("optimize", "-", "--check", "--max-steps", 1, text=PROGRAM)
+    assert "warning: @f was not checked" in done.stderr and "1 of 2 functions passed" in done.stderr
+
+
+def test_prove_writes_a_counterexample_that_run_can_read(tmp_path):
+    pytest.importorskip("z3")
+    (tmp_path / "wrong.py").write_text(WRONG)
+    done = rewright("prove", "--load", tmp_path / "wrong.py", "--counterexamples", tmp_path, status=1)
+    assert done.stdout.endswith("0 proved, 1 refuted, 0 not proved\n")
+    stem = tmp_path / "wrong.sum_as_or"
+    assert rewright("run", f"{stem}.mlir", "--inputs", f"{stem}.npz").stdout.startswith("out0 = ")
+
+
+def test_prove_covers_a_plugin_over_its_own_dialect():
+    pytest.importorskip("z3")
+    rows = rewright("prove", "--load", ROOT / "examples/plugin/plugin.py").stdout.splitlines()
+    proved = {row.split()[0] for row in rows if row.split()[1] == "proved"}
+    assert proved >= {"plugin.unwrap_wrapped", "plugin.add_nothing", "plugin.add_twice", "plugin.lower_add"}
+
+
+def test_without_z3_prove_says_what_to_install():
+    hidden = "import sys; sys.modules['z3'] = None; from rewright.cli.app import main; main()"
+    assert "pip install" in python("-c", hidden, "prove", status=1).stderr
