@@ -1,11 +1,8 @@
 """One rule four ways: built in, as a plugin's staged rule, as a plain-Python pattern, and in xDSL.
 
-    python benchmarks/plugins.py [--ops N] [--runs N] [--xdsl-python PYTHON]
-
 Only the rewriting is timed, on one function, so on one thread. Memory is the peak of the whole process.
 """
 
-import argparse
 import json
 import os
 import random
@@ -13,19 +10,11 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+
+from processes import Row
 
 SCRIPTS = Path(__file__).with_name("one_rule")
 CONSTANTS = 50
-
-
-class Row(NamedTuple):
-    name: str
-    seconds: float
-    peer_seconds: float
-    mebibytes: float
-    peer_mebibytes: float
-    peer: str
 
 
 def program(ops: int) -> tuple[str, int]:
@@ -75,20 +64,3 @@ def measure(ops: int = 60_000, runs: int = 5, xdsl_python: str | None = None) ->
         else:
             print(f"{peer} has no xdsl; set XDSL_PYTHON to an interpreter that does", file=sys.stderr)
     return [Row(name, mine[0], theirs[0], mine[1], theirs[1], other) for name, mine, theirs, other in pairs]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--ops", type=int, default=60_000)
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--xdsl-python", help="an interpreter that has xdsl")
-    for row in measure(**vars(parser.parse_args())):
-        speed = row.peer_seconds / row.seconds
-        print(
-            f"{row.name:22}{1000 * row.seconds:9.1f} ms {row.mebibytes:5.0f} MiB  {speed:7.2f}x"
-            f" the speed of {row.peer} ({1000 * row.peer_seconds:.1f} ms, {row.peer_mebibytes:.0f} MiB)"
-        )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,84 @@
+"""Runs the benchmarks, and prints the tables of docs/performance.md."""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import leaks
+import plugins
+import rotations
+import scaling
+import throughput
+from processes import Row
+
+PARTS = ("large", "sizes", "plugins", "rotations", "scaling", "leaks")
+
+
+def _table(rows: Iterable[Row]) -> list[Row]:
+    print("\n| Work | Peer | rewright, s | Peer, s | Speed | rewright, MiB | Peer, MiB |\n|" + " --- |" * 7)
+    shown = []
+    for row in rows:
+        times = f"{row.seconds:.3g} | {row.peer_seconds:.3g} | {row.peer_seconds / row.seconds:.3g}x"
+        print(f"| {row.name} | {row.peer} | {times} | {row.mebibytes:.0f} | {row.peer_mebibytes:.0f} |", flush=True)
+        shown.append(row)
+    return shown
+
+
+def _draw(rows: Sequence[Row], path: Path) -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    matplotlib.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "rewright"}
+    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    speed, memory = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
+    names = [f"{row.name} ({row.peer})" for row in rows]
+    for axes, title, ratios, form in (
+        (speed, "Speed, with the peer as 1", [row.peer_seconds / row.seconds for row in rows], "%.1f"),
+        (memory, "Peak memory, with the peer as 1", [row.mebibytes / row.peer_mebibytes for row in rows], "%.2f"),
+    ):
+        axes.bar_label(axes.barh(names, ratios, color="#3572a5"), fmt=form, padding=3)
+        axes.axvline(1, color="black", linewidth=1)
+        axes.set_title(title, fontsize=10)
+        axes.margins(x=0.12)
+        axes.spines[["top", "right"]].set_visible(False)
+    speed.invert_yaxis()
+    figure.savefig(path, metadata={"Date": None})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--chart", type=Path, help="draws the large files' ratios in this .svg file")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {', '.join(sorted(unknown))}")
+    parts = options.parts or PARTS
+    with tempfile.TemporaryDirectory() as folder:
+        if "large" in parts:
+            rows = _table(throughput.large_files(Path(folder), options.seed, options.runs))
+            if options.chart:
+                _draw(rows, options.chart)
+        if "sizes" in parts:
+            _table(throughput.other_sizes(Path(folder), options.seed, options.runs))
+    if "plugins" in parts:
+        _table(plugins.measure())
+    if "rotations" in parts:
+        _table(rotations.measure())
+    if "scaling" in parts:
+        print("\n| Growth of time, at ten times the size | Ratio |\n| --- | --- |")
+        timed = [(large / small, name) for name, small, large in scaling.measure() if small >= scaling.SHORTEST]
+        for ratio, name in sorted(timed, reverse=True)[:5]:
+            print(f"| {name} | {ratio:.1f} |")
+    if "leaks" in parts:
+        print("\n| 10,000 rounds | Peak MiB in the first fifth | In the rest |\n| --- | --- | --- |")
+        for name, early, late in leaks.measure():
+            print(f"| {name} | {early} | {late} |")
+
+
+if __name__ == "__main__":
+    main()
