@@ -13,6 +13,7 @@ use crate::schema::Traits;
 use crate::vm::{Class, Frozen, Items, Machine, Val};
 use foldhash::HashMap;
 use rewright_attrs::Attr;
+use std::collections::hash_map::Entry;
 
 struct Solution {
     problem: &'static Problem,
@@ -104,9 +105,9 @@ impl Solution {
                         results.filter(|(_, fact)| !fact.is_none()).map(|(result, fact)| (result, fact.freeze())),
                     );
                 }
-            } else if !self.facts.contains_key(&value) {
+            } else if let Entry::Vacant(new) = self.facts.entry(value) {
                 // Unknown until more is found, which also ends a cycle in a graph.
-                self.facts.insert(value, problem.unknown(machine, value)?.freeze());
+                new.insert(problem.unknown(machine, value)?.freeze());
                 if op.is_some() && !ir.op(op).has(NESTED) {
                     pending.push((value, true));
                     pending.extend(ir.operands(op).map(|operand| (operand, false)));

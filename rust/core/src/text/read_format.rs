@@ -260,9 +260,7 @@ impl<'a> Machine<'a> {
         self.read_list(b'{', b'}', |m| {
             let p = m.p();
             let offset = p.pos as u32;
-            let name = p
-                .word()
-                .map_or_else(|| p.string().map(|bytes| Attr::byte_string(bytes)), |word| Ok(Attr::string(word)))?;
+            let name = p.word().map_or_else(|| p.string().map(Attr::byte_string), |word| Ok(Attr::string(word)))?;
             let codec = def.slot_named(name).map(|slot| &def.slots[slot as usize].codec);
             let value = match codec {
                 _ if !p.eat(b'=') => Attr::UNIT,

@@ -230,6 +230,7 @@ primitives! { ALL, contextual: false;
     "Builtins.all" (_, items) => items.items()?.iter().try_fold(true, |all, item| item.truth().map(|truth| all && truth))?;
     "Builtins.abs" (m, value) => match value {
         Val::Float(value) => value.abs().into(),
+        Val::Bool(value) => i64::from(*value).into(),
         _ if compare(value, &Val::Int(0))? == Some(Ordering::Less) => m.binary(Operator::Negate, value, value)?,
         _ => value.clone(),
     };
@@ -267,7 +268,7 @@ primitives! { ALL, contextual: false;
     };
     "Tuple.count" (_, items, item) => items.seq()?.iter().filter(|other| *other == item).count();
     "List.append" (_, items, item) => list(items)?.push(item.clone());
-    "List.extend" (_, items, more) => more.items().and_then(|more| Ok(list(items)?.extend(more)))?;
+    "List.extend" (_, items, more) => more.items().and_then(|more| list(items).map(|mut items| items.extend(more)))?;
     "List.pop" (_, items, index) => list(items).and_then(|mut items| position(index, items.len()).map(|index| items.remove(index)))?;
     "List.insert" (_, items, index, item) => {
         let (mut items, index) = (list(items)?, index.int()?);
@@ -285,7 +286,7 @@ primitives! { ALL, contextual: false;
         let found = map(dict)?.entries.borrow_mut().shift_remove(key);
         found.or(default.seq()?.first().cloned()).map_or_else(|| usage("no such key"), Ok)?
     };
-    "Dict.update" (_, dict, more) => pairs(more).and_then(|more| Ok(map(dict)?.entries.borrow_mut().extend(more)))?;
+    "Dict.update" (_, dict, more) => pairs(more).and_then(|more| map(dict).map(|dict| dict.entries.borrow_mut().extend(more)))?;
     "Set.add" (_, set, item) => drop(map(set)?.entries.borrow_mut().insert(item.clone(), Val::None));
     "Set.discard" (_, set, item) => drop(map(set)?.entries.borrow_mut().swap_remove(item));
     "Set.update" (_, set, more) => {

@@ -66,11 +66,11 @@ fn at_interface<'m, 'a>(m: &'m mut Machine<'a>) -> &'m Machine<'a> {
 }
 
 primitives! { INTERFACE, contextual: false;
-    "Block.arguments" (m, block) => at_interface(m).live_block(block).and_then(|block| Ok(Val::tuple(m.ir.arguments(block))))?;
+    "Block.arguments" (m, block) => at_interface(m).live_block(block).map(|block| Val::tuple(m.ir.arguments(block)))?;
     "Block.terminator" (m, block) => at_interface(m).live_block(block).and_then(|block| needed(m.ir.block(block).last.get(), "the block is empty"))?;
-    "Region.is_empty" (m, region) => at_interface(m).live_region(region).and_then(|region| Ok(m.ir.region(region).first.get().is_none()))?;
+    "Region.is_empty" (m, region) => at_interface(m).live_region(region).map(|region| m.ir.region(region).first.get().is_none())?;
     "Region.entry" (m, region) => at_interface(m).live_region(region).and_then(|region| needed(m.ir.region(region).first.get(), "the region is empty"))?;
-    "Region.arguments" (m, region) => at_interface(m).live_region(region).and_then(|region| Ok(Val::tuple(m.ir.arguments(m.ir.region(region).first.get()))))?;
+    "Region.arguments" (m, region) => at_interface(m).live_region(region).map(|region| Val::tuple(m.ir.arguments(m.ir.region(region).first.get())))?;
 }
 
 primitives! { CONTEXTUAL, contextual: true;
