@@ -6,13 +6,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from rewright.ir import Error, Op, parse
 from rewright.semantics.budget import DEFAULT_BUDGET, Budget
 from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour
-from rewright.semantics.floats import Array
+from rewright.semantics.floats import Array, limits
 from rewright.semantics.inputs import Sampler, landmarks
 from rewright.semantics.interpreter import Plans
 from rewright.semantics.running import Outcome, Output, argument_types, draw_arguments, execute, functions_of
@@ -116,14 +115,17 @@ def _differs(expected: Output, actual: Array, reassociates: bool) -> str | None:
     if not actual.size or not wrong.any():
         return None
     position = (0,) * (actual.ndim - wrong.ndim) + tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
-    before, after = (shown(array[(*position, ...)]) for array in (expected.array, actual))
+    before, after = (
+        shown(array[tuple(slice(at, at + 1) for at in position) or ...].reshape(()))
+        for array in (expected.array, actual)
+    )
     return f"{expected.name}{list(position) or ''} was {before}, and now is {after}"
 
 
 def _same(old: Array, new: Array, reassociates: bool) -> Array:
     if old.dtype.kind in "biuO":
         return np.asarray(old == new, bool)
-    tolerance = 4 * float(ml_dtypes.finfo(old.dtype).eps) ** 0.5
+    tolerance = 4 * float(limits(old.dtype).eps) ** 0.5
     old, new = old.astype(np.float64), new.astype(np.float64)
     same = ((old == new) & (np.signbit(old) == np.signbit(new))) | (np.isnan(old) & np.isnan(new))
     if reassociates:

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from rewright.define import ConstantLike, schema
 from rewright.define.fields import Field
 from rewright.dialects._quantized import storage
 from rewright.ir import Op, Type
 
+F = TypeVar("F", bound=Callable[..., Any])
 
-@cache
+
+def cached(function: F) -> F:
+    """`functools.cache` that keeps the signature, without which mypy takes an op's class to be unhashable."""
+    return cast(F, cache(function))
+
+
+@cached
 def fields_of(kind: type[Op], role: str) -> tuple[Field[Any], ...]:
     """The operand, result, attribute, region or successor fields, in the order of their declaration."""
     return tuple(field for field in schema.fields_of(kind) if field.role == role)

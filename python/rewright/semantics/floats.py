@@ -7,10 +7,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+limits: Callable[[np.dtype[Any]], Any] = ml_dtypes.finfo
 
 
 def rounded(values: Array, dtype: np.dtype[Any]) -> Array:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rewright.define import ConstantLike
 from rewright.ir import DYNAMIC, Error, Op, Type, i1
+from rewright.semantics import floats
 from rewright.semantics.budget import account
 from rewright.semantics.errors import CannotRun, Stop
 from rewright.semantics.floats import Array
@@ -70,7 +70,7 @@ class Sampler:
         return Numbers(format, plain)
 
     def _floats(self, format: Format, shape: tuple[int, ...]) -> tuple[Array, Array]:
-        limits = ml_dtypes.finfo(format.dtype)
+        limits = floats.limits(format.dtype)
         sizes = [0, 1, 2, 0.5, 1.5, math.inf, math.nan, limits.max, limits.smallest_normal, limits.smallest_subnormal]
         edges = [] if self._mild_floats else [sign * float(size) for size in sizes for sign in (1, -1)]
         return format.store(self._random.standard_normal(shape)), format.store(edges)

@@ -46,7 +46,8 @@ Plans = dict[Block, _Plan]
 
 
 def _plan(block: Block) -> _Plan:
-    ops, yielded = list(block.ops), ()
+    ops = list(block.ops)
+    yielded: tuple[Value, ...] = ()
     if ops and isinstance(ops[-1], Terminator) and not ops[-1].successors and not has_meaning(type(ops[-1])):
         yielded = ops.pop().operands
     steps, needed = [], set(yielded)

@@ -43,7 +43,8 @@ class Outcome(NamedTuple):
 
 def functions_of(module: Op) -> dict[str, Op]:
     """The functions that have a body, by name. One in a nested module is `outer::name`."""
-    found, pending = {}, [("", module)]
+    found: dict[str, Op] = {}
+    pending = [("", module)]
     for prefix, table in pending:
         ops = [op for region in table.regions for block in region.blocks for op in block.ops]
         for op in ops:

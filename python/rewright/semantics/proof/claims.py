@@ -36,8 +36,9 @@ class _Recorder(Scope):
         super().__init__(())
         self.applied: list[tuple[Rule, Mapping[str, object]]] = []
 
-    def apply(self, rules: Iterable[Rule] = (), *, canonical: bool = False, **options: Any) -> int:
-        self.applied += [(rule, options) for rule in (*rules, *(_canonical() if canonical else ()))]
+    def apply(self, rules: Rule | Iterable[Rule] = (), *, canonical: bool = False, **options: Any) -> int:
+        given = [rules] if isinstance(rules, Rule) else rules
+        self.applied += [(rule, options) for rule in (*given, *(_canonical() if canonical else ()))]
         return 0
 
 
@@ -79,7 +80,10 @@ def _answers_to(rule: Rule, name: str) -> bool:
 
 def claims_of(targets: Sequence[Any]) -> list[Claim]:
     _import_built_ins()
-    everything = [*sorted(rules.defined, key=lambda rule: rule.function.__module__), *analysis.defined.values()]
+    everything: list[Any] = [
+        *sorted(rules.defined, key=lambda rule: rule.function.__module__),
+        *analysis.defined.values(),
+    ]
     items = [item for target in targets for item in _expanded(target)] if targets else everything
     uses: list[tuple[Rule, Mapping[str, object]]] = []
     transfers: list[Claim] = []

@@ -79,8 +79,8 @@ class Literal:
             raise GiveUp("it needs the plain numbers of a constant that has too many values")
         return self.holding([current.get().value(term) for term in self.terms])
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Attribute) or other.type != self.type or other.kind != self.kind:
+    def __eq__(self, other: Any) -> bool:
+        if getattr(other, "kind", None) != self.kind or other.type != self.type:
             return False
         theirs = other if type(other) is Literal else Literal.of(other.elements or [other.splat], self.type)
         return current.get().decide(terms.all_of(map(terms.equal, self.terms, theirs.terms)))

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 from rewright.define import ConstantLike, DialectType, TypeVariable
 from rewright.define.fields import DerivedType, Field
 from rewright.ir import DYNAMIC, Block, Error, Op, Type, Value, at_end, before, number, parse, verify
-from rewright.semantics.definitions import fields_of, has_meaning
+from rewright.semantics.definitions import cached, fields_of, has_meaning
 from rewright.semantics.proof.bounds import Family
 
 _LISTS = ("ints", "int_list")
 _MOST_OPERANDS = 4
 """In a variadic field."""
+_MOST_ATTEMPTS = 30_000
 _INTEGERS = (0, 1, 2, 3, 4, -1, -2)
 FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, float("inf"), float("-inf"), float("nan"))
 """The float constants that are tried. Integer constants are left unknown."""
 
 
-@cache
+@cached
 def choice_fields(kind: type[Op]) -> frozenset[str]:
     fields: Sequence[Any] = fields_of(kind, "attribute")
     return frozenset(field.name for field in fields if field.codec in ("bool", "unit", "flags", "enum", "int_enum"))
@@ -67,6 +67,10 @@ def _empty_functions() -> Iterator[Op]:
 empty_function = _empty_functions().__next__
 
 
+class TooManyForms(Exception):
+    pass
+
+
 def obstacle(kind: type[Op]) -> str | None:
     """Why no program with this op can be made up."""
     if fields_of(kind, "region") or fields_of(kind, "successor"):
@@ -75,7 +79,10 @@ def obstacle(kind: type[Op]) -> str | None:
 
 
 def instances(kind: type[Op], family: Family) -> tuple[Instance, ...]:
-    return () if obstacle(kind) else tuple(_Search(kind, family).run())
+    try:
+        return () if obstacle(kind) else tuple(_Search(kind, family).run())
+    except TooManyForms:
+        return ()
 
 
 def _own_types(kind: type[Op], types: Sequence[Type]) -> Iterator[Type]:
@@ -100,6 +107,7 @@ class _Search:
         self.function = empty_function()
         self.block: Block = self.function.regions[0].entry
         self.block.terminator.erase()
+        self.attempts = 0
         self.arguments: dict[Type, Value] = {}
         attributes: Sequence[Any] = fields_of(kind, "attribute")
         self.lists = [field.name for field in attributes if field.codec in _LISTS and field.arity == "one"]
@@ -131,7 +139,8 @@ class _Search:
         return [type for type in self.types if constraint is None or constraint(type)]
 
     def _groups(self, field: Field[Any], bound: dict[TypeVariable, Type]) -> list[tuple[Type, ...]]:
-        most = _MOST_OPERANDS if field.arity == "variadic" and not self.lists else 2 if field.arity == "variadic" else 1
+        # Beside lists, variadic operands are their dynamic entries. Beside several lists, those are too many.
+        most = 1 if field.arity != "variadic" else {0: _MOST_OPERANDS, 1: 2}.get(len(self.lists), 0)
         allowed = self._allowed(getattr(field, "type", None), bound)
         return [()] * (field.arity != "one") + [(type,) * count for type in allowed for count in range(1, most + 1)]
 
@@ -203,6 +212,9 @@ class _Search:
         for type in candidate.operand_types:
             if type not in self.arguments:
                 self.arguments[type] = self.block.add_argument(type)
+        self.attempts += 1
+        if self.attempts > _MOST_ATTEMPTS:
+            raise TooManyForms
         op = None
         try:
             with at_end(self.block):

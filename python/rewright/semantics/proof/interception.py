@@ -84,7 +84,7 @@ def installed() -> Iterator[None]:
         (_core.Primitive, "__call__", hooked_call),
         (_core, "construct", hooked_construct),
         (Value, "__eq__", hooked_equal),
-        (Value, "__ne__", lambda first, second: not hooked_equal(first, second)),
+        (Value, "__ne__", lambda *values: not hooked_equal(*values)),
     ]
     originals = [vars(owner).get(name) for owner, name, _ in hooks]
     for owner, name, hook in hooks:

@@ -40,6 +40,8 @@ class Finding(NamedTuple):
     """The kinds of root that had too many cases."""
     obstacle: str = ""
     counterexample: Counterexample | None = None
+    spent: int = 0
+    """All cases tried, with those in which the rule did not apply."""
 
     def joined(self, other: Finding) -> Finding:
         for finding in (self, other):
@@ -47,9 +49,10 @@ class Finding(NamedTuple):
                 return finding
         if self.obstacle or other.obstacle:
             return Finding(obstacle=self.obstacle or other.obstacle)
+        spent = self.spent + other.spent
         sizes = [size for size in (self.size, other.size) if size is not None]
         limits_numbers, left_out = self.limits_numbers or other.limits_numbers, self.left_out + other.left_out
-        return Finding(self.cases + other.cases, min(sizes, default=None), limits_numbers, left_out)
+        return Finding(self.cases + other.cases, min(sizes, default=None), limits_numbers, left_out, spent=spent)
 
 
 class Verdict(NamedTuple):

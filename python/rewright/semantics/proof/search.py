@@ -22,6 +22,7 @@ from rewright.semantics.proof.tracing import BROAD, Grow, Trace, runnable
 
 USER_ERRORS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _LARGEST_PATTERN = 8
+_ALLOWANCE_FOR_BROAD_OPS = 4
 _LARGEST_FOR_BROAD_ROOTS = 4
 
 
@@ -40,7 +41,8 @@ class Search:
     def __init__(self, family: Family, bounds: Bounds) -> None:
         self.family, self.bounds = family, bounds
         self._own_types = {type for type in family.types() if type.is_shaped == bool(family.container)}
-        self._cases = 0
+        self._cases = self._spent = 0
+        self._limit = bounds.cases
         self._proved = 0
         """Counted from the first case that is shown not to be vacuous."""
         self._limits_numbers = False
@@ -53,6 +55,9 @@ class Search:
         return any(runs_as(type) in self._own_types for type in sketch.types)
 
     def run(self, kinds: Sequence[type[Op]]) -> Finding:
+        return self._run(kinds)._replace(spent=self._spent)
+
+    def _run(self, kinds: Sequence[type[Op]]) -> Finding:
         finding, largest = Finding(), _LARGEST_FOR_BROAD_ROOTS if len(kinds) > BROAD else _LARGEST_PATTERN
         try:
             for kind in kinds:
@@ -67,12 +72,14 @@ class Search:
 
     def _around(self, kind: type[Op], largest: int) -> Finding:
         self._cases = self._proved = complete = 0
+        self._limit = self.bounds.cases
         roots = filter(self.is_wanted, map(Sketch.around, runnable(kind, self.family)))
         pending: dict[int, list[Iterable[Sketch]]] = defaultdict(list, {1: [roots]})
         while pending:
             size = min(pending)
             # A size that could not be finished is not begun. A sketch that grows takes two cases or more.
-            room = (self.bounds.cases - self._cases) // 2 if size <= largest else 0
+            self._limit = self.bounds.cases if complete else self._limit
+            room = max(self._limit - self._cases, 0) // 2 if size <= largest else 0
             sketches = list(itertools.islice(itertools.chain(*pending.pop(size)), room + 1))
             try:
                 if len(sketches) > room:
@@ -94,12 +101,15 @@ class Search:
                     self.prove(sketch)
                 except Grow as grow:
                     sketches += grow.same_size
+                    if grow.added > 1:
+                        self._limit = _ALLOWANCE_FOR_BROAD_OPS * self.bounds.cases
                     if grow.added:
                         pending[size + grow.added].append(grow.larger)
 
     def count_case(self) -> None:
         self._cases += 1
-        if self._cases > self.bounds.cases:
+        self._spent += 1
+        if self._cases > self._limit:
             raise _OutOfCases
 
     def discharge(self, goals: Callable[[], list[Term]], path: Path, refute: Callable[[Path, Term], None]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rewright.ir import Op, Type, Value, at_end, before, dense, function_type, number, op_class
@@ -28,7 +28,7 @@ class Sketch(NamedTuple):
     types: tuple[Type, ...] = ()
     nodes: tuple[Node, ...] = ()
     """The root is first."""
-    answers: frozenset[Hashable] = frozenset()
+    answers: frozenset[object] = frozenset()
     """The questions that the rule has asked, and that were answered with no."""
     returned: frozenset[int] = frozenset()
     """The values that have a use beyond the sketch."""
@@ -41,7 +41,7 @@ class Sketch(NamedTuple):
     def node_of(self, value: int) -> Node | None:
         return next((node for node in self.nodes if value in node.results), None)
 
-    def denying(self, question: Hashable) -> Sketch:
+    def denying(self, question: object) -> Sketch:
         return self._replace(answers=self.answers | {question})
 
     def define(self, value: int | None, variants: tuple[Instance, ...], position: int, detail: str = "") -> Sketch:

@@ -43,7 +43,8 @@ def solve(conditions: Sequence[Term], effort: int, relaxed: bool = False) -> Mod
         return None
     names: dict[Term, str] = {}
     unknowns: list[Term] = []
-    bindings, facts = [], []
+    bindings: list[str] = []
+    facts = []
     for term in terms.in_order(conditions):
         if term.value is not None:
             names[term] = term.form

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -14,7 +13,7 @@ from rewright.define import ConstantLike
 from rewright.ir import Attribute, NoMatch, Op, Type, Value, number, registry
 from rewright.rewrite import BackwardAnalysis
 from rewright.semantics.budget import DEFAULT_BUDGET, Account, account
-from rewright.semantics.definitions import fields_of, runs_as
+from rewright.semantics.definitions import cached, fields_of, runs_as
 from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
 from rewright.semantics.interpreter import Plans
 from rewright.semantics.proof import facts, terms
@@ -45,13 +44,13 @@ class Grow(BaseException):
         self.same_size, self.added, self.larger = same_size, added, larger
 
 
-@cache
+@cached
 def kinds_of(trait: Any) -> tuple[type[Op], ...]:
     """The ops that are a `trait`, which may be a union or a tuple."""
     return tuple(kind for kind in dict.fromkeys(registry.ops.values()) if issubclass(kind, trait))
 
 
-@cache
+@cached
 def runnable(kind: type[Op], family: Family) -> list[tuple[Instance, ...]]:
     """The instances whose meaning can be followed, grouped by their outline."""
 
@@ -70,7 +69,7 @@ def runnable(kind: type[Op], family: Family) -> list[tuple[Instance, ...]]:
     return list(map(tuple, groups.values()))
 
 
-@cache
+@cached
 def producers(kind: type[Op], family: Family, type: Type) -> list[tuple[tuple[Instance, ...], int]]:
     """The instances that have a result of this type, with that result's position."""
     found = runnable(kind, family)
@@ -173,7 +172,7 @@ class Trace:
         number = self.numbers.get(value)
         return number if self.is_growing and number in self.program.inputs else None
 
-    def _ask(self, question: Hashable, size: int, sketches: Iterable[Sketch]) -> None:
+    def _ask(self, question: object, size: int, sketches: Iterable[Sketch]) -> None:
         if question not in self.sketch.answers:
             denied = self.sketch.denying(question)
             raise Grow([denied], size, sketches) if size else Grow([denied, *sketches])

@@ -14,6 +14,8 @@ from rewright.semantics.proof.bounds import Bounds
 from rewright.semantics.proof.claims import Claim
 from rewright.semantics.proof.report import Finding, Verdict
 
+_FAMILIES_WORTH = 6
+"""Once a claim has had this many times `Bounds.cases` in the families where it applies, it gets no more."""
 _work: tuple[Sequence[Claim], Bounds] = ((), Bounds())
 
 
@@ -25,7 +27,8 @@ def _verdict(claim: Claim, bounds: Bounds) -> Verdict:
             with interception.installed():
                 finding = findings[str(family)] = claim.prove(family, bounds)
             applies_to_scalars |= bool(finding.cases and not family.container)
-            if finding.counterexample:
+            spent = sum(each.spent for each in findings.values() if each.cases)
+            if finding.counterexample or spent > _FAMILIES_WORTH * bounds.cases:
                 break
     return Verdict.of(
         claim.name, claim.source, findings, claim.obstacle or "it applies to no program within the bounds"
