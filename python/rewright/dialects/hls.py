@@ -19,7 +19,7 @@ from rewright.define import (
 )
 from rewright.ir import Invalid, Op, at_end, before
 
-__all__ = ["Node", "Output", "node_at"]
+__all__ = ["Node", "Output", "enclose"]
 
 
 class Node(RecursiveEffects, RegionFlow, name="hls.dataflow.node"):
@@ -47,10 +47,13 @@ class Output(Pure, Terminator, name="hls.dataflow.output"):
     parents = ("hls.dataflow.node",)
 
 
-def node_at(op: Op) -> Node:
-    """A new, empty node just before `op`, ready to `absorb` it."""
-    with before(op):
+def enclose(ops: Sequence[Op]) -> Node | None:
+    """A new node around ops of one block, in the place of the first. None if it cannot `absorb` them."""
+    with before(ops[0]):
         node = Node()
     with at_end(node.body.add_block()):
         Output()
-    return node
+    if node.absorb(ops):
+        return node
+    node.erase()
+    return None

@@ -1,11 +1,15 @@
+"""The pass `tosa-to-dataflow`."""
+
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from rewright.define import ConstantLike, Isolated, Terminator
+from rewright.define import ConstantLike, Isolated, Symbol, Terminator
 from rewright.dialects import hls, tosa
+from rewright.dialects._quantized import storage
 from rewright.ir import DYNAMIC, Block, Op, Type, i32, number
+from rewright.passes._nodes import DEEPEST, depth_of, users_in
 from rewright.passes.tosa_simplify import tosa_simplify
 from rewright.rewrite import Scope, define_pass
 
@@ -21,109 +25,132 @@ def _figures(module: Op) -> dict[str, int]:
 @define_pass("tosa-to-dataflow", reassociates=True, measure=_figures)
 def tosa_to_dataflow(scope: Scope) -> None:
     """Simplifies, then puts every op into a node with at most one heavy op, and notes each node's level and costs."""
+    scope.each(_dissolve_nodes)
     tosa_simplify(scope)
-    scope.each(_partition_in)
+    scope.each(_partition)
 
 
-def _partition_in(parent: Op) -> None:
+def _dissolve_nodes(parent: Op) -> None:
+    """Earlier nodes would hide their ops from the simplifier, and may hold several heavy ones."""
+    for node in parent.walk(hls.Node):
+        output = node.body.entry.terminator
+        node.body.entry.inline_before(node)
+        node.replace(output.operands)
+        output.erase()
+
+
+def _partition(root: Op) -> None:
+    if depth_of(root) + _height(root) > DEEPEST:
+        root.remark("no nodes are made in this op, since its regions are nested too deeply")
+    else:
+        _partition_in(root)
+
+
+def _height(parent: Op) -> int:
+    ops = [op for region in parent.regions for block in region.blocks for op in block.ops]
+    return 1 + max([_height(op) for op in ops if op.regions and not isinstance(op, Isolated)], default=0)
+
+
+def _partition_in(parent: Op) -> bool:
+    """Whether there are products in the op's regions."""
+    has_products = False
     for region in parent.regions:
         for block in region.blocks:
             ops = [op for op in block.ops if not isinstance(op, ConstantLike)]
+            macs: dict[Op, int | None] = {}
             for op in ops:
-                if not isinstance(op, (hls.Node, tosa.TosaOp, Isolated)):
-                    _partition_in(op)
+                # How often a region runs is not known.
+                is_nested = not isinstance(op, Isolated) and _partition_in(op)
+                macs[op] = None if is_nested else _multiply_accumulates(op)
+                has_products = has_products or macs[op] != 0
+                if _gives_shape(op):
+                    op.remark("this op stays outside the nodes, since TOSA lets no shape leave a region")
             for group in _groups(ops, block):
-                _make_node(group)
-            _annotate(block)
+                _make_node(group, macs)
+            _set_levels(block)
+    return has_products
+
+
+def _gives_shape(op: Op) -> bool:
+    return any(isinstance(value.type, tosa.ShapeType) for value in op.results)
+
+
+def _needs_node(op: Op) -> bool:
+    return isinstance(op, tosa.TosaOp) and not isinstance(op, (Terminator, Symbol)) and not _gives_shape(op)
 
 
 def _is_light(op: Op) -> bool:
-    if isinstance(op, _HEAVY) or isinstance(op, Terminator) or op.regions or not op.is_pure:
+    if isinstance(op, _HEAVY) or op.regions or not op.is_pure:
         return False
-    return isinstance(op, tosa.TosaOp) or (bool(op.results) and all(value.type.is_tensor for value in op.results))
-
-
-def _is_staged(op: Op) -> bool:
-    """Whether the op belongs in a node, or is one."""
-    return isinstance(op, (hls.Node, tosa.TosaOp)) and not isinstance(op, Terminator)
-
-
-def _holder(op: Op | None, block: Block) -> Op | None:
-    """The op of the block that is or holds `op`."""
-    while op is not None and op.parent is not None:
-        if op.block == block:
-            return op
-        op = op.parent
-    return None
+    return _needs_node(op) or (bool(op.results) and all(value.type.is_tensor for value in op.results))
 
 
 def _groups(ops: Sequence[Op], block: Block) -> list[list[Op]]:
     """Each group starts with its leader.
 
     A group's rank is its leader's position. Values only ever flow to a higher rank, so groups make no cycle: a light
-    op joins the highest of its producers, or if that is no node, the lowest of its consumers.
+    op joins the highest of its producers, or if that is no node, the lowest of its consumers. It never moves above an op
+    with regions, where a second run would merge it with an equal op inside.
     """
     rank: dict[Op | None, int] = {}
     groups: dict[int, list[Op]] = {}
-    waiting = []
+    waiting, fence = [], -1
     for position, op in enumerate(ops):
         if _is_light(op):
-            rank[op] = max([rank.get(operand.op, -1) for operand in op.operands], default=-1)
+            rank[op] = max([fence, *[rank.get(operand.op, -1) for operand in op.operands]])
             if rank[op] in groups:
                 groups[rank[op]].append(op)
             else:
                 waiting.append(position)
         else:
             rank[op] = position
-            if _is_staged(op):
+            fence = position if op.regions else fence
+            if _needs_node(op):
                 groups[position] = [op]
     for position in reversed(waiting):
         op = ops[position]
-        users = [rank.get(_holder(user, block), len(ops)) for value in op.results for user in value.users]
-        rank[op] = min(users, default=len(ops))
+        rank[op] = min([rank[user] for user in users_in(block, op.results)], default=len(ops))
         if rank[op] not in groups:
             rank[op] = position
         groups.setdefault(rank[op], []).append(op)
-    return [groups[position] for position in sorted(groups) if any(_is_staged(op) for op in groups[position])]
+    return [groups[position] for position in sorted(groups) if any(_needs_node(op) for op in groups[position])]
 
 
-def _make_node(group: Sequence[Op]) -> None:
-    leader = group[0]
-    node = leader if isinstance(leader, hls.Node) else hls.node_at(leader)
-    if node != leader:
-        node.absorb([leader])
-    if not node.absorb(group[1:]):
-        for op in group[1:]:
-            op.remark("this op gets a node of its own, since an op with effects stands between it and its neighbours")
-            hls.node_at(op).absorb([op])
+def _make_node(group: Sequence[Op], macs: dict[Op, int | None]) -> None:
+    node = hls.enclose(group)
+    if node is not None:
+        _set_cost(node, "macs", [macs[op] for op in group])
+        _set_cost(node, "output_bytes", [_size(value.type) for value in node.outputs])
+    elif len(group) == 1:
+        group[0].remark("this op stays outside the nodes, since it uses a value that is defined after it")
+    else:
+        for op in group:
+            _make_node([op], macs)
 
 
-def _annotate(block: Block) -> None:
-    levels: dict[Op | None, int] = {}
+def _set_levels(block: Block) -> None:
+    levels: dict[Op, int] = {}
     for op in reversed(block.ops):
-        users = [levels.get(_holder(user, block), 0) for value in op.results for user in value.users]
-        levels[op] = max(users, default=0)
+        if not isinstance(op, ConstantLike):
+            levels[op] = max([levels.get(user, 0) for user in users_in(block, op.results)], default=0)
         if isinstance(op, hls.Node):
             levels[op] += 1
             op.set_attribute("level", number(levels[op], i32))
-            _set_cost(op, "macs", [_multiply_accumulates(inner) for inner in op.walk()])
-            _set_cost(op, "output_bytes", [_size(value.type) for value in op.outputs])
 
 
 def _set_cost(node: hls.Node, name: str, parts: Sequence[int | None]) -> None:
     known = [part for part in parts if part is not None]
-    if len(known) == len(parts) and sum(known) <= _LARGEST_COST:
-        node.set_attribute(name, sum(known))
+    if len(known) < len(parts):
+        node.remark(f"this node has no '{name}', since that is known only at run time")
+    elif sum(known) > _LARGEST_COST:
+        node.remark(f"this node has no '{name}', since the number does not fit in 64 bits")
     else:
-        node.set_attribute(name, None)
-        node.remark(f"this node has no '{name}', since a size in it is not known")
+        node.set_attribute(name, sum(known))
 
 
 def _size(type: Type) -> int | None:
-    if not type.is_tensor:
-        return (type.width + 7) // 8
-    count = type.count
-    return None if count is None or not type.width else count * ((type.width + 7) // 8)
+    width = 8 if isinstance(type.element, tosa.MXInt8Type) else storage(type).width
+    return None if type.count is None or not width else type.count * ((width + 7) // 8)
 
 
 def _multiply_accumulates(op: Op) -> int | None:
