@@ -8,7 +8,7 @@ import sys
 from typing import BinaryIO
 
 from rewright import _core
-from rewright.ir import Error, Op, module, parse_file
+from rewright.ir import Error, Op, module
 
 # These name a descriptor that is open already, perhaps for appending, so its file must not be replaced.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -23,9 +23,10 @@ def _open(path: str) -> BinaryIO:
 
 
 def read_module(path: str, allow_unregistered: bool = False) -> Op:
-    if path != "-":
-        return parse_file(path, allow_unregistered=allow_unregistered)
     with _open(path) as file:
+        if path != "-" and os.path.isfile(path):
+            # A command never writes into its input, so a large one can be mapped instead of copied.
+            return _core.parse_file(path, allow_unregistered, may_map=True)
         return _core.parse_stream(file, display_name(path), allow_unregistered)
 
 

@@ -88,6 +88,8 @@ pub fn check(data: &Data) -> Checked {
         Data::TensorType { shape, element, encoding } => {
             dimensions(shape.as_deref())?;
             require!(shape.is_some() || encoding.is_none(), "an unranked tensor cannot have an encoding")?;
+            let is_layout = matches!(encoding.data(), Data::Strided { .. } | Data::DenseArray { .. });
+            require!(!is_layout, "a tensor's encoding cannot be a strided layout or a dense array")?;
             require!(is_tensor_element(*element), "invalid tensor element type")
         }
         Data::MemRefType { shape, element, layout, space } => memref(shape.as_deref(), *element, *layout, *space),

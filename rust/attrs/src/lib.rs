@@ -27,7 +27,7 @@ pub use interner::{Attr, collect, garbage_bytes};
 pub use number::Number;
 pub use parse::{Location, Parsed, Parser, SyntaxError};
 pub use print::{Prelude, Printer, Text};
-pub use source::Source;
+pub use source::{Bytes, Source};
 pub use summary::any_needs_prelude;
 
 /// How deeply types, attributes and affine expressions may nest.

@@ -4,8 +4,8 @@ use crate::errors::error;
 use crate::handles::{Handle, Item};
 use crate::session::{Session, collect_garbage, new_module};
 use pyo3::exceptions::PyException;
+use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use rewright_attrs::Source;
 use rewright_core::fault::{diagnostic, usage};
 use rewright_core::ir::{Mapping, ValueId};
@@ -36,9 +36,15 @@ pub fn parse<'py>(
 }
 
 #[pyfunction]
-pub fn parse_file(py: Python<'_>, path: PathBuf, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
-    let text = py.detach(|| text::load(&path))?;
-    parse_source(py, Source::new(path.to_string_lossy(), text, 1), allow_unregistered)
+#[pyo3(signature = (path, allow_unregistered, may_map=false))]
+pub fn parse_file(
+    py: Python<'_>,
+    path: PathBuf,
+    allow_unregistered: bool,
+    may_map: bool,
+) -> PyResult<Bound<'_, PyAny>> {
+    let text = py.detach(|| text::load(&path, may_map))?;
+    parse_source(py, Source::of_bytes(path.to_string_lossy().into(), text, 1), allow_unregistered)
 }
 
 /// Reads through Python, which lets Ctrl-C end the wait for a pipe.
@@ -85,7 +91,16 @@ struct File(Py<PyAny>);
 
 impl io::Write for File {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(Python::attach(|py| self.0.call_method1(py, "write", (PyBytes::new(py, bytes),))?.extract(py))?)
+        Ok(Python::attach(|py| {
+            let (start, length) = (bytes.as_ptr().cast_mut().cast(), bytes.len() as isize);
+            // SAFETY: the view is read-only, and is released below, while the bytes still live.
+            let view = unsafe {
+                Bound::from_owned_ptr_or_err(py, ffi::PyMemoryView_FromMemory(start, length, ffi::PyBUF_READ))
+            }?;
+            let written = self.0.call_method1(py, "write", (&view,));
+            view.call_method0("release")?;
+            written?.extract(py)
+        })?)
     }
 
     fn flush(&mut self) -> io::Result<()> {

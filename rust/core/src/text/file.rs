@@ -1,6 +1,7 @@
 //! Loads a file's bytes.
 
 use crate::parallel::threads;
+use rewright_attrs::Bytes;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -8,9 +9,21 @@ use std::path::Path;
 /// Smaller files are not worth a thread.
 const LARGE: usize = 4 << 20;
 
-/// Like `std::fs::read`, but a large file is read on all cores, since most of the time goes to mapping its pages.
-pub fn load(path: &Path) -> io::Result<Vec<u8>> {
+/// `may_map` promises that the file will stay as it is for as long as the bytes are used.
+pub fn load(path: &Path, may_map: bool) -> io::Result<Bytes> {
     let size = usize::try_from(path.metadata()?.len()).unwrap_or(0);
+    // Elsewhere a mapped file could not be replaced by the output.
+    if may_map && cfg!(unix) && size >= 4 * LARGE {
+        // SAFETY: the caller's promise.
+        if let Ok(mapped) = unsafe { memmap2::MmapOptions::new().populate().map(&File::open(path)?) } {
+            return Ok(Box::new(mapped));
+        }
+    }
+    Ok(Box::new(read(path, size)?))
+}
+
+/// Like `std::fs::read`, but a large file is read on all cores, since most of the time goes to getting fresh pages.
+fn read(path: &Path, size: usize) -> io::Result<Vec<u8>> {
     if !(LARGE..u32::MAX as usize).contains(&size) {
         return std::fs::read(path);
     }

@@ -212,6 +212,29 @@ impl Names {
     }
 }
 
+/// In the generic form MLIR numbers what is in an op's regions first, then its types, then its attributes by name.
+fn collect_generic(ir: &Ir, op: OpId, options: PrintOptions, printer: &mut Printer) {
+    let note = |printer: &mut Printer, attr: Attr| {
+        if attr.is_some() && attr.needs_prelude() {
+            printer.attribute(attr);
+            drop(printer.take());
+        }
+    };
+    for block in ir.regions(op).flat_map(|region| ir.blocks_in(region)) {
+        ir.arguments(block).for_each(|argument| note(printer, ir.ty(argument)));
+        crate::deep(|| ir.ops_in(block).for_each(|inner| collect_generic(ir, inner, options, printer)));
+    }
+    ir.operands(op).chain(ir.results(op)).for_each(|value| note(printer, ir.ty(value)));
+    let declared = ir.def(op).slots.iter().map(|slot| slot.name).zip(ir.slots(op));
+    let named = declared.chain(ir.op(op).attrs.get().entries().iter().copied());
+    let mut named: SmallVec<[_; 4]> = named.filter(|entry| entry.1.is_some() && entry.1.needs_prelude()).collect();
+    named.sort_by_key(|entry| entry.0.as_str());
+    named.into_iter().for_each(|entry| note(printer, entry.1));
+    if options.locations {
+        note(printer, ir.op(op).location.get());
+    }
+}
+
 /// Prints an op. A top module comes with its aliases, resources and a final newline.
 pub fn print(machine: &mut Machine, op: OpId, options: PrintOptions, output: Output) -> Res<Output> {
     let (ir, names) = (machine.ir, Arc::new(Names::new(machine.ir)));
@@ -275,6 +298,14 @@ impl<'a> Machine<'a> {
             return Ok(Prelude::default());
         }
         let ir: &'a Ir = self.ir;
+        if options.generic {
+            let mut printer = Printer::default();
+            printer.collecting = Some(Prelude::default());
+            collect_generic(ir, top, options, &mut printer);
+            let mut prelude = printer.collecting.take().unwrap_or_default();
+            prelude.inline_maps = options.local_scope;
+            return Ok(prelude);
+        }
         let roots: Vec<OpId> =
             std::iter::once(top).chain(ir.walk_where(top, |op| ir.is(op, Traits::SYMBOL_TABLE))).collect();
         let share = roots.len().div_ceil(64);

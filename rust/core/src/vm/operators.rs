@@ -127,7 +127,7 @@ fn real(operator: Operator, a: f64, b: f64) -> Res<Val> {
         Sub => a - b,
         Mul => a * b,
         TrueDiv => a / b,
-        FloorDiv => ((a - remainder) / b).round(),
+        FloorDiv => ((a - remainder) / b).round().copysign(a / b),
         Mod => remainder,
         Pow => a.powf(b),
         Negate => -a,
