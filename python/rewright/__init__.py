@@ -1,22 +1,32 @@
 """An MLIR optimizer whose dialects and passes are written in Python and run in Rust."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rewright import host as _host  # noqa: F401  The core cannot work without it.
 from rewright._core import __version__
-from rewright.ir import Error, parse, parse_file
+from rewright.ir import Error, Op, parse, parse_file
 from rewright.pipeline import load, optimize
 
 if TYPE_CHECKING:
+    from rewright.drawing import view
     from rewright.semantics import run
 
-__all__ = ["Error", "__version__", "load", "optimize", "parse", "parse_file", "run"]
+__all__ = ["Error", "__version__", "load", "optimize", "parse", "parse_file", "run", "view"]
 
 
 def __getattr__(name: str) -> Any:
-    """What needs numpy is imported on first use."""
+    """What needs numpy or Graphviz is imported on first use."""
     if name not in __all__:
         raise AttributeError(f"module 'rewright' has no attribute '{name}'")
-    from rewright import semantics
+    return getattr(import_module("rewright.drawing" if name == "view" else "rewright.semantics"), name)
 
-    return getattr(semantics, name)
+
+def _preview(op: Op) -> str | None:
+    from rewright.drawing.picture import preview
+
+    return preview(op)
+
+
+# Notebooks look for this method. It is added from here because `ir` cannot import the drawing.
+setattr(Op, "_repr_svg_", _preview)  # noqa: B010

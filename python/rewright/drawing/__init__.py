@@ -1,0 +1,5 @@
+"""Pictures of functions, through Graphviz."""
+
+from rewright.drawing.picture import Picture, view
+
+__all__ = ["Picture", "view"]

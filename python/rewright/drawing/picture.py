@@ -1,0 +1,103 @@
+"""A function's picture, in each of its formats."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Sequence
+
+from rewright.define import SymbolTable
+from rewright.drawing import dot
+from rewright.drawing.captions import shorten
+from rewright.drawing.scene import Scene, compose
+from rewright.ir import Error, Op, copy, parse
+from rewright.pipeline import optimize
+from rewright.semantics.running import find_function, functions_of
+
+MAX_OPS = 1000
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+body {{ margin: 0; height: 100vh; display: flex; flex-direction: column; font: 14px sans-serif; color: #1f2933; }}
+header {{ display: flex; gap: 2em; padding: 0.7em 1em; background: #f5f7fa; border-bottom: 1px solid #cbd2d9; }}
+header label {{ margin-left: auto; white-space: nowrap; }}
+main {{ display: flex; flex: 1; min-height: 0; }}
+section {{ flex: 1; overflow: auto; padding: 1em; text-align: center; }}
+section + section {{ border-left: 1px solid #cbd2d9; }}
+body:has(input:checked) svg {{ max-width: 100%; height: auto; }}
+.edge:hover path {{ stroke: #d64545; stroke-width: 2; }}
+</style>
+</head>
+<body>
+<header><b>{title}</b><label><input type="checkbox" checked> Fit to width</label></header>
+<main>
+{panes}</main>
+</body>
+</html>
+"""
+
+
+class Picture:
+    """What `view` gives. A notebook shows it, and later changes to the IR leave it as it is."""
+
+    def __init__(self, title: str, scenes: Sequence[Scene], remarks: Sequence[str]) -> None:
+        self._title, self._scenes = title, scenes
+        self.remarks = [*remarks, *(f"warning: {s.frame.title}: {s.omitted}" for s in scenes if s.omitted)]
+        """The pipeline's remarks, and a warning for whatever is not drawn."""
+
+    def to_dot(self) -> str:
+        """Graphviz's own format. Only this one works without the program `dot`."""
+        return dot.source(self._scenes)
+
+    def to_svg(self) -> str:
+        return dot.lay_out(self.to_dot())
+
+    def to_html(self) -> str:
+        """A page that needs no other file and runs no script. Before and after scroll separately."""
+        panes = "".join(f"<section>{dot.lay_out(dot.source([scene]))}</section>\n" for scene in self._scenes)
+        return _PAGE.format(title=html.escape(self._title), panes=panes)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+
+def view(module: Op | str, pipeline: str = "", *, function: str | None = None, max_ops: int = MAX_OPS) -> Picture:
+    """Draws a function of a module, by default `main` or the first public one, or any other op with regions.
+
+    With a `pipeline`, which runs on a copy of the module, it draws the function before and after.
+    Beyond `max_ops`, inner regions are folded, and if that is not enough the ops are only counted.
+    """
+    root = parse(module) if isinstance(module, str) else module
+    if function is None and not (isinstance(root, SymbolTable) and functions_of(root)):
+        key, subject = None, root
+    else:
+        subject = find_function(root, function)
+        key = next((key for key, op in functions_of(root).items() if op == subject), None)
+    symbol = subject.attribute("sym_name")
+    name = shorten(f"@{key or symbol.value}" if symbol and symbol.kind == "string" else subject.name, 60)
+    if not pipeline:
+        return Picture(name, [compose(subject, name, max_ops)], [])
+    if root.parent is not None:
+        raise Error("error: a pipeline runs on a whole module; pass the module, and the name as `function`")
+    before = compose(subject, f"{name} before", max_ops)
+    optimized = copy(root)
+    remarks = optimize(optimized, pipeline)
+    result = optimized if key is None else functions_of(optimized).get(key)
+    if result is None:
+        raise Error(f"error: the pipeline removes {name}; choose another function")
+    return Picture(f"{name}: {pipeline}", [before, compose(result, f"{name} after", max_ops)], remarks)
+
+
+def preview(op: Op) -> str | None:
+    """What a notebook shows for an op. None makes it show text instead."""
+    if not op.regions or (isinstance(op, SymbolTable) and len(functions_of(op)) > 1):
+        return None
+    try:
+        return view(op).to_svg()
+    except Error:
+        return None
