@@ -123,6 +123,8 @@ class For(CountedLoop, name="affine.for"):
 
     def verify(self) -> None:
         self.verify_counter(index)
+        if self.step < 0:
+            raise Invalid("cannot have a negative step")
         if not self.lower_bound_map.results or not self.upper_bound_map.results:
             raise Invalid("needs at least one result in the map of each bound")
         verify_operands(self.lower_bound_map, self.lower_bound_operands)
