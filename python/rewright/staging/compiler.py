@@ -14,7 +14,14 @@ from rewright.staging.source import ast, syntax_tree
 
 
 def compile_function(function: Callable[..., Any]) -> _Compiler:
-    definition, line_offset = syntax_tree(function)
+    source = syntax_tree(function)
+    compiler = _compile(function, *source, set())
+    return _compile(function, *source, compiler.doubtful) if compiler.doubtful else compiler
+
+
+def _compile(
+    function: Callable[..., Any], definition: ast.FunctionDef, line_offset: int, doubtful: set[Operand]
+) -> _Compiler:
     compiler = _Compiler(function, line_offset)
     if definition.args.kwarg:
         compiler.refuse(definition, "`**` in a signature cannot be staged")
@@ -24,6 +31,9 @@ def compile_function(function: Callable[..., Any]) -> _Compiler:
         if name not in compiler.variables:
             compiler.variables[name] = compiler.register()
     compiler.line = definition.lineno + line_offset
+    for variable in sorted(doubtful):
+        compiler.emit("move", variable, compiler.constant(library.Unassigned))
+    compiler.assigned = (1 << code.co_argcount + code.co_kwonlyargcount + bool(definition.args.vararg)) - 1
     compiler.block(definition.body)
     compiler.emit("return", compiler.constant(None))
     return compiler
@@ -65,6 +75,7 @@ class _Compiler(ExpressionCompiler):
     def fail(self, is_about_input: bool, message: ast.expr | None, default: str) -> None:
         text = self.value(message) if message else self.constant(default)
         self.call(None, library.fail, self.constant(is_about_input), text)
+        self.assigned = -1
 
     # One method for each kind of statement, named after it.
 
@@ -106,11 +117,19 @@ class _Compiler(ExpressionCompiler):
                 self.assign(target, source)
 
     def AugAssign(self, node: ast.AugAssign) -> None:
-        old, operand = self.value(node.target), self.value(node.value)
-        if isinstance(node.op, ast.Add) and not isinstance(node.value, ast.Constant):
-            self.assign(node.target, self.call(None, library.add_in_place, old, operand))
+        target = node.target
+        if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+            # The container and the key are evaluated once.
+            whole, key = self.value(target.value), self.value(target.slice)
+            new = self.augmented(self.produce(None, "binary", "getitem", whole, key), node)
+            self.call(None, library.set_item, whole, key, new)
         else:
-            self.assign(node.target, self.produce(None, "binary", self.operator(node.op), old, operand))
+            self.assign(target, self.augmented(self.value(target), node))
+
+    def augmented(self, old: Operand, node: ast.AugAssign) -> Operand:
+        if isinstance(node.op, ast.Add) and not isinstance(node.value, ast.Constant):
+            return self.call(None, library.add_in_place, old, self.value(node.value))
+        return self.produce(None, "binary", self.operator(node.op), old, self.value(node.value))
 
     def Return(self, node: ast.Return) -> None:
         if node.value is None or (isinstance(node.value, ast.Constant) and node.value.value is None):

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, cast
 
 from rewright import _core
 from rewright.ir import Attribute
-from rewright.staging import library
+from rewright.staging import advice, library
 from rewright.staging.assembler import Assembler, Operand
 from rewright.staging.source import ast, mistake
 
@@ -24,26 +24,13 @@ _CONSTANTS = (
     type(None), int, float, str, tuple, frozenset, range, MappingProxyType, UnionType, type, FunctionType,
     _core.Primitive, Attribute,
 )  # fmt: skip
-_WAYS_OUT = {
-    "Lambda": "a lambda cannot be staged; define a function outside this one",
-    "FunctionDef": "a nested function cannot be staged; define it outside this one",
-    "Try": "`try` cannot be staged; `value.op` and `value.splat` test without failing",
-    "Match": "`match` cannot be staged; use `if` and `isinstance`",
-    "Global": "staged code cannot assign to a global",
-    "Nonlocal": "staged code cannot assign to an outer variable",
-}
 _UNKNOWN = object()
 
 
 def check_constant(value: object) -> str:
     """Why staged code cannot use a value from outside, or an empty string."""
-    if isinstance(value, _CONSTANTS):
-        return ""
-    if value is print or value is breakpoint:
-        return "cannot be staged; run with --eager while you debug, or use `op.remark`"
-    if isinstance(value, list | dict | set):
-        return "could change after it is staged; make it a tuple, a frozenset or a types.MappingProxyType"
-    return f"is a {type(value).__name__}, which staged code cannot use; write the rule as a @pattern"
+    is_foreign = isinstance(value, type | FunctionType) and str(value.__module__).startswith("numpy")
+    return "" if isinstance(value, _CONSTANTS) and not is_foreign else advice.for_value(value)
 
 
 class ExpressionCompiler(Assembler):
@@ -51,10 +38,11 @@ class ExpressionCompiler(Assembler):
         super().__init__()
         self.function, self.line_offset = function, line_offset
         self.variables: dict[str, Operand] = {}
+        self.doubtful: set[Operand] = set()
+        """The variables that may be read before they are assigned."""
 
     def refuse(self, node: ast.AST, message: str = "") -> NoReturn:
-        kind = type(node).__name__
-        message = message or _WAYS_OUT.get(kind, f"this {kind} cannot be staged; write the rule as a @pattern")
+        message = message or advice.for_syntax(type(node).__name__)
         raise mistake(self.function, getattr(node, "lineno", 0) + self.line_offset, message)
 
     def operator(self, node: ast.AST) -> str:
@@ -67,7 +55,7 @@ class ExpressionCompiler(Assembler):
                 self.refuse(node, f"module '{owner.__name__}' has no attribute '{node.attr}'")
             return getattr(owner, node.attr)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-            left, right = self.static(node.left), self.static(node.right)
+            left, right = (type(None) if _is_none(side) else self.static(side) for side in (node.left, node.right))
             return left | right if all(isinstance(side, type | UnionType) for side in (left, right)) else _UNKNOWN
         if not isinstance(node, ast.Name) or node.id in self.variables:
             return _UNKNOWN
@@ -127,11 +115,8 @@ class ExpressionCompiler(Assembler):
     def unpack(self, targets: Sequence[ast.expr], source: Operand) -> None:
         star = next((index for index, item in enumerate(targets) if isinstance(item, ast.Starred)), None)
         if star is not None:
-            source, after = self.call(None, library.Builtins.list, source), star + 1 - len(targets)
-            parts = (None, star), (star, after or None), (after or 2**62, None)
-            head, rest, tail = (
-                self.call(None, library.get_slice, source, *map(self.constant, (*part, None))) for part in parts
-            )
+            head, others = self.split(self.call(None, library.Builtins.list, source), star)
+            rest, tail = self.split(others, star + 1 - len(targets) or 2**62)
             self.unpack(targets[:star], head)
             self.assign(cast(ast.Starred, targets[star]).value, rest)
             self.unpack(targets[star + 1 :], tail)
@@ -141,6 +126,10 @@ class ExpressionCompiler(Assembler):
         for item, register in zip(targets, registers):
             if not isinstance(item, ast.Name):
                 self.assign(item, register)
+
+    def split(self, items: Operand, position: int) -> list[Operand]:
+        bounds = (None, position, None), (position, None, None)
+        return [self.call(None, library.get_slice, items, *map(self.constant, part)) for part in bounds]
 
     def begin_loop(self, source: Operand, target: ast.expr) -> int:
         """Starts a loop. Returns the instruction that takes the next item, which is also the jump out."""
@@ -183,7 +172,15 @@ class ExpressionCompiler(Assembler):
         return self.outside_value(node, node.value)
 
     def Name(self, node: ast.Name, target: Operand | None) -> Operand:
-        return self.variables[node.id]
+        variable = self.variables[node.id]
+        if not self.assigned >> variable & 1:
+            self.doubtful.add(variable)
+            is_unassigned = self.produce(None, "binary", "is", variable, self.constant(library.Unassigned))
+            fine = self.emit("branch", is_unassigned, False, -1)
+            problem = f"'{node.id}' is read before it is assigned; give it a value on every path"
+            self.call(None, library.fail, self.constant(False), self.constant(problem))
+            self.land([fine])
+        return variable
 
     def Attribute(self, node: ast.Attribute, target: Operand | None) -> Operand:
         return self.produce(target, "member", self.value(node.value), node.attr)
@@ -289,7 +286,7 @@ class ExpressionCompiler(Assembler):
 
     def FormattedValue(self, node: ast.FormattedValue, target: Operand | None) -> Operand:
         if node.format_spec or node.conversion != -1:
-            self.refuse(node, "a staged f-string takes no format or conversion")
+            self.refuse(node, advice.FORMAT)
         return self.value(node.value)
 
     def Call(self, node: ast.Call, target: Operand | None) -> Operand:
@@ -298,6 +295,7 @@ class ExpressionCompiler(Assembler):
             return self.value(node.args[1])
         if (known is any or known is all or known is next) and isinstance(node.args[0], ast.GeneratorExp):
             return self.search(node, node.args[0], known)
+        self.check_call(node, known)
         callee: tuple[Any, ...]
         if isinstance(known, type) and known in library.FUNCTIONS:
             callee = "call", self.constant(library.FUNCTIONS[known])
@@ -310,6 +308,15 @@ class ExpressionCompiler(Assembler):
         arguments += [self.value(keyword.value) for keyword in node.keywords]
         names = [keyword.arg or self.refuse(node, "`**` in a call cannot be staged") for keyword in node.keywords]
         return self.produce(target, *callee, arguments, names, spread)
+
+    def check_call(self, node: ast.Call, known: object) -> None:
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        if name in ("to_numpy", "from_numpy"):
+            self.refuse(node, f"'{name}' {advice.NUMPY}")
+        if name in ("sorted", "min", "max", "sort") and any(keyword.arg == "key" for keyword in node.keywords):
+            self.refuse(node, advice.KEY)
+        if isinstance(known, type) and known.__module__ in ("builtins", "itertools") and known not in library.FUNCTIONS:
+            self.refuse(node, f"'{name}' {advice.for_value(known)}")
 
     def search(self, call: ast.Call, items: ast.GeneratorExp, function: object) -> Operand:
         """`any`, `all` or `next` of a generator, which stop at the item that decides."""
@@ -334,6 +341,10 @@ class ExpressionCompiler(Assembler):
             self.call(None, library.fail, self.constant(False), self.constant("`next` found no item"))
         self.land(found)
         return result
+
+
+def _is_none(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
 
 
 def _names_in(target: ast.expr) -> list[str]:
