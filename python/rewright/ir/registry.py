@@ -11,6 +11,8 @@ from rewright import _core
 if TYPE_CHECKING:
     from rewright.ir.op import Op
 
+_LONGEST_COMPARED = 256
+
 ops: dict[str, type[Op]] = {}
 """Every op defined so far, by name and by alias."""
 names: dict[type[Op], str] = {}
@@ -44,5 +46,5 @@ def suggestion(name: str, known: Sequence[str], cutoff: float = 0.6) -> str:
     """The end of an error message about `name`, which offers the nearest known names."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name, known, cutoff=cutoff)
+    nearest = get_close_matches(name[:_LONGEST_COMPARED], known, cutoff=cutoff)
     return f"; did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""

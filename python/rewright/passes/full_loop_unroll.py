@@ -15,6 +15,12 @@ def _unroll(loop: Loop, trips: int) -> None:
     counter, ops = body.arguments[0], body.ops[:-1]
     values = list(loop.initial_values())
     with before(loop):
+        if trips == 1:
+            # Copying would take quadratic time in a deep nest.
+            end = body.terminator
+            body.inline_before(loop, [arith.constant(lower or 0, counter.type), *values])
+            values, trips = list(end.operands), 0
+            end.erase()
         for trip in range(trips):
             mapping = dict(zip(body.arguments[1:], values))
             if counter.is_used:
@@ -43,6 +49,10 @@ def _function(op: Op) -> Op:
     return op
 
 
+def _size(op: Op) -> int:
+    return len(op.walk())
+
+
 @define_pass("full-loop-unroll", measure=measure)
 def full_loop_unroll(scope: Scope, *, budget: int = 300_000) -> None:
     """Unrolls every `affine.for` and `scf.for` with a known number of trips, and folds what becomes constant.
@@ -56,11 +66,12 @@ def full_loop_unroll(scope: Scope, *, budget: int = 300_000) -> None:
         for loop in loops:
             if loop.is_erased:
                 continue
-            function, trips, size = _function(loop), loop.trip_count(), len(loop.walk())
-            others = spent.get(function, 0) - size - 1
-            if trips is None:
+            if (trips := loop.trip_count()) is None:
                 left.append((loop, "the number of trips is not known at compile time"))
-            elif others + sizes[loop] > budget:
+                continue
+            function, size = run_staged(_function, loop), run_staged(_size, loop)
+            others = spent.get(function, 0) - size - 1
+            if others + max(sizes[loop], trips * size) > budget:
                 left.append((loop, f"it would exceed the budget of {budget} ops"))
             else:
                 spent[function] = others + trips * size

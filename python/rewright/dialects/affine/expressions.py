@@ -6,6 +6,7 @@ Sums and products wrap at 64 bits, as they do in machine code. A divisor that is
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rewright.define import Evaluator, Lanes
 from rewright.dialects import arith
@@ -33,11 +34,34 @@ def compute(kind: str, lhs: int, rhs: int) -> int | None:
     return lhs % rhs if kind == "mod" else lhs // rhs if kind == "floordiv" else -(-lhs // rhs)
 
 
+@lru_cache(maxsize=256)
+def _steps(expr: AffineExpr, dims: int) -> tuple[tuple[str, int], ...]:
+    """An expression for a stack machine, since it can be deeper than Python recurses.
+
+    A step is a kind, with a constant's value or an input's position.
+    """
+    steps, pending = [], [expr]
+    while pending:
+        part = pending.pop()
+        if part.kind in LEAVES:
+            steps.append((part.kind, int(part.value) if part.kind == "constant" else input_position(part, dims)))
+        else:
+            steps.append((part.kind, 0))
+            pending += [part.lhs, part.rhs]
+    return tuple(reversed(steps))
+
+
 def _evaluate(expr: AffineExpr, dims: int, inputs: Sequence[int | None]) -> int | None:
-    if expr.kind in LEAVES:
-        return int(expr.value) if expr.kind == "constant" else inputs[input_position(expr, dims)]
-    lhs, rhs = _evaluate(expr.lhs, dims, inputs), _evaluate(expr.rhs, dims, inputs)
-    return None if lhs is None or rhs is None else compute(expr.kind, lhs, rhs)
+    stack: list[int] = []
+    for kind, number in _steps(expr, dims):
+        if kind in LEAVES:
+            result = number if kind == "constant" else inputs[number]
+        else:
+            result = compute(kind, stack.pop(-2), stack.pop())
+        if result is None:
+            return None
+        stack.append(result)
+    return stack[0]
 
 
 def evaluate(map: AffineMap, inputs: Sequence[int | None]) -> list[int] | None:
@@ -66,10 +90,16 @@ def divide(lhs: Lanes, rhs: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def run_on_lanes(expr: AffineExpr, dims: int, inputs: Sequence[Lanes], run: Evaluator) -> Lanes:
-    kind = expr.kind
-    if kind in LEAVES:
-        return run.lanes(expr.value, index) if kind == "constant" else inputs[input_position(expr, dims)]
-    lhs, rhs = run_on_lanes(expr.lhs, dims, inputs, run), run_on_lanes(expr.rhs, dims, inputs, run)
+    stack: list[Lanes] = []
+    for kind, number in _steps(expr, dims):
+        if kind in LEAVES:
+            stack.append(run.lanes(number, index) if kind == "constant" else inputs[number])
+        else:
+            stack.append(_combine(kind, stack.pop(-2), stack.pop()))
+    return stack[0]
+
+
+def _combine(kind: str, lhs: Lanes, rhs: Lanes) -> Lanes:
     if kind in ("add", "mul"):
         return lhs + rhs if kind == "add" else lhs * rhs
     quotient, remainder = divide(lhs, rhs)

@@ -127,7 +127,7 @@ def _rewrite(expr: AffineExpr, dims: int, leaves: Sequence[AffineExpr], inputs: 
         return _divide(expr.kind, lhs, rhs, inputs)
     if lhs.kind == "constant" and rhs.kind == "constant":
         return affine_constant(compute("mul", lhs.value, rhs.value) or 0)
-    return None if _has_dims(lhs) and _has_dims(rhs) else _sum([lhs * rhs])
+    return None if _has_dims(rhs) and _has_dims(lhs) else _sum([lhs * rhs])
 
 
 def _substitute(
