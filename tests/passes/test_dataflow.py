@@ -112,7 +112,7 @@ def test_fusion_of_random_graphs(seed):
     assert remarks.count("this reshape stays outside") == left_out
 
 
-@pytest.mark.parametrize("seed", [*range(60), 194])
+@pytest.mark.parametrize("seed", [*range(60), 194, 466])
 def test_partition_of_random_graphs(seed):
     graph = graph_of(seed)
     module, _ = transform(graph.text, DATAFLOW)

@@ -89,15 +89,17 @@ def _groups(ops: Sequence[Op], block: Block) -> list[list[Op]]:
     """Each group starts with its leader.
 
     A group's rank is its leader's position. Values only ever flow to a higher rank, so groups make no cycle: a light
-    op joins the highest of its producers, or if that is no node, the lowest of its consumers. It never moves above an op
-    with regions, where a second run would merge it with an equal op inside.
+    op joins the highest of its producers, or if that is no node, the lowest of its consumers. It never moves above
+    an op with regions, where a second run would merge it with an equal op inside.
     """
-    rank: dict[Op | None, int] = {}
-    groups: dict[int, list[Op]] = {}
+    rank: dict[Op | None, float] = {}
+    groups: dict[float, list[Op]] = {}
     waiting, fence = [], -1
     for position, op in enumerate(ops):
         if _is_light(op):
-            rank[op] = max([fence, *[rank.get(operand.op, -1) for operand in op.operands]])
+            rank[op] = max([rank.get(operand.op, -1) for operand in op.operands], default=-1)
+            if rank[op] < fence:
+                rank[op] = fence + 0.5  # After that op, and no group's rank.
             if rank[op] in groups:
                 groups[rank[op]].append(op)
             else:
