@@ -13,6 +13,8 @@ struct Verifier {
     /// The same, for those that look at more than the interface of the regions too.
     interfaces: SignatureMemo<u64, true>,
     trees: HashMap<RegionId, Dominance>,
+    /// For each visible region around the op that is being verified, its op that holds that one.
+    holders: HashMap<RegionId, OpId>,
 }
 
 impl Machine<'_> {
@@ -52,7 +54,15 @@ impl Verifier {
         }
         if record.has(NESTED) {
             successors(ir, op)?;
-            crate::deep(|| self.regions(machine, op, depth + 1))?;
+            let region = ir.block(record.block.get()).region.get();
+            let hidden = def.traits.any(Traits::ISOLATED).then(|| std::mem::take(&mut self.holders));
+            self.holders.extend(hidden.is_none().then_some((region, op)));
+            let result = crate::deep(|| self.regions(machine, op, depth + 1));
+            match hidden {
+                Some(hidden) => self.holders = hidden,
+                None => drop(self.holders.remove(&region)),
+            }
+            result?;
         }
         if known == Some(0) { Ok(()) } else { self.hooks(machine, op, known) }
     }
@@ -88,7 +98,8 @@ impl Verifier {
             if ir.block_of(value) == block && (definer.is_none() || ir.is_before(definer, op)) {
                 continue;
             }
-            if !ir.can_use(op, value, |upper, lower| self.tree(ir, upper).dominates(upper, lower)) {
+            let user = self.holders.get(&ir.block(ir.block_of(value)).region.get()).copied().unwrap_or(op);
+            if !ir.can_use(user, value, |upper, lower| self.tree(ir, upper).dominates(upper, lower)) {
                 self.misplaced_operand(ir, op, index)?;
             }
         }
