@@ -13,7 +13,7 @@ from rewright.define.fields import Field
 from rewright.define.schema import describe_op
 from rewright.ir import DefinitionError, registry
 from rewright.ir.primitive import Member
-from rewright.staging import library
+from rewright.staging import advice, library
 from rewright.staging.compiler import compile_function
 from rewright.staging.expressions import check_constant
 from rewright.staging.source import quote
@@ -95,4 +95,6 @@ def staged_failure(diagnostic: str, frames: Sequence[tuple[str, int, str]]) -> D
     lines = [f'\n  File "{file}", line {line}, in {name}\n    {quote(file, line)}' for file, line, name in frames]
     if len(lines) > 2 * _FRAMES:
         lines[_FRAMES:-_FRAMES] = [f"\n  ... {len(lines) - 2 * _FRAMES} more frames"]
+    if note := advice.for_failure(diagnostic):
+        diagnostic += f"\nnote: {note}"
     return DefinitionError(f"{diagnostic}\nStaged code was running (most recent call last):{''.join(lines)}")

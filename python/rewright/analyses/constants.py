@@ -18,12 +18,10 @@ class Constants(ForwardAnalysis[Flat], name="constants", lattice=Flat):
         return fact.value.splat if fact.value is not None and fact.value.kind == "integer" else None
 
     @transfer
-    @staticmethod
     def literal(op: ConstantLike) -> Flat:
         return Flat(op.result.literal)
 
     @transfer
-    @staticmethod
     def fold(op: Elementwise, *operands: Flat) -> Flat | list[Flat] | None:
         results = op.evaluate([operand.known() for operand in operands])
         if results is None:
@@ -31,7 +29,6 @@ class Constants(ForwardAnalysis[Flat], name="constants", lattice=Flat):
         return Flat(results[0]) if len(results) == 1 else [Flat(result) for result in results]
 
     @transfer
-    @staticmethod
     def select(op: arith.Select, condition: Flat, chosen: Flat, other: Flat) -> Flat:
         bit = None if condition.value is None else condition.value.splat
         return chosen.join(other) if bit is None else chosen if bit else other

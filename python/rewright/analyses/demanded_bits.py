@@ -71,12 +71,10 @@ class DemandedBits(BackwardAnalysis[Demand], name="demanded-bits", lattice=Deman
         return Demand(result.type.width, 0)
 
     @transfer
-    @staticmethod
     def carry(op: arith.AddI | arith.SubI | arith.MulI, result: Demand) -> list[Demand | None]:
         return [result.with_carries(), result.with_carries()]
 
     @transfer
-    @staticmethod
     def mask(op: arith.AndI | arith.OrI, result: Demand) -> list[Demand | None]:
         fixed = op.rhs.splat
         if fixed is None:
@@ -84,18 +82,15 @@ class DemandedBits(BackwardAnalysis[Demand], name="demanded-bits", lattice=Deman
         return [Demand(result.width, result.bits & (fixed if isinstance(op, arith.AndI) else ~fixed)), None]
 
     @transfer
-    @staticmethod
     def differ(op: arith.XOrI, result: Demand) -> list[Demand | None]:
         return [result, result]
 
     @transfer
-    @staticmethod
     def shift_left(op: arith.ShLI, result: Demand) -> list[Demand | None]:
         amount = _amount(op.rhs)
         return [result.with_carries() if amount is None else Demand(result.width, result.bits >> amount), None]
 
     @transfer
-    @staticmethod
     def shift_right(op: RightShift, result: Demand) -> list[Demand | None]:
         amount = _amount(op.rhs)
         if amount is None:
@@ -103,22 +98,18 @@ class DemandedBits(BackwardAnalysis[Demand], name="demanded-bits", lattice=Deman
         return [_before_extension(result.bits << amount, result.width, op.signed), None]
 
     @transfer
-    @staticmethod
     def convert(op: arith.Extension | arith.TruncI | IndexConversion, result: Demand) -> list[Demand | None]:
         return [_before_extension(result.bits, op.operand.type.width, op.signed)]
 
     @transfer
-    @staticmethod
     def select(op: arith.Select, result: Demand) -> list[Demand | None]:
         return [None, result, result]
 
     @transfer
-    @staticmethod
     def move(op: Move, result: Demand) -> list[Demand | None]:
         return [result if position < moved_count(op) else None for position in range(len(op.operands))]
 
     @transfer
-    @staticmethod
     def fold(op: Fold | Product, result: Demand) -> list[Demand | None]:
         require(is_plain(op) and not op.type.element.is_float and op.kind in ("add", "mul", "and", "or", "xor"))
         return [result.with_carries() for _ in op.operands]

@@ -73,7 +73,6 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
         return KnownBits(width, zeros, ones)
 
     @transfer
-    @staticmethod
     def literal(op: arith.Constant) -> KnownBits | None:
         require(op.type.element.is_integer or op.type.element.is_index)
         numbers = op.value.elements if op.result.splat is None else (op.result.splat,)
@@ -85,17 +84,14 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
         return KnownBits.but_for(numbers[0], varying, op.type.width)
 
     @transfer
-    @staticmethod
     def add(op: arith.AddI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return _sum(lhs, rhs, 0)
 
     @transfer
-    @staticmethod
     def subtract(op: arith.SubI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return _sum(lhs, KnownBits(rhs.width, rhs.ones, rhs.zeros), 1)
 
     @transfer
-    @staticmethod
     def multiply(op: arith.MulI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         width, left, right = lhs.width, lhs.ones | lhs.varying, rhs.ones | rhs.varying
         # An unknown bit of one factor reaches no lower than the trailing zeros of the other let it.
@@ -105,13 +101,11 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
         return KnownBits.but_for(lhs.ones * rhs.ones, -lowest & ((1 << (left * right).bit_length()) - 1), width)
 
     @transfer
-    @staticmethod
     def divide(op: arith.DivUI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         greatest = (lhs.ones | lhs.varying) // max(rhs.ones, 1)
         return KnownBits.but_for(0, (1 << greatest.bit_length()) - 1, lhs.width)
 
     @transfer
-    @staticmethod
     def remainder(op: arith.RemUI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         divisor = rhs.ones | rhs.varying
         require(divisor != 0)
@@ -121,44 +115,36 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
         return KnownBits.but_for(lhs.ones & possible, (lhs.varying | changed) & possible, lhs.width)
 
     @transfer
-    @staticmethod
     def conjoin(op: arith.AndI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return lhs.and_with(rhs)
 
     @transfer
-    @staticmethod
     def disjoin(op: arith.OrI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return lhs.or_with(rhs)
 
     @transfer
-    @staticmethod
     def differ(op: arith.XOrI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return lhs.xor_with(rhs)
 
     @transfer
-    @staticmethod
     def choose(op: IntExtremum, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return lhs.join(rhs)
 
     @transfer
-    @staticmethod
     def shift_left(op: arith.ShLI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         return _either([KnownBits.but_for(lhs.ones << by, lhs.varying << by, lhs.width) for by in _amounts(rhs)])
 
     @transfer
-    @staticmethod
     def shift_right(op: RightShift, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         ones, varying = _extended(lhs.ones, lhs.width, op.signed), _extended(lhs.varying, lhs.width, op.signed)
         return _either([KnownBits.but_for(ones >> by, varying >> by, lhs.width) for by in _amounts(rhs)])
 
     @transfer
-    @staticmethod
     def convert(op: arith.Extension | arith.TruncI | IndexConversion, operand: KnownBits) -> KnownBits:
         ones, varying = [_extended(bits, operand.width, op.signed) for bits in (operand.ones, operand.varying)]
         return KnownBits.but_for(ones, varying, op.type.width)
 
     @transfer
-    @staticmethod
     def compare(op: arith.CmpI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         require(op.predicate in ("eq", "ne"))
         difference = lhs.xor_with(rhs)
@@ -166,23 +152,19 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
         return KnownBits.but_for(int((difference.ones != 0) == (op.predicate == "ne")), 0, 1)
 
     @transfer
-    @staticmethod
     def select(op: arith.Select, condition: KnownBits, if_true: KnownBits, if_false: KnownBits) -> KnownBits:
         return if_true if condition.ones else if_false if condition.zeros else if_true.join(if_false)
 
     @transfer
-    @staticmethod
     def move(op: Move, *operands: KnownBits) -> KnownBits:
         require(operands)
         return _either(operands[: moved_count(op)])
 
     @transfer
-    @staticmethod
     def split(op: Split, source: KnownBits) -> KnownBits | list[KnownBits]:
         return source if len(op.results) == 1 else [source for _ in op.results]
 
     @transfer
-    @staticmethod
     def fold(op: Fold, *operands: KnownBits) -> KnownBits:
         require(is_plain(op) and op.kind in ("and", "or", "minsi", "minui", "maxsi", "maxui"))
         return _either(operands)

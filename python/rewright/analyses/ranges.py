@@ -109,7 +109,6 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return counter_bounds(op, position, operands)
 
     @transfer
-    @staticmethod
     def literal(op: arith.Constant) -> Interval | None:
         require(op.type.element.is_integer or op.type.element.is_index)
         numbers = op.value.elements if op.result.splat is None else (op.result.splat,)
@@ -120,18 +119,15 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return Interval.around(numbers, width).meet(unsigned)
 
     @transfer
-    @staticmethod
     def add(op: arith.AddI, lhs: Interval, rhs: Interval) -> Interval:
         return _sum(lhs, rhs, op.overflow)
 
     @transfer
-    @staticmethod
     def subtract(op: arith.SubI, lhs: Interval, rhs: Interval) -> Interval:
         signed = _wrapped(lhs.smin - rhs.smax, lhs.smax - rhs.smin, lhs.width, True, op.overflow)
         return signed.meet(_wrapped(lhs.umin - rhs.umax, lhs.umax - rhs.umin, lhs.width, False, op.overflow))
 
     @transfer
-    @staticmethod
     def multiply(op: arith.MulI, lhs: Interval, rhs: Interval) -> Interval:
         product = _product(lhs, rhs, op.overflow)
         if op.lhs != op.rhs:
@@ -139,7 +135,6 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return product.meet(Interval.between(0, max(-lhs.smin, lhs.smax) ** 2, lhs.width))
 
     @transfer
-    @staticmethod
     def divide(op: arith.Division, lhs: Interval, rhs: Interval) -> Interval:
         low, high = rhs.bounds(op.signed)
         divisors = [divisor for divisor in (low, high, -1, 1) if divisor != 0 and low <= divisor <= high]
@@ -147,7 +142,6 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return Interval.around([_quotient(op, a, b) for a in lhs.bounds(op.signed) for b in divisors], lhs.width)
 
     @transfer
-    @staticmethod
     def remainder(op: arith.RemSI | arith.RemUI, lhs: Interval, rhs: Interval) -> Interval:
         low, high = lhs.bounds(op.signed)
         least, greatest = rhs.bounds(op.signed)
@@ -157,28 +151,23 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return Interval.between(max(min(low, 0), -size), min(max(high, 0), size), lhs.width)
 
     @transfer
-    @staticmethod
     def choose(op: IntExtremum, lhs: Interval, rhs: Interval) -> Interval:
         return extremum([lhs, rhs], op.greatest, op.signed).meet(lhs.join(rhs))
 
     @transfer
-    @staticmethod
     def conjoin(op: arith.AndI, lhs: Interval, rhs: Interval) -> Interval:
         bits = _bitwise(lhs.known_bits().and_with(rhs.known_bits()), lhs, rhs)
         return bits.meet(Interval.between(0, min(lhs.umax, rhs.umax), lhs.width))
 
     @transfer
-    @staticmethod
     def disjoin(op: arith.OrI, lhs: Interval, rhs: Interval) -> Interval:
         return _bitwise(lhs.known_bits().or_with(rhs.known_bits()), lhs, rhs)
 
     @transfer
-    @staticmethod
     def differ(op: arith.XOrI, lhs: Interval, rhs: Interval) -> Interval:
         return _bitwise(lhs.known_bits().xor_with(rhs.known_bits()), lhs, rhs)
 
     @transfer
-    @staticmethod
     def shift_left(op: arith.ShLI, lhs: Interval, rhs: Interval) -> Interval:
         least, most = _amounts(rhs)
         corners = [a << b for a in lhs.bounds(True) for b in (least, most)]
@@ -186,12 +175,10 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return signed.meet(_wrapped(lhs.umin << least, lhs.umax << most, lhs.width, False, op.overflow))
 
     @transfer
-    @staticmethod
     def shift_right(op: RightShift, lhs: Interval, rhs: Interval) -> Interval:
         return Interval.around([a >> b for a in lhs.bounds(op.signed) for b in _amounts(rhs)], lhs.width)
 
     @transfer
-    @staticmethod
     def convert(op: arith.Extension | arith.TruncI | IndexConversion, operand: Interval) -> Interval:
         width = op.type.width
         signed = Interval.between(operand.smin, operand.smax, width)
@@ -201,7 +188,6 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return signed if op.signed else unsigned
 
     @transfer
-    @staticmethod
     def compare(op: arith.CmpI, lhs: Interval, rhs: Interval) -> Interval:
         relation, signed = op.predicate[-2:], op.predicate.startswith("s")
         if relation in ("eq", "ne"):
@@ -216,60 +202,50 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
         return Interval.between(int(truth), int(truth), 1)
 
     @transfer
-    @staticmethod
     def select(op: arith.Select, condition: Interval, if_true: Interval, if_false: Interval) -> Interval:
         if condition.umin == condition.umax:
             return if_true if condition.umin else if_false
         return _chosen(op, True, if_true, if_false).join(_chosen(op, False, if_false, if_true))
 
     @transfer
-    @staticmethod
     def magnitude(op: math.AbsI, operand: Interval) -> Interval:
         low, high = operand.bounds(True)
         return Interval.between(max(low, -high, 0), max(-low, high), operand.width)
 
     @transfer
-    @staticmethod
     def count_bits(op: math.CtPop | math.CountLeadingZeros | math.CountTrailingZeros, operand: Interval) -> Interval:
         most = operand.umax.bit_length() if isinstance(op, math.CtPop) else operand.width
         return Interval.between(0, most, operand.width)
 
     @transfer
-    @staticmethod
     def move(op: Move, *operands: Interval) -> Interval:
         require(operands)
         return _either(operands[: moved_count(op)])
 
     @transfer
-    @staticmethod
     def split(op: Split, source: Interval) -> Interval | list[Interval]:
         return source if len(op.results) == 1 else [source for _ in op.results]
 
     @transfer
-    @staticmethod
     def fold(op: Fold, source: Interval, *accumulator: Interval) -> Interval:
         require(is_plain(op))
         return _combined(op, source, accumulator)
 
     @transfer
-    @staticmethod
     def fold_products(op: Product, lhs: Interval, rhs: Interval, *accumulator: Interval) -> Interval:
         require(is_plain(op))
         return _combined(op, _product(lhs, rhs), accumulator)
 
     @transfer
-    @staticmethod
     def position(op: linalg.Index | vector.Step) -> Interval:
         limit = op.limit() if isinstance(op, linalg.Index) else op.type.count
         return Interval.between(0, (limit or _LARGEST_SIZE) - 1, op.type.width)
 
     @transfer
-    @staticmethod
     def dimension(op: tensor.Dim, source: Interval, axis: Interval) -> Interval:
         sizes = op.source.type.shape[axis.umin : axis.umax + 1] if axis.umax < op.source.type.rank else ()
         return Interval.around(sizes if sizes and DYNAMIC not in sizes else (0, _LARGEST_SIZE), op.type.width)
 
     @transfer
-    @staticmethod
     def affine_map(op: affine.Apply | affine.Min | affine.Max, *operands: Interval) -> Interval:
         return extremum(map_bounds(op.map, operands), isinstance(op, affine.Max))

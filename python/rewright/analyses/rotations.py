@@ -163,28 +163,23 @@ class Rotations(ForwardAnalysis[Combination], name="rotations", lattice=Combinat
         return f"{fact.operator} {origin} at [{fact.terms()}]{extras}".lstrip()
 
     @transfer
-    @staticmethod
     def rotate(op: Rotate, rotated: Combination, shift: Combination) -> Combination | None:
         return _moved(op, rotated)
 
     @transfer
-    @staticmethod
     def extract(op: tensor.Extract, read: Combination, *indices: Combination) -> Combination | None:
         return _moved(op, read)
 
     @transfer
-    @staticmethod
     def combine(op: Associative, *operands: Combination) -> Combination | None:
         require(isinstance(op, Commutative) and op.name.startswith("arith."))
         return _combined(op, operands, op.name, 1)
 
     @transfer
-    @staticmethod
     def subtract(op: arith.SubI, *operands: Combination) -> Combination | None:
         return _combined(op, operands, "arith.addi", -1)
 
     @transfer
-    @staticmethod
     def multiply(op: arith.MulI, *operands: Combination) -> Combination | None:
         for side in (0, 1):
             fact, factor = operands[side], op.operands[1 - side].splat

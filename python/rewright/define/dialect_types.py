@@ -3,19 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeVar, overload
 
 from rewright import _core
 from rewright.ir import Attribute, DefinitionError, Type
 from rewright.ir.primitive import Member
 
+V = TypeVar("V")
 
-class Parameter(Member[Any]):
+
+class Parameter(Member[V]):
     """One part of a dialect's type or attribute. The plural kinds are lists with commas between."""
 
-    def __init__(
-        self, kind: Literal["type", "attribute", "integer", "keyword", "types", "integers", "keywords"] = "type"
-    ) -> None:
+    @overload
+    def __init__(self: Parameter[Type], kind: Literal["type"] = ...) -> None: ...
+    @overload
+    def __init__(self: Parameter[Attribute], kind: Literal["attribute"]) -> None: ...
+    @overload
+    def __init__(self: Parameter[int], kind: Literal["integer"]) -> None: ...
+    @overload
+    def __init__(self: Parameter[str], kind: Literal["keyword"]) -> None: ...
+    @overload
+    def __init__(self: Parameter[tuple[Type, ...]], kind: Literal["types"]) -> None: ...
+    @overload
+    def __init__(self: Parameter[tuple[int, ...]], kind: Literal["integers"]) -> None: ...
+    @overload
+    def __init__(self: Parameter[tuple[str, ...]], kind: Literal["keywords"]) -> None: ...
+    def __init__(self, kind: str = "type") -> None:
         self.kind = kind
         self.position = 0
 
@@ -32,6 +46,8 @@ class _Parametrized(Attribute):
     def __init_subclass__(cls, name: str | None = None) -> None:
         if name is None:
             return
+        if "verify" in vars(cls):
+            raise DefinitionError(f"error: {name} cannot have a `verify`; check it in the type predicate of its ops")
         parameters = {f"${key}": value for key, value in vars(cls).items() if isinstance(value, Parameter)}
         words = (cls.syntax or (f"`<` {' `,` '.join(parameters)} `>`" if parameters else "")).split()
         if [word for word in words if word[0] != "`"] != list(parameters):

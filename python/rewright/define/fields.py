@@ -19,8 +19,8 @@ class TypeVariable:
     def __init__(self, allowed: Predicate | None = None) -> None:
         self.allowed = allowed
 
-    def map(self, function: Callable[[Type], Type]) -> DerivedType:
-        """The type that a staged function makes of this one."""
+    def map(self, function: Callable[[Any], Type]) -> DerivedType:
+        """The type that a staged function makes of this one, which has passed the predicate."""
         return DerivedType(self, function)
 
     @property

@@ -23,7 +23,7 @@ from rewright.define import (
 from rewright.ir import Attribute, Invalid, Op
 from rewright.staging import Replacement, require, rule
 
-__all__ = ["VISIBILITIES", "Module", "UnrealizedConversionCast", "verify_dialect_names", "verify_symbol"]
+__all__ = ["Module", "UnrealizedConversionCast"]
 
 VISIBILITIES = ("public", "private", "nested")
 

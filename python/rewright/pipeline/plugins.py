@@ -27,7 +27,12 @@ def load(plugin: str | os.PathLike[str], *, eager: bool = False) -> ModuleType:
     key = path if is_module else os.path.realpath(path)
     if key not in loaded:
         module = _import(path) if is_module else _run_file(path)
-        check_definitions(module, eager=eager)
+        try:
+            check_definitions(module, eager=eager)
+        except Error:
+            if not is_module:  # So that it runs anew once it is mended, and is not blamed on the files beside it.
+                del sys.modules[module.__name__]
+            raise
         loaded[key] = module
     return loaded[key]
 

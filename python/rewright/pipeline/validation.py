@@ -33,7 +33,7 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
         return f"{name}.".startswith(f"{module.__name__}.") or os.path.dirname(file or "") == folder
 
     stager = _Stager()
-    for definition in [op for op in registry.names if is_inside(op.__module__)]:
+    for definition in [op for op in dict.fromkeys(registry.ops.values()) if is_inside(op.__module__)]:
         _refuse(definition, _problem_of_fields(definition))
         description = describe_op(definition)
         _refuse(definition, _problem_of_syntax(definition))

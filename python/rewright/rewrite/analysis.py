@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from rewright import _core
 from rewright.ir import DefinitionError, Op, Value
 from rewright.ir.primitive import primitive
-from rewright.staging.rules import annotated_roots
-from rewright.staging.source import can_stage
+from rewright.staging.rules import annotated_roots, require
+from rewright.staging.source import can_stage, mistake
 
 Fact = TypeVar("Fact")
 
@@ -34,7 +34,11 @@ def transfer(function: Callable[..., Any]) -> Transfer:
     needs, and returns a list with one for each operand. None or a failed guard means that nothing is known.
     Of several that fit an op, the one for the most specific class is used.
     """
-    return Transfer(getattr(function, "__func__", function))
+    function = getattr(function, "__func__", function)
+    if function.__code__.co_varnames[:1] in (("self",), ("cls",)):
+        problem = "a transfer function has no `self`; its first parameter is the op, as in `op: arith.AddI`"
+        raise mistake(function, function.__code__.co_firstlineno, problem)
+    return Transfer(function)
 
 
 class Analysis(Generic[Fact]):
@@ -43,8 +47,7 @@ class Analysis(Generic[Fact]):
     A lattice is a class of immutable facts with `join(self, other)`, a classmethod `unknown(cls, value)`,
     and, if it has infinite chains, `widen(self, newer)`. If it is a NamedTuple, it and the transfer functions
     are staged, and run in the core. Any other class that compares by value runs as plain Python.
-    The classmethods below
-    default to the lattice's, and can be overridden.
+    The classmethods below default to the lattice's, and can be overridden.
     """
 
     name: ClassVar[str] = ""
@@ -72,6 +75,13 @@ class Analysis(Generic[Fact]):
         the facts that may have changed are found again, or given up as unknown.
         """
         fact: Fact | None = _fact(cls, value)
+        return fact
+
+    @classmethod
+    def known(cls, value: Value | Op) -> Fact:
+        """A guard: `of`, which must not be None."""
+        fact: Fact = _fact(cls, value)
+        require(fact is not None)
         return fact
 
     @classmethod

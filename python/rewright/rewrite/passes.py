@@ -98,6 +98,9 @@ def define_pass(
     float rounding, always or when the option of that name is set. `measure` gives figures of a module
     for `--stats` to show before and after.
     """
+    if not isinstance(name, str):
+        problem = 'the pass needs a name, as in `@define_pass("my-pass")`'
+        raise mistake(name, name.__code__.co_firstlineno, problem)
 
     def define(function: Callable[..., Any]) -> Pass:
         defined[name] = Pass(name, function, rules, reassociates, measure)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextvars
 import math
+import traceback
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, NoReturn
@@ -200,7 +201,9 @@ class Interpreter:
         except (Error, NotUniform):
             raise
         except Exception as error:
-            raise located(op, Stop(CannotRun, f"has a meaning that failed: {error!r}")) from error
+            frames = traceback.extract_tb(error.__traceback__)
+            place = "".join(f" at {at.filename}:{at.lineno}" for at in frames if at.name == "meaning")
+            raise located(op, Stop(CannotRun, f"has a meaning that failed: {error!r}{place}")) from error
         for value in () if self.keeps_values else step.last_uses:
             values.pop(value, None)
         return None

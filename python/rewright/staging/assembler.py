@@ -19,6 +19,9 @@ class Assembler:
         self.constants: list[object] = []
         self.registers = 0
         self.next_register = 0
+        self.assigned = 0
+        """A bit for each register that is written on every path to here. All of them, where no path leads."""
+        self._assigned_at: dict[int, int] = {}
 
     def register(self) -> Operand:
         self.next_register += 1
@@ -26,6 +29,15 @@ class Assembler:
         return self.next_register - 1
 
     def emit(self, *instruction: Any) -> int:
+        name = instruction[0]
+        if name in ("jump", "branch", "next"):
+            self._assigned_at[len(self.instructions)] = self.assigned
+        if name in ("jump", "return", "reject"):
+            self.assigned = -1
+        elif name == "unpack":
+            self.assigned |= sum({1 << target for target in instruction[1]})
+        elif name != "branch":
+            self.assigned |= 1 << instruction[1]
         self.instructions.append(list(instruction))
         self.lines.append(self.line)
         return len(self.instructions) - 1
@@ -55,6 +67,7 @@ class Assembler:
         """Makes the jumps lead to the next instruction."""
         for jump in jumps:
             self.instructions[jump][-1] = len(self.instructions)
+            self.assigned &= self._assigned_at[jump]
 
     def program(self) -> tuple[object, ...]:
         return self.instructions, self.lines, self.constants, self.registers

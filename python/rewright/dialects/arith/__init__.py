@@ -18,9 +18,9 @@ from rewright.dialects.arith.casts import (
     TruncF,
     TruncI,
     UIToFP,
-    to_index,
-    verify_same_shape,
 )
+from rewright.dialects.arith.casts import to_index as to_index
+from rewright.dialects.arith.casts import verify_same_shape as verify_same_shape
 from rewright.dialects.arith.comparisons import CmpF, CmpI, Select
 from rewright.dialects.arith.constants import (
     Constant,
@@ -28,19 +28,19 @@ from rewright.dialects.arith.constants import (
     as_unsigned,
     constant,
     has_constants,
-    is_exactly,
     signed_max,
     signed_min,
 )
+from rewright.dialects.arith.constants import is_exactly as is_exactly
 from rewright.dialects.arith.flags import (
     FASTMATH,
-    FASTMATH_SYNTAX,
     OVERFLOW,
     FastMath,
     Overflowing,
-    is_infinite,
-    is_nan,
 )
+from rewright.dialects.arith.flags import FASTMATH_SYNTAX as FASTMATH_SYNTAX
+from rewright.dialects.arith.flags import is_infinite as is_infinite
+from rewright.dialects.arith.flags import is_nan as is_nan
 from rewright.dialects.arith.floats import (
     AddF,
     DivF,
@@ -54,9 +54,9 @@ from rewright.dialects.arith.floats import (
     NegF,
     RemF,
     SubF,
-    float_extremum,
-    fraction_bits,
 )
+from rewright.dialects.arith.floats import float_extremum as float_extremum
+from rewright.dialects.arith.floats import fraction_bits as fraction_bits
 from rewright.dialects.arith.integers import (
     AddI,
     AddUIExtended,
@@ -87,7 +87,6 @@ from rewright.dialects.arith.integers import (
 
 __all__ = [
     "FASTMATH",
-    "FASTMATH_SYNTAX",
     "OVERFLOW",
     "AddF",
     "AddI",
@@ -151,14 +150,7 @@ __all__ = [
     "as_signed",
     "as_unsigned",
     "constant",
-    "float_extremum",
-    "fraction_bits",
     "has_constants",
-    "is_exactly",
-    "is_infinite",
-    "is_nan",
     "signed_max",
     "signed_min",
-    "to_index",
-    "verify_same_shape",
 ]

@@ -22,7 +22,8 @@ from rewright.dialects.memref.allocation import (
     Global,
     Realloc,
 )
-from rewright.dialects.memref.layouts import Layout, layout_of
+from rewright.dialects.memref.layouts import Layout
+from rewright.dialects.memref.layouts import layout_of as layout_of
 from rewright.dialects.memref.queries import (
     AssumeAlignment,
     Dim,
@@ -77,5 +78,4 @@ __all__ = [
     "SubView",
     "Transpose",
     "View",
-    "layout_of",
 ]

@@ -1,6 +1,7 @@
 """The Tensor Operator Set Architecture, as MLIR 22 has it. Every op with one result calls it `result`."""
 
-from rewright.dialects.tosa.base import Operator, TosaOp, known
+from rewright.dialects.tosa.base import Operator, TosaOp
+from rewright.dialects.tosa.base import known as known
 from rewright.dialects.tosa.block_scaled import CastFromBlockScaled, CastToBlockScaled, MatMulTBlockScaled
 from rewright.dialects.tosa.constants import Const, ConstShape, const_shape
 from rewright.dialects.tosa.control import Custom, If, Variable, VariableRead, VariableWrite, While, Yield
@@ -57,7 +58,7 @@ from rewright.dialects.tosa.elementwise import (
     Sub,
     Tanh,
 )
-from rewright.dialects.tosa.elementwise_rules import value_range
+from rewright.dialects.tosa.elementwise_rules import value_range as value_range
 from rewright.dialects.tosa.movement import (
     Concat,
     Gather,
@@ -98,7 +99,8 @@ from rewright.dialects.tosa.shapes import (
     SubShape,
 )
 from rewright.dialects.tosa.signals import FFT2D, RFFT2D, Resize
-from rewright.dialects.tosa.structure_rules import keeps_order, reshaped
+from rewright.dialects.tosa.structure_rules import keeps_order as keeps_order
+from rewright.dialects.tosa.structure_rules import reshaped as reshaped
 from rewright.dialects.tosa.types import Level, MXInt8Type, ShapeType, SpecificationVersion, TargetEnv
 
 __all__ = [
@@ -210,8 +212,4 @@ __all__ = [
     "While",
     "Yield",
     "const_shape",
-    "keeps_order",
-    "known",
-    "reshaped",
-    "value_range",
 ]

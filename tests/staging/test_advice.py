@@ -1,0 +1,119 @@
+"""A newcomer's mistakes are reported at their line, with the way out."""
+
+import re
+
+import pytest
+
+import rewright
+from rewright.rewrite import run_staged
+from rewright.testing import rewritten
+
+HEAD = """\
+import math
+import numpy as np
+from rewright.define import DialectType, Lanes, Pure, Result
+from rewright.dialects import arith
+from rewright.ir import i8
+from rewright.rewrite import define_pass, transfer
+from rewright.staging import rule
+TABLE = {1: 2}
+"""
+LINE = HEAD.count("\n") + 1
+PROGRAM = "func.func @f(%x: i8) -> i8 { %y = arith.muli %x, %x : i8  return %y : i8 }"
+
+
+def plugin(folder, text):
+    path = folder / f"{folder.name}.py"
+    path.write_text(HEAD + text)
+    return rewright.load(path)
+
+
+def with_line(folder, line):
+    return plugin(folder, f"@rule\ndef mistaken(op: arith.MulI):\n    {line}\n").mistaken
+
+
+@pytest.mark.parametrize(
+    ("line", "way_out"),
+    [
+        ("sorted([1], key=abs)", "compare pairs"),
+        ("np.log2(8)", "needs numpy.*@pattern"),
+        ("np.ones(3)", "needs numpy.*@pattern"),
+        ("op.rhs.literal.to_numpy()", "needs numpy.*@pattern"),
+        ("math.log2(8)", "bit_length"),
+        ("map(abs, [1])", "comprehension"),
+        ("print(op)", "--eager"),
+        ("f'{1:04}'", "write a plain"),
+        ("TABLE[1]", "MappingProxyType"),
+        ("import os", "top of the file"),
+    ],
+)
+def test_when_it_is_loaded(tmp_path, line, way_out):
+    with pytest.raises(rewright.Error, match=rf"py:{LINE + 2}: error: .*{way_out}"):
+        with_line(tmp_path, line)
+
+
+@pytest.mark.parametrize(
+    ("line", "way_out"),
+    [
+        ("[2, 1].sort()", "use `sorted`"),
+        ("'a'.title()", "staged methods of str are endswith"),
+        ("'%d' % 1", "f-string"),
+        ("op.lhs + 1", "build an op"),
+        ("op.lhs.typ", "did you mean 'type'"),
+        ("op.lhs.op.lhs", "value.match"),
+        ("x = y; y = 1", "'y' is read before it is assigned"),
+    ],
+)
+def test_when_it_runs(tmp_path, line, way_out):
+    mistaken = with_line(tmp_path, line)
+    with pytest.raises(rewright.Error, match=rf"(?s){re.escape(way_out)}.*line {LINE + 2}, in mistaken"):
+        rewritten(PROGRAM, mistaken)
+
+
+@pytest.mark.parametrize(
+    ("text", "way_out"),
+    [
+        ("@transfer\ndef f(self, op: arith.AddI): pass", "has no `self`"),
+        ("@define_pass\ndef f(scope): pass", "needs a name"),
+        ("class T(DialectType, name='advice.t'):\n    def verify(self): pass", "type predicate"),
+    ],
+)
+def test_definitions(tmp_path, text, way_out):
+    with pytest.raises(rewright.Error, match=way_out):
+        plugin(tmp_path, text)
+
+
+def test_a_meaning_that_fails_is_found(tmp_path):
+    plugin(tmp_path, "class A(Pure, name='advice.a'):\n    result = Result(i8)\n    def meaning(self): return 1 // 0")
+    with pytest.raises(rewright.Error, match=rf"ZeroDivisionError.*py:{LINE + 2}"):
+        rewright.run('func.func @f() -> i8 { %x = "advice.a"() : () -> i8  return %x : i8 }')
+
+
+def test_a_mended_plugin_can_be_loaded_again(tmp_path):
+    with pytest.raises(rewright.Error, match="--eager"):
+        with_line(tmp_path, "print(op)")
+    assert rewright.run(rewritten(PROGRAM, with_line(tmp_path, "return None")), 3) == [9]
+
+
+def after_branch(n):
+    if n:
+        x = None
+    return x
+
+
+def after_loop(n):
+    for x in range(n):  # noqa: B007
+        pass
+    return x
+
+
+def after_shortcut(n):
+    _ = n and (x := 5)
+    return x
+
+
+@pytest.mark.parametrize("function", [after_branch, after_loop, after_shortcut])
+def test_a_variable_is_read_only_where_python_could(function):
+    assert run_staged(function, 2) == function(2)
+    with pytest.raises(rewright.Error, match="'x' is read before it is assigned"):
+        run_staged(function, 0)
