@@ -6,10 +6,10 @@ from typing import cast
 
 from rewright.analyses import Ranges
 from rewright.dialects import arith
-from rewright.dialects.arith import cast_rules
 from rewright.dialects.arith.casts import IndexConversion
-from rewright.ir import Type, Value, integer_type
-from rewright.passes._narrow_forms import Binary, Facts, data_positions, reading, rebuild
+from rewright.dialects.arith.integers import RightShift
+from rewright.ir import Op, Value, integer_type
+from rewright.passes._narrow_forms import Binary, Facts, Wrapping, data_positions, reading, rebuild
 from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
 from rewright.rewrite import Scope, define_pass
 from rewright.rewrite.lattices import Interval
@@ -23,43 +23,56 @@ def facts_of(value: Value) -> Facts:
     return Facts.of(cast(Interval, bounds))
 
 
-def low_bits(value: Value, element: Type) -> Value:
-    """A value in fewer bits. Those of an extension, or of a cast to index, come straight from its source."""
-    source = value.op
-    if isinstance(source, arith.Extension) or (isinstance(source, IndexConversion) and value.type.element.is_index):
-        return convert(source.operand, element, source.signed)
-    return convert(value, element, True)
+def least_width(op: Binary | arith.CmpI, lhs: Facts, rhs: Facts) -> int:
+    """The fewest bits in which an op could read its operands. Nothing narrower is worth trying."""
+    if isinstance(op, Wrapping):
+        return 1
+    if isinstance(op, arith.ShLI):
+        return rhs.range.umax + 1
+    if isinstance(op, RightShift):
+        return max(min(lhs.signed_bits, lhs.unsigned_bits), rhs.range.umax + 1)
+    signed, unsigned = max(lhs.signed_bits, rhs.signed_bits), max(lhs.unsigned_bits, rhs.unsigned_bits)
+    return unsigned if isinstance(op, arith.Division) and not op.signed else min(signed, unsigned)
+
+
+def narrowed(op: Binary | arith.CmpI, bits: int, widths: Widths) -> Op | None:
+    """The op on truncated operands, at the narrowest width from `bits` up at which it reads them as before."""
+    operands = facts_of(op.lhs), facts_of(op.rhs)
+    bits = max(bits, least_width(op, *operands))
+    for width in widths:
+        if bits <= width < op.lhs.type.width and (signed := reading(op, width, operands, -1)) is not None:
+            element = integer_type(width)
+            return rebuild(op, [convert(value, element, True) for value in op.operands], element, signed)
+    return None
 
 
 @rule
 def narrow_by_range(op: Binary, widths: Widths) -> Replacement:
     """a op b = ext(trunc(a) op trunc(b)), at a width that holds the result and does not change it"""
     require(widths[0] < op.type.width and data_positions(op))
-    operands, result = (facts_of(op.lhs), facts_of(op.rhs)), facts_of(op.result)
-    for width in widths:
-        require(width < op.type.width)
-        if (extension := result.extension(width)) is None or (signed := reading(op, width, operands, -1)) is None:
-            continue
-        element = integer_type(width)
-        narrow = rebuild(op, [low_bits(op.lhs, element), low_bits(op.rhs, element)], element, signed)
-        return convert(narrow.result, op.type.element, extension)
-    return None
+    result = facts_of(op.result)
+    narrow = narrowed(op, min(result.signed_bits, result.unsigned_bits), widths)
+    if narrow is None:
+        return None
+    return convert(narrow.result, op.type.element, not result.fits(narrow.type.width, False))
 
 
 @rule
 def compare_by_range(op: arith.CmpI, widths: Widths) -> Replacement:
     """(a < b) = (trunc(a) < trunc(b)), and so on, at a width that holds both"""
     require(widths[0] < op.lhs.type.width)
-    operands = facts_of(op.lhs), facts_of(op.rhs)
-    for width in widths:
-        require(width < op.lhs.type.width)
-        if (signed := reading(op, width, operands, -1)) is not None:
-            element = integer_type(width)
-            return rebuild(op, [low_bits(op.lhs, element), low_bits(op.rhs, element)], element, signed)
-    return None
+    return narrowed(op, 1, widths)
 
 
-RULES = (narrow_by_range, compare_by_range, cast_rules.index_round_trip, *CAST_RULES)
+@rule
+def cast_through_index(op: IndexConversion) -> Replacement:
+    """index_cast(index_cast(a)) = a, ext(a) or trunc(a), if an index holds the result"""
+    inner = op.operand.match(IndexConversion)
+    require(inner.type.element.is_index and op.type.width <= inner.type.width and not op.type.is_memref)
+    return convert(inner.operand, op.type.element, inner.signed)
+
+
+RULES = (narrow_by_range, compare_by_range, cast_through_index, *CAST_RULES)
 
 
 @define_pass("arith-int-range-narrowing", rules=RULES, measure=bit_work)

@@ -13,7 +13,7 @@ _WIDENING_STOPS = (0, 7, 8, 15, 16, 31, 32)
 
 def bits_of(number: int, signed: bool) -> int:
     """The least width that holds a number. Zero needs one bit, and the signed reading counts the sign."""
-    return max(number, ~number).bit_length() + 1 if signed else max(number.bit_length(), 1)
+    return max(number, ~number).bit_length() + 1 if signed else (number | 1).bit_length()
 
 
 def _integer_width(value: Value) -> int:
@@ -85,7 +85,9 @@ class Interval(NamedTuple):
 
     def bits(self, signed: bool) -> int:
         """The least width from which an extension of this kind gives every value back."""
-        return bits_of(max(self.smax, ~self.smin) if signed else self.umax, signed)
+        width, smin, smax, _, umax = self
+        # Exclusive or with the sign leaves the bits that differ from it.
+        return ((smin ^ smin >> width) | (smax ^ smax >> width)).bit_length() + 1 if signed else bits_of(umax, False)
 
     def constant(self) -> int | None:
         """The only value, read as signed, if there is only one."""
