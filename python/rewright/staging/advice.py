@@ -30,6 +30,7 @@ _SYNTAX = {
 _FUNCTIONS: tuple[tuple[tuple[object, ...], str], ...] = (
     ((print, breakpoint), "run with --eager while you debug, or use `op.remark`"),
     ((map, filter), "use a comprehension"),
+    ((next, iter), "only `next(x for x in items)` can, with or without a default"),
     ((hasattr, getattr), "use `isinstance`, or `op.get(field)`"),
     ((math.log, math.log2), "use `bit_length()` of an integer"),
     ((super,), "call the base's method by name, as in `Base.method(self)`"),
@@ -70,6 +71,8 @@ def for_failure(diagnostic: str) -> str:
         return "`%` cannot format in staged code; use an f-string"
     if re.search(r"no \w+ operator for .*\bValue\b", headline):
         return "a Value is not a number; build an op, as in `arith.AddI(a, b)`, or read `value.constant()`"
+    if re.search(r"\b(Builtins|Int|Tuple|List|Dict|Set|Str)\.\w+\(\) (takes at most|got an unexpected)", headline):
+        return f"staged code has only the usual arguments of Python's functions; for others, {USE_PATTERN}"
     if not (missing := re.search(r"'(\w+)' has no attribute '(\w+)'", headline)):
         return ""
     owner, name = missing.groups()

@@ -122,7 +122,7 @@ def known(value: Value) -> tuple[int, ...] | None:
 
 def length(value: Value) -> int:
     """How many integers a `!tosa.shape` holds."""
-    return cast(int, cast(ShapeType, value.type).length)
+    return cast(ShapeType, value.type).length
 
 
 def dims(value: Value, rank: int) -> tuple[int, ...]:
