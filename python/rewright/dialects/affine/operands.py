@@ -6,7 +6,19 @@ from collections.abc import Sequence
 
 from rewright.define import Isolated, Name, Parser, Printer
 from rewright.dialects._structured import parse_names
-from rewright.ir import DYNAMIC, AffineExpr, AffineMap, AffineSet, Invalid, Op, Value, affine_map, index
+from rewright.ir import (
+    DYNAMIC,
+    AffineExpr,
+    AffineMap,
+    AffineSet,
+    Invalid,
+    Op,
+    Value,
+    affine_dim,
+    affine_map,
+    affine_symbol,
+    index,
+)
 
 _DIM_QUERIES = ("memref.dim", "tensor.dim")
 _INDEX_FUNCTIONS = ("affine.apply", "affine.delinearize_index", "affine.linearize_index")
@@ -124,6 +136,11 @@ def parse_expressions(p: Parser, closing: str, dims: list[Name], symbols: list[N
 
 
 def print_expressions(p: Printer, results: Sequence[AffineExpr], dims: int, operands: Sequence[Value]) -> None:
+    if len(set(operands)) < len(operands):
+        # The reader gives each name one role, so a value that is both must be a symbol throughout.
+        roles = {value: affine_dim(at) if at < dims else affine_symbol(at - dims) for at, value in enumerate(operands)}
+        merged = [roles[value] for value in operands]
+        results = [expr.substitute(merged[:dims], merged[dims:]) for expr in results]
     for position, expr in enumerate(results):
         p.write(", " if position else "")
         p.affine_expr(expr, operands[:dims], operands[dims:])
