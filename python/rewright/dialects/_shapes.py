@@ -1,4 +1,4 @@
-"""Windows and groups of dimensions, which tensors and memrefs have in common."""
+"""Sizes, windows and groups of dimensions, which tensors, memrefs and vectors have in common."""
 
 from __future__ import annotations
 
@@ -6,7 +6,22 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewright.ir import DYNAMIC, Attribute, Invalid, Type, Value
+from rewright.define import Evaluator, IntsAttr, Lanes, Operand, variadic
+from rewright.define.constraints import compatible_shapes
+from rewright.define.directives import MixedList, join_mixed
+from rewright.ir import DYNAMIC, Attribute, Invalid, Op, Type, Value, index
+
+
+def power_of_two(value: int) -> bool:
+    return value > 0 and value.bit_count() == 1
+
+
+def static_memref(type: Type) -> bool:
+    return type.is_memref and type.is_static
+
+
+def could_be_same_shape(first: Type, second: Type) -> bool:
+    return not (first.is_ranked and second.is_ranked) or compatible_shapes(first.shape, second.shape)
 
 
 def verify_count(found: int, needed: int, what: str) -> None:
@@ -19,12 +34,63 @@ def verify_same_element(first: Type, second: Type) -> None:
         raise Invalid(f"needs one element type for {first} and {second}")
 
 
+def inline_constants(items: Sequence[Value | int], least: int = 0) -> list[Value | int]:
+    """The items, with its number in place of each constant that is not below `least`."""
+    return [
+        item.splat if isinstance(item, Value) and item.splat is not None and item.splat >= least else item
+        for item in items
+    ]
+
+
+def evaluate(values: Sequence[Lanes], integers: Sequence[int]) -> list[int]:
+    """A mixed list at run time."""
+    left = iter(values)
+    return [next(left).to_int() if integer == DYNAMIC else integer for integer in integers]
+
+
+def check_shape(run: Evaluator, shape: Sequence[int], type: Type) -> None:
+    """Stops unless a value of this type can have this shape."""
+    if any(size < 0 for size in shape) or (type.is_ranked and not compatible_shapes(shape, type.shape)):
+        run.undefined(f"gives the shape {list(shape)}, which {type} cannot have")
+
+
+def check_reshape(run: Evaluator, old: Sequence[int], shape: Sequence[int], type: Type) -> None:
+    """`check_shape`, for a shape that must also hold as many elements as the old one."""
+    check_shape(run, shape, type)
+    if math.prod(shape) != math.prod(old):
+        run.undefined(f"cannot give the shape {list(shape)} to {math.prod(old)} elements")
+
+
 class Window(NamedTuple):
     """For each dimension, where a slice starts, how many elements it has, and how far apart they lie."""
 
     offsets: Sequence[Value | int]
     sizes: Sequence[Value | int]
     strides: Sequence[Value | int]
+
+
+class Windowed(Op):
+    """Has a window, whose entries are each a number or an operand."""
+
+    offsets = variadic(Operand(index))
+    sizes = variadic(Operand(index))
+    strides = variadic(Operand(index))
+    static_offsets = IntsAttr()
+    static_sizes = IntsAttr()
+    static_strides = IntsAttr()
+    directives = (MixedList,)
+
+    @property
+    def window(self) -> Window:
+        return Window(
+            join_mixed(self.offsets, self.static_offsets),
+            join_mixed(self.sizes, self.static_sizes),
+            join_mixed(self.strides, self.static_strides),
+        )
+
+    def _verify_signs(self) -> None:
+        if any(DYNAMIC < entry < 0 for entry in (*self.static_offsets, *self.static_sizes)):
+            raise Invalid("cannot have a negative offset or size")
 
 
 def kept_axes(sizes: Sequence[int], shape: Sequence[int]) -> list[int] | None:

@@ -30,10 +30,8 @@ from rewright.define import (
 from rewright.define.constraints import any_memref, ranked_memref
 from rewright.dialects._memory import Prefetching, parse_hints, verify_rank
 from rewright.dialects._reductions import ATOMIC_KINDS, combine
-from rewright.dialects._shapes import verify_same_element
+from rewright.dialects._shapes import could_be_same_shape, power_of_two, verify_same_element
 from rewright.dialects._structured import types_of
-from rewright.dialects.memref.allocation import power_of_two
-from rewright.dialects.tensor.shapes import could_be_same_shape
 from rewright.ir import Invalid, Op, Value, index
 
 M = TypeVariable(ranked_memref)

@@ -36,26 +36,17 @@ from rewright.define import (
     variadic,
 )
 from rewright.define.constraints import any_memref, ranked_memref
-from rewright.dialects._shapes import verify_count
+from rewright.dialects._shapes import check_shape, evaluate, power_of_two, static_memref, verify_count
 from rewright.dialects._structured import parse_block, types_of
 from rewright.dialects.builtin import verify_symbol
 from rewright.dialects.memref.layouts import verify_identity_layouts, verify_same_memory
-from rewright.dialects.tensor.shapes import check_shape, evaluate
 from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Strided, Type, index, tensor_type, unit
 
 _ELEMENTS = ("dense", "dense_strings", "dense_resource", "sparse")
 
 
-def power_of_two(value: int) -> bool:
-    return value > 0 and value.bit_count() == 1
-
-
 def memref_of_rank_1(type: Type) -> bool:
     return type.is_memref and type.rank == 1
-
-
-def static_memref(type: Type) -> bool:
-    return type.is_memref and type.is_static
 
 
 def _uninitialized(run: Evaluator, shape: Sequence[int], type: Type) -> Lanes:

@@ -17,8 +17,8 @@ from rewright.define import (
     variadic,
 )
 from rewright.define.constraints import any_memref, ranked_memref
+from rewright.dialects._shapes import power_of_two
 from rewright.dialects._structured import types_of
-from rewright.dialects.memref.allocation import power_of_two
 from rewright.dialects.memref.layouts import strided_memref
 from rewright.ir import Invalid, Type, i32, index, memref_type
 

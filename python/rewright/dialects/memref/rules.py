@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
+from rewright.dialects._shapes import inline_constants
 from rewright.dialects.memref.access import Access, Copy, Store
 from rewright.dialects.memref.allocation import Allocation, Dealloc
 from rewright.dialects.memref.queries import Dim, Rank
 from rewright.dialects.memref.views import Cast, SubView, can_cast
-from rewright.dialects.tensor.shapes import inline_constants
 from rewright.ir import DYNAMIC, Op, Value, index, memref_type
 from rewright.staging import Replacement, require, rule
 

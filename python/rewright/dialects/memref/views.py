@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from rewright.define import (
@@ -24,8 +23,11 @@ from rewright.define import (
 from rewright.define.constraints import any_memref, compatible_shapes, integer_or_index, ranked_memref
 from rewright.define.directives import MixedList, join_mixed
 from rewright.dialects._shapes import (
-    Window,
+    Windowed,
+    check_reshape,
+    check_shape,
     collapsed_shape,
+    evaluate,
     first_overrun,
     lists_of_axes,
     verify_count,
@@ -43,8 +45,7 @@ from rewright.dialects.memref.layouts import (
     verify_identity_layouts,
     verify_same_memory,
 )
-from rewright.dialects.tensor.shapes import check_shape, evaluate
-from rewright.ir import DYNAMIC, AffineMap, Invalid, Type, affine_dim, affine_map, i8, index, memref_type, strided
+from rewright.ir import DYNAMIC, AffineMap, Invalid, Op, Type, affine_dim, affine_map, i8, index, memref_type, strided
 
 
 def list_of_sizes(type: Type) -> bool:
@@ -105,32 +106,20 @@ class MemorySpaceCast(_Retyping, name="memref.memory_space_cast"):
             raise Invalid(f"can only change the memory space, but casts {source} to {result}")
 
 
-class _Windowing(Pure):
+# The last base gives the first fields, so this puts the memref before the window.
+class _OfSource(Op):
     source = Operand(any_memref)
-    offsets = variadic(Operand(index))
-    sizes = variadic(Operand(index))
-    strides = variadic(Operand(index))
-    static_offsets = IntsAttr()
-    static_sizes = IntsAttr()
-    static_strides = IntsAttr()
-    result = Result(strided_memref)
-    directives = (MixedList,)
 
-    @property
-    def window(self) -> Window:
-        return Window(
-            join_mixed(self.offsets, self.static_offsets),
-            join_mixed(self.sizes, self.static_sizes),
-            join_mixed(self.strides, self.static_strides),
-        )
+
+class _Windowing(Pure, Windowed, _OfSource):
+    result = Result(strided_memref)
 
     def verify_window(self, offsets: int, rank: int) -> None:
         window = self.window
         verify_count(len(window.offsets), offsets, "offsets")
         verify_count(len(window.sizes), rank, "sizes")
         verify_count(len(window.strides), rank, "strides")
-        if any(DYNAMIC < entry < 0 for entry in (*self.static_offsets, *self.static_sizes)):
-            raise Invalid("cannot have a negative offset or size")
+        self._verify_signs()
         verify_same_memory(self.source.type, self.type)
 
 
@@ -244,9 +233,7 @@ class ReinterpretCast(_Windowing, name="memref.reinterpret_cast"):
 
 
 def _reshaped(run: Evaluator, source: Buffer, shape: Sequence[int], type: Type) -> Buffer:
-    check_shape(run, shape, type)
-    if math.prod(shape) != math.prod(source.shape):
-        run.undefined(f"cannot give the shape {list(shape)} to {math.prod(source.shape)} elements")
+    check_reshape(run, source.shape, shape, type)
     return source.view(lambda array: array.reshape(shape))
 
 

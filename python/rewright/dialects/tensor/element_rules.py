@@ -6,10 +6,11 @@ import math
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
+from rewright.dialects._shapes import inline_constants
 from rewright.dialects.tensor.elements import Dim, Empty, Extract, FromElements, Generate, Insert, Rank, Sized, Splat
 from rewright.dialects.tensor.reshape_rules import before_cast, cast_to
 from rewright.dialects.tensor.reshapes import Cast, CollapseShape, ExpandShape, Reshape
-from rewright.dialects.tensor.shapes import inline_constants, refines, row_major
+from rewright.dialects.tensor.shapes import refines, row_major
 from rewright.dialects.tensor.slices import ExtractSlice, InsertSlice
 from rewright.ir import DYNAMIC, Op, Type, Value, dense, index
 from rewright.staging import Replacement, require, rule

@@ -20,10 +20,8 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_tensor, ranked_tensor
 from rewright.dialects import arith
-from rewright.dialects._shapes import (
-    verify_count,
-)
-from rewright.dialects.tensor.shapes import check_shape, coordinates, evaluate
+from rewright.dialects._shapes import check_shape, evaluate, verify_count
+from rewright.dialects.tensor.shapes import coordinates
 from rewright.ir import DYNAMIC, Op, Region, Type, Value
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rewright.define import Evaluator, IntsAttr, Lanes, Operand, Pure, Result, UnitAttr
 from rewright.define.constraints import integer_or_index, ranked_tensor
-from rewright.dialects.tensor.shapes import check_shape
+from rewright.dialects._shapes import check_shape
 from rewright.ir import Invalid, Type
 
 

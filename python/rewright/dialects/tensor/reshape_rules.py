@@ -6,12 +6,10 @@ from collections.abc import Sequence
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
-from rewright.dialects._shapes import (
-    collapsed_shape,
-)
+from rewright.dialects._shapes import collapsed_shape, could_be_same_shape, inline_constants
 from rewright.dialects.tensor.elements import Dim, FromElements, Splat
 from rewright.dialects.tensor.reshapes import Bitcast, Cast, CollapseShape, Concat, ExpandShape, Regrouping, Reshape
-from rewright.dialects.tensor.shapes import could_be_same_shape, inline_constants, merge_shapes, refines
+from rewright.dialects.tensor.shapes import merge_shapes, refines
 from rewright.ir import DYNAMIC, Attribute, Type, Value, attribute
 from rewright.staging import Replacement, require, rule
 

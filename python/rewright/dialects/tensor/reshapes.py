@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from rewright.define import ArrayAttr, Evaluator, IntAttr, IntsAttr, Lanes, Operand, Pure, Result, variadic
 from rewright.define.constraints import any_tensor, compatible_shapes, integer_or_index, ranked_tensor
 from rewright.define.directives import MixedList
 from rewright.dialects._shapes import (
+    check_reshape,
+    check_shape,
     collapsed_shape,
+    could_be_same_shape,
+    evaluate,
     lists_of_axes,
     verify_count,
     verify_groups,
     verify_same_element,
 )
-from rewright.dialects.tensor.shapes import check_shape, could_be_same_shape, evaluate, merge_shapes
+from rewright.dialects.tensor.shapes import merge_shapes
 from rewright.ir import DYNAMIC, Invalid, Type, index
 
 
@@ -67,9 +70,7 @@ class Bitcast(_Retyping, name="tensor.bitcast"):
 
 
 def _reshaped(run: Evaluator, source: Lanes, shape: Sequence[int], type: Type) -> Lanes:
-    check_shape(run, shape, type)
-    if math.prod(shape) != math.prod(source.shape):
-        run.undefined(f"cannot give the shape {list(shape)} to {math.prod(source.shape)} elements")
+    check_reshape(run, source.shape, shape, type)
     return source.reshape(shape)
 
 

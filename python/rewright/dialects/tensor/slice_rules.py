@@ -7,16 +7,12 @@ from collections.abc import Sequence
 from rewright.define.constraints import compatible_shapes
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
-from rewright.dialects._shapes import (
-    Window,
-    first_overrun,
-    kept_axes,
-)
+from rewright.dialects._shapes import Window, first_overrun, inline_constants, kept_axes
 from rewright.dialects.tensor.elements import Splat
 from rewright.dialects.tensor.gathers import Gather
 from rewright.dialects.tensor.reshape_rules import before_cast, cast_to
 from rewright.dialects.tensor.reshapes import Cast
-from rewright.dialects.tensor.shapes import inline_constants, merge_shapes, refines
+from rewright.dialects.tensor.shapes import merge_shapes, refines
 from rewright.dialects.tensor.slices import ExtractSlice, InsertSlice, Pad, SliceInsertion, Slicing, padded_shape
 from rewright.ir import DYNAMIC, Type, Value, before
 from rewright.staging import Replacement, require, rule

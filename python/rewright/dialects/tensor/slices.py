@@ -18,16 +18,17 @@ from rewright.define import (
     variadic,
 )
 from rewright.define.constraints import ranked_tensor
-from rewright.define.directives import MixedList, join_mixed
+from rewright.define.directives import MixedList
 from rewright.dialects._shapes import (
-    Window,
+    Windowed,
+    check_shape,
+    evaluate,
     first_overrun,
     kept_axes,
     verify_count,
     verify_same_element,
 )
 from rewright.dialects.tensor.elements import verify_element_region
-from rewright.dialects.tensor.shapes import check_shape, evaluate
 from rewright.ir import DYNAMIC, Invalid, Op, Type, index
 
 T = TypeVariable(ranked_tensor)
@@ -46,31 +47,14 @@ class _IntoDest(_OfSource):
     dest = Operand(T)
 
 
-class Slicing(Op):
+class Slicing(Windowed):
     """Addresses a window of a tensor. The slice may lack dimensions of size 1."""
-
-    offsets = variadic(Operand(index))
-    sizes = variadic(Operand(index))
-    strides = variadic(Operand(index))
-    static_offsets = IntsAttr()
-    static_sizes = IntsAttr()
-    static_strides = IntsAttr()
-    directives = (MixedList,)
-
-    @property
-    def window(self) -> Window:
-        return Window(
-            join_mixed(self.offsets, self.static_offsets),
-            join_mixed(self.sizes, self.static_sizes),
-            join_mixed(self.strides, self.static_strides),
-        )
 
     def _verify_slice(self, whole: Type, part: Type) -> None:
         verify_count(len(self.static_offsets), whole.rank, "offsets")
         verify_count(len(self.static_sizes), whole.rank, "sizes")
         verify_count(len(self.static_strides), whole.rank, "strides")
-        if any(DYNAMIC < entry < 0 for entry in (*self.static_offsets, *self.static_sizes)):
-            raise Invalid("cannot have a negative offset or size")
+        self._verify_signs()
         verify_same_element(whole, part)
         if kept_axes(self.static_sizes, part.shape) is None:
             raise Invalid(f"has a slice of type {part}, but its sizes make {whole.with_shape(self.static_sizes)}")

@@ -27,7 +27,7 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_memref, any_vector, ranked_memref, ranked_tensor
 from rewright.dialects._indexing import ranked_tensor_or_memref
-from rewright.dialects._shapes import verify_same_element
+from rewright.dialects._shapes import power_of_two, static_memref, verify_same_element
 from rewright.dialects.vector.addresses import Addresses
 from rewright.dialects.vector.masks import Maskable
 from rewright.dialects.vector.types import (
@@ -40,10 +40,6 @@ from rewright.ir import AffineMap, Invalid, Op, Strided, Type, Value, i1, index
 PUNCTUATION = Enum("vector.punctuation", ("no_punctuation", "newline", "comma", "open", "close"))
 
 Loaded = TypeVariable(vector_with_dimensions)
-
-
-def power_of_two(value: int) -> bool:
-    return value > 0 and value.bit_count() == 1
 
 
 def fixed_mask(type: Type) -> bool:
@@ -253,10 +249,6 @@ class Scatter(Scattered, Writes, name="vector.scatter"):
             run.undefined(f"gives a {self.written.type} for a {self.base.type}")
         written = Addresses(mask.shape, offsets, mask, run).displaced(indices, base).write(base, value)
         return written if self.results else None
-
-
-def static_memref(type: Type) -> bool:
-    return type.is_memref and type.is_static
 
 
 class TypeCast(Pure, name="vector.type_cast"):
