@@ -33,7 +33,8 @@ def weights(number: int) -> str:
 }}"""
 
 
-def _resident() -> float:
+def resident() -> float:
+    """This process's memory now, in MiB."""
     with open("/proc/self/statm") as figures:
         return int(figures.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
@@ -44,7 +45,7 @@ def _peak(program: Callable[[int], str], numbers: range) -> float:
         module = rewright.parse(program(number))
         rewright.optimize(module, "sccp,canonicalize,cse")
         str(module)
-        peak = max(peak, _resident())
+        peak = max(peak, resident())
     return round(peak, 1)
 
 

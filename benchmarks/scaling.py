@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 import multiprocessing
-import os
 import resource
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +14,7 @@ from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 import rewright
+from leaks import resident
 from rewright.ir import Op
 from rewright.pipeline.catalog import all_passes
 
@@ -163,10 +163,10 @@ SHAPES: dict[Callable[[int], str], int] = {
     one_value: 300_000,
     tiny_functions: 100_000,
     many_blocks: 100_000,
-    wide_ops: 50_000,
-    many_loops: 60_000,
-    network: 40_000,
-    slots: 40_000,
+    wide_ops: 30_000,
+    many_loops: 30_000,
+    network: 20_000,
+    slots: 20_000,
 }
 """Each with its large size."""
 
@@ -175,7 +175,7 @@ class Cost(NamedTuple):
     seconds: float
     """Of the processor, on all threads."""
     mebibytes: float
-    """The peak, over that of the same step on a tiny program."""
+    """What the step adds to the process, at its peak."""
 
 
 def _step(name: str, text: str, module: Op) -> None:
@@ -187,24 +187,17 @@ def _step(name: str, text: str, module: Op) -> None:
         rewright.optimize(module, name + OPTIONS.get(name, ""))
 
 
-def _resident() -> float:
-    with open("/proc/self/statm") as figures:
-        return int(figures.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-
-
-def _measure_step(name: str, tiny: str, text: str, answer: Connection) -> None:
+def _measure_step(name: str, text: str, module: Op, answer: Connection) -> None:
     """In a process of its own, which has its own peak of memory and can be stopped."""
-    _step(name, tiny, rewright.parse(tiny))
-    resident, module = _resident(), rewright.parse(tiny if name == "read" else text)
-    start = time.process_time()
+    before, start = resident(), time.process_time()
     _step(name, text, module)
     seconds = time.process_time() - start
-    answer.send(Cost(seconds, max(0, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - resident)))
+    answer.send(Cost(seconds, max(0, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - before)))
 
 
-def _cost(name: str, tiny: str, text: str) -> Cost:
+def _cost(name: str, text: str, module: Op) -> Cost:
     answers, answer = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=_measure_step, args=(name, tiny, text, answer))
+    process = multiprocessing.get_context("fork").Process(target=_measure_step, args=(name, text, module, answer))
     process.start()
     process.join(MOST_SECONDS)
     process.kill()
@@ -215,11 +208,12 @@ def costs(shapes: Iterable[Callable[[int], str]] = SHAPES, scale: float = 1) -> 
     steps = ["read", "print", *sorted(known.name for known in all_passes())]
     for shape in shapes:
         size = int(SHAPES[shape] * scale)
-        tiny, small, large = shape(100), shape(size // GROWTH), shape(size)
+        tiny = shape(100)
+        small, large = [(text, rewright.parse(text)) for text in (shape(size // GROWTH), shape(size))]
         for step in steps:
             # Once here, so that the processes inherit the staged code.
             _step(step, tiny, rewright.parse(tiny))
-            yield f"{shape.__name__}: {step}", _cost(step, tiny, small), _cost(step, tiny, large)
+            yield f"{shape.__name__}: {step}", _cost(step, *small), _cost(step, *large)
 
 
 def measure() -> list[tuple[str, float, float]]:

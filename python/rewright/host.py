@@ -77,13 +77,14 @@ def function_name(function: Callable[..., Any]) -> str:
 
 @_core.bind
 def unknown_op(name: str, is_generic: bool) -> str:
+    name = name[:200]
     dialect = name.partition(".")[0]
     known = [other for other in registry.ops if other.startswith(f"{dialect}.")]
     if not known:
         known = [name.replace(dialect, other, 1) for other in sorted(_DIALECTS)]
         known = [other for other in known if registry.suggestion(dialect, [other.partition(".")[0]])]
         known = [other for other in known if registry.find_op(other)]
-    if hint := registry.suggestion(name[:200], known):
+    if hint := registry.suggestion(name, known):
         hint += " Otherwise"
     way_out = "pass --allow-unregistered-dialect" if is_generic else "write it in the generic form"
     return f"unknown op '{name}'{hint or ';'} load its dialect with --load, or {way_out}"

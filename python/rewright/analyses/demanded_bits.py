@@ -107,7 +107,8 @@ class DemandedBits(BackwardAnalysis[Demand], name="demanded-bits", lattice=Deman
 
     @transfer
     def move(op: Move, result: Demand) -> list[Demand | None]:
-        return [result if position < moved_count(op) else None for position in range(len(op.operands))]
+        moved = moved_count(op)
+        return [result if position < moved else None for position in range(len(op.operands))]
 
     @transfer
     def fold(op: Fold | Product, result: Demand) -> list[Demand | None]:

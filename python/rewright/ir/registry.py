@@ -11,7 +11,8 @@ from rewright import _core
 if TYPE_CHECKING:
     from rewright.ir.op import Op
 
-_LONGEST_COMPARED = 256
+_LONGEST_NAME = 256
+"""Nothing is looked for under a longer name, which only damaged input has."""
 
 ops: dict[str, type[Op]] = {}
 """Every op defined so far, by name and by alias."""
@@ -32,7 +33,7 @@ def add_op(definition: type[Op], name: str, aliases: Sequence[str]) -> None:
 
 
 def load_dialect(dialect: str) -> None:
-    for loader in loaders:
+    for loader in loaders if len(dialect) <= _LONGEST_NAME else ():
         loader(dialect)
 
 
@@ -46,5 +47,5 @@ def suggestion(name: str, known: Sequence[str], cutoff: float = 0.6) -> str:
     """The end of an error message about `name`, which offers the nearest known names."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name[:_LONGEST_COMPARED], known, cutoff=cutoff)
+    nearest = get_close_matches(name[:_LONGEST_NAME], known, cutoff=cutoff)
     return f"; did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
