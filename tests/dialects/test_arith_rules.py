@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-import rewright
 from rewright.dialects import func
 from rewright.semantics import CannotRun, compare, run
 from support.expressions import expression_of, program
+from support.refining import canonical
 
 # An expression without `=` must stay as it is.
 INTEGERS = """
@@ -71,12 +71,6 @@ floor(ceil(f)) = ceil(f); powf(f, 1.0) = f
 
 def cases(table):
     return [case.strip() for case in table.replace("\n", ";").split(";") if case.strip()]
-
-
-def canonical(text):
-    module = rewright.parse(text)
-    rewright.optimize(module, "canonicalize")
-    return rewright.parse(str(module))
 
 
 def returned(module):

@@ -8,6 +8,7 @@ import pytest
 import rewright
 from rewright.dialects import arith, linalg
 from rewright.semantics import UndefinedBehaviour, compare, run
+from support.refining import optimized
 from support.samples import DATA, assert_agrees_with_llvm, assert_leaves, disagreements, functions, mutants, rule_cases
 from support.tools import run_tool
 
@@ -16,12 +17,6 @@ FUNCTIONS = functions("linalg.mlir") | {f"named_{name}": text for name, text in 
 RULES = rule_cases("linalg.mlir")
 
 IDENTITY = 'indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]'
-
-
-def optimized(text):
-    module = rewright.parse(text)
-    rewright.optimize(module, "canonicalize,cse")
-    return str(module)
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -52,7 +47,7 @@ def test_verdicts_agree_with_mlir():
 
 @pytest.mark.parametrize("name", RULES)
 def test_rules(name):
-    assert_leaves(RULES[name])
+    run_tool("mlir-opt-22", assert_leaves(RULES[name]))
 
 
 def test_dynamic_sizes_must_fit_at_run_time():

@@ -1,37 +1,26 @@
 """The meanings and canonical rules of tensor."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-import rewright
-from rewright.define import ConstantLike, Terminator
-from rewright.semantics import UndefinedBehaviour, compare, run
+from rewright.semantics import UndefinedBehaviour, run
+from support.refining import canonical
+from support.samples import assert_leaves, rule_cases
 from support.tools import compiled, run_tool
 
-CASES = (Path(__file__).parents[1] / "data/canonicalize/tensor.mlir").read_text().split("// LEAVES:")[1:]
+RULES = rule_cases("tensor.mlir")
 GRID = np.arange(24).reshape(4, 6)
 
 
-def canonical(text):
-    module = rewright.parse(text)
-    rewright.optimize(module, "canonicalize")
-    return module
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: re.search(r"@(\w+)", case)[1])
-def test_rules(case):
-    leaves, _, text = case.partition("\n")
-    module = canonical(text)
-    left = [op.name.partition(".")[2] for op in module.walk()[1:] if not isinstance(op, (ConstantLike, Terminator))]
-    assert sorted(left) == sorted(leaves.split())
-    compare(text, str(module), trials=64)
+@pytest.mark.parametrize("name", RULES)
+def test_rules(name):
+    assert_leaves(RULES[name], trials=64)
 
 
 def test_rules_leave_what_mlir_accepts():
-    run_tool("mlir-opt-22", str(canonical("".join(case.partition("\n")[2] for case in CASES))))
+    run_tool("mlir-opt-22", str(canonical("".join(case.partition("\n")[2] for case in RULES.values()))))
 
 
 def test_a_parallel_insertion_learns_its_sizes():
@@ -131,4 +120,4 @@ def test_undefined_behaviour_is_reported_and_still_canonicalizes(op, type):
     text = on_grid(f"%r = tensor.{op}", type)
     with pytest.raises(UndefinedBehaviour, match=re.match(r"\w+", op)[0]):
         run(text, GRID, 0)
-    rewright.parse(str(canonical(text)))
+    canonical(text)

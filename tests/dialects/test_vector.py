@@ -8,6 +8,7 @@ import pytest
 
 import rewright
 from rewright.semantics import UndefinedBehaviour, compare, run
+from support.refining import optimized
 from support.samples import assert_agrees_with_llvm, assert_leaves, disagreements, functions, mutants, rule_cases
 from support.tools import run_tool
 
@@ -30,12 +31,6 @@ def function(arguments, results, body):
     return f"func.func @f({arguments}) -> ({results}) {{\n{body} : {results}\n}}"
 
 
-def optimized(text, pipeline="canonicalize,cse"):
-    module = rewright.parse(text)
-    rewright.optimize(module, pipeline)
-    return str(module)
-
-
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_meanings_agree_with_llvm(name):
     assert_agrees_with_llvm(FUNCTIONS[name])
@@ -50,7 +45,7 @@ def test_verdicts_agree_with_mlir():
 
 @pytest.mark.parametrize("name", RULES)
 def test_rules(name):
-    assert_leaves(RULES[name])
+    run_tool("mlir-opt-22", assert_leaves(RULES[name]))
 
 
 def test_older_ops_are_printed_as_they_came():

@@ -6,11 +6,21 @@ import rewright
 from rewright.semantics import compare
 
 
-def refined(text, pipeline="canonicalize,cse", trials=8):
-    """The optimized module, read back from its text, once it is known to give the same results."""
+def optimized(text, pipeline="canonicalize,cse"):
+    """The text after a pipeline."""
     module = rewright.parse(text)
     rewright.optimize(module, pipeline)
-    module = rewright.parse(str(module))
+    return str(module)
+
+
+def canonical(text):
+    """The canonicalized module, read back from its text."""
+    return rewright.parse(optimized(text, "canonicalize"))
+
+
+def refined(text, pipeline="canonicalize,cse", trials=8):
+    """The optimized module, read back from its text, once it is known to give the same results."""
+    module = rewright.parse(optimized(text, pipeline))
     compare(text, module, trials=trials)
     return module
 

@@ -11,7 +11,8 @@ import numpy as np
 import rewright
 from rewright.define import ConstantLike, Terminator
 from rewright.semantics import compare, run
-from support.tools import compiled, need, run_tool
+from support.refining import canonical
+from support.tools import compiled, need
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -42,14 +43,14 @@ def rule_cases(sample):
     return {re.search(r"@(\w+)", case)[1]: case for case in cases}
 
 
-def assert_leaves(case):
+def assert_leaves(case, trials=16):
+    """Gives the canonicalized text of one of `rule_cases`."""
     leaves, _, text = case.partition("\n")
-    module = rewright.parse(text)
-    rewright.optimize(module, "canonicalize")
+    module = canonical(text)
     left = [op.name.partition(".")[2] for op in module.walk()[1:] if not isinstance(op, (ConstantLike, Terminator))]
     assert sorted(left) == sorted(leaves.split())
-    compare(text, str(module), trials=16)
-    run_tool("mlir-opt-22", str(module))
+    compare(text, str(module), trials=trials)
+    return str(module)
 
 
 def _isolated(op):
