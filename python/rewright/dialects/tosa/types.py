@@ -14,6 +14,7 @@ NAN_MODE = Enum("tosa.nan_mode", ("PROPAGATE", "IGNORE"))
 ROUNDING_MODE = Enum("tosa.rounding_mode", ("SINGLE_ROUND", "INEXACT_ROUND", "DOUBLE_ROUND"))
 RESIZE_MODE = Enum("tosa.resize_mode", ("NEAREST_NEIGHBOR", "BILINEAR"))
 BLOCK_SIZE = Enum("tosa.block_size", ("BLOCK_SIZE_32",))
+# No op has these two. Defining them lets a file hold `#tosa.prof<...>` and `#tosa.ext<...>`.
 PROFILE = Enum("tosa.prof", ("none", "pro_int", "pro_fp"))
 EXTENSION = Enum(
     "tosa.ext",
