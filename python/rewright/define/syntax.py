@@ -176,7 +176,7 @@ class SyntaxCompiler:
 
     def clauses(self) -> Element:
         self.expect("(")
-        groups = []
+        groups: list[tuple[object, ...]] = []
         while not groups or self.accept("|"):
             before = set(self.spelled)
             self.wants_space, self.after_punctuation = True, False

@@ -43,7 +43,8 @@ def dtype_of(element: Type) -> np.dtype[Any]:
         return np.dtype(f"{'u' if element.is_unsigned else 'i'}{size}" if size else object)
     if str(element) not in _FLOATS:
         raise Error(f"numpy has no dtype for {element}")
-    return np.dtype(_FLOATS[str(element)])
+    dtype: np.dtype[Any] = np.dtype(_FLOATS[str(element)])
+    return dtype
 
 
 def element_of(dtype: np.dtype[Any]) -> Type:
@@ -69,10 +70,7 @@ def to_numpy(constant: Attribute) -> NDArray[Any]:
     data = _core.raw_bytes(constant)
     if data is None:
         raise Error(f"the file holds no data for {constant}")
-    if _stored_as_is(type.element):
-        flat = np.frombuffer(data, dtype)
-    else:
-        flat = _unpack(data, type.element).astype(dtype)
+    flat = np.frombuffer(data, dtype) if _stored_as_is(type.element) else _unpack(data, type.element).astype(dtype)
     return np.broadcast_to(flat.reshape(()), type.shape) if flat.size == 1 else flat.reshape(type.shape)
 
 
@@ -80,7 +78,8 @@ def _unpack(data: bytes, element: Type) -> NDArray[Any]:
     """Integers whose width numpy lacks, from their little-endian bytes."""
     width = element.width
     digits = np.frombuffer(data, np.uint8).reshape(-1, (width + 7) // 8).astype(np.int64 if width < 63 else object)
-    values: NDArray[Any] = sum(digits[:, i] << 8 * i for i in range(digits.shape[1])) & (1 << width) - 1
+    joined: Any = sum(digits[:, i] << 8 * i for i in range(digits.shape[1]))
+    values: NDArray[Any] = joined & (1 << width) - 1
     return values if element.is_unsigned else values - (values >> width - 1 << width)
 
 

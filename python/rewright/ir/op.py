@@ -192,7 +192,8 @@ class Op(_core.Handle):
     def clone(self, mapping: dict[Value, Value] | None = None) -> Self:
         """Copies it to the insertion point. Operands go through `mapping`, which gains the new values."""
         known = mapping or {}
-        used = {value: known[value] for op in (self, *self.walk()) for value in op.operands if value in known}
+        ops: tuple[Op, ...] = (self, *self.walk())
+        used = {value: known[value] for op in ops for value in op.operands if value in known}
         copy, grown = self._copy(used)
         if mapping is not None:
             mapping.update(grown)

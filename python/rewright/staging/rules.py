@@ -58,7 +58,7 @@ def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
     annotation = function.__annotations__.get(code.co_varnames[0]) if code.co_argcount else None
     if isinstance(annotation, str):
         annotation = eval(annotation, function.__globals__)
-    roots = getattr(annotation, "__args__", (annotation,))
+    roots: tuple[Any, ...] = getattr(annotation, "__args__", (annotation,))
     if not all(isinstance(root, type) and issubclass(root, Op) for root in roots):
         raise mistake(
             function,

@@ -114,7 +114,8 @@ def convolve(
             total += (pixels[..., None] * weights[position]).reshape(*pixels.shape[:-1], -1)
         else:
             run.reserve((*pixels.shape[:-1], len(weights)))
-            total += _mix_channels(pixels, weights[(slice(None), *position)])
+            tap: tuple[slice | int, ...] = (slice(None), *position)
+            total += _mix_channels(pixels, weights[tap])
     return np.asarray(total)
 
 

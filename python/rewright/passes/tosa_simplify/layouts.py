@@ -226,7 +226,7 @@ class Group:
 
 def _groups(scope: Scope) -> Iterator[dict[Op, int]]:
     """Each group's ops, with their counts of data operands, in the order of the groups' first ops."""
-    free = {op: count for op in scope.walk(tosa.Operator) if (count := _data_operands(op))}
+    free: dict[Op, int] = {op: count for op in scope.walk(tosa.Operator) if (count := _data_operands(op))}
     for first in list(free):
         members, pending = {}, [first]
         for op in pending:
