@@ -36,7 +36,8 @@ def describe(name, item):
 
 def members(name, item):
     yield describe(name, item)
-    if inspect.isclass(item):
+    # A built-in analysis offers what its base class does. Its transfer functions are its own business.
+    if inspect.isclass(item) and not name.startswith("rewright.analyses."):
         for member, value in vars(item).items():
             if not member.startswith("_") or member == "__init__":
                 yield describe(f"{name}.{member}", value)
