@@ -1,11 +1,14 @@
 """Random integer programs, run on every pair of 8-bit inputs before and after each pass."""
 
+import itertools
+import random
+
 import numpy as np
 import pytest
 
 import rewright
 from rewright.analyses import KnownBitsAnalysis, Ranges
-from rewright.dialects import func
+from rewright.dialects import affine, func
 from rewright.passes._widths import bit_work
 from rewright.semantics import CannotRun
 from support.byte_programs import GRID, byte_program
@@ -71,3 +74,27 @@ def test_programs_of_other_types_and_shapes_keep_their_results():
                 continue
             compared += 1
     assert compared > 30
+
+
+def test_the_bounds_of_affine_maps_hold_for_every_counter():
+    rng = random.Random(0)
+
+    def expression(depth):
+        if depth == 0:
+            return rng.choice(("d0", "d0", "d1", "3", "-7"))
+        operator = rng.choice(("+", "+", "*", "mod", "floordiv", "ceildiv"))
+        number = rng.choice((2, 3, 16, 2**62, *(-5,) * (operator == "*")))
+        return f"({expression(depth - 1)} {operator} {expression(depth - 1) if operator == '+' else number})"
+
+    for _ in range(150):
+        kind = rng.choice(("apply", "min", "max"))
+        results = ", ".join(expression(3) for _ in range(1 if kind == "apply" else 2))
+        module = rewright.parse(f"""func.func @f() {{
+            affine.for %i = -5 to 6 step 2 {{ affine.for %j = 0 to 4 {{
+                %x = affine.{kind} affine_map<(d0, d1) -> ({results})>(%i, %j)
+            }} }}
+            return
+        }}""")
+        (op,) = [op for op in module.walk() if op.name == f"affine.{kind}"]
+        for point in itertools.product(range(-5, 6, 2), range(4)):
+            assert Ranges.of(op).holds((max if kind == "max" else min)(affine.evaluate(op.map, point))), results
