@@ -77,6 +77,8 @@ def test_a_constant_cannot_be_changed_through_an_array():
 
 
 def test_what_does_not_fit_is_refused():
+    with pytest.raises(rewright.Error, match="too large"):
+        parse_attribute("dense<1> : tensor<4294967296x4294967296xi8>").to_numpy()
     with pytest.raises(rewright.Error, match="cannot be a tensor<3xi8>"):
         from_numpy(np.zeros(2, np.int8), parse_type("tensor<3xi8>"))
     with pytest.raises(rewright.Error, match="no element type"):

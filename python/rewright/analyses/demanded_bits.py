@@ -41,6 +41,11 @@ class Demand(NamedTuple):
     def join(self, other: Demand) -> Demand:
         return Demand(self.width, self.bits | other.bits)
 
+    def widen(self, newer: Demand) -> Demand:
+        """Joins may add one bit at a time, which takes too long in a very wide integer."""
+        joined = self.join(newer)
+        return joined if self.width <= 256 or joined == self else Demand.of(-1, self.width)
+
     def with_carries(self) -> Demand:
         """These bits and all below them."""
         return Demand(self.width, (1 << self.bits.bit_length()) - 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import ml_dtypes
@@ -60,11 +61,18 @@ def _stored_as_is(element: Type) -> bool:
     return not element.is_integer or element.width in (8, 16, 32, 64)
 
 
+def _fits_numpy(type: Type) -> bool:
+    """Whether numpy can index the shape, with elements of up to 16 bytes, even if they take no memory."""
+    return len(type.shape) <= 64 and math.prod(size or 1 for size in type.shape) < 1 << 59
+
+
 def to_numpy(constant: Attribute) -> NDArray[Any]:
     type = constant.type
     if type is None or constant.kind not in ("integer", "float", "dense", "dense_resource"):
         raise Error(f"a {constant.kind} attribute has no numpy form")
     dtype = dtype_of(type.element)
+    if not _fits_numpy(type):
+        raise Error(f"{type} is too large for a numpy array")
     if constant.splat is not None:
         return np.broadcast_to(np.array(constant.splat).astype(dtype), type.shape)
     data = _core.raw_bytes(constant)

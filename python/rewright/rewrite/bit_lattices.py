@@ -163,6 +163,11 @@ class KnownBits(NamedTuple):
     def join(self, other: KnownBits) -> KnownBits:
         return KnownBits(self.width, self.zeros & other.zeros, self.ones & other.ones)
 
+    def widen(self, newer: KnownBits) -> KnownBits:
+        """Joins may lose one bit at a time, which takes too long in a very wide integer."""
+        joined = self.join(newer)
+        return joined if self.width <= 256 or joined == self else KnownBits(self.width, 0, 0)
+
     def and_with(self, other: KnownBits) -> KnownBits:
         """What is known of the bitwise and."""
         return KnownBits(self.width, self.zeros | other.zeros, self.ones & other.ones)

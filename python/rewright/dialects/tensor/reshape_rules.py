@@ -148,7 +148,9 @@ def collapse_before_cast(op: CollapseShape) -> Replacement:
     """collapse(cast(t)) = cast(collapse(t)), if the cast forgets sizes"""
     source = before_cast(op.src.match(Cast).result)
     require(source != op.src)
-    type = op.type.with_shape(collapsed_shape(source.type.shape, op.groups))
+    shape = collapsed_shape(source.type.shape, op.groups)
+    require(all(size < 1 << 63 for size in shape))
+    type = op.type.with_shape(shape)
     return cast_to(op.rebuild([source], type).result, op.type)
 
 

@@ -31,7 +31,7 @@ from rewright.dialects.vector.shapes import (
     Transpose,
 )
 from rewright.dialects.vector.types import flatten, unflatten
-from rewright.ir import Op, Type, Value, dense, index, vector_type
+from rewright.ir import Attribute, Op, Type, Value, dense, index, vector_type
 from rewright.staging import Replacement, require, rule
 
 MOST_LISTED_LANES = 256
@@ -54,12 +54,17 @@ def _stretched(value: Value, type: Type) -> Value:
     return value if value.type == type else Broadcast(value, type=type).result
 
 
+def _constant(value: Attribute | None, type: Type) -> arith.Constant:
+    """A guard: a vector of `ui8` or `si8` can be a constant, but one lane of it cannot."""
+    require(value is not None and (type.is_signless or not type.is_integer))
+    return arith.Constant(value)
+
+
 def _constant_lanes(value: Value, lanes: Sequence[int], type: Type) -> arith.Constant:
     """A guard: a constant of `type` from these row-major lanes of a constant."""
     literal = value.literal
     picked = literal.gather(type, lanes) if literal is not None and literal.kind == "dense" else None
-    require(picked is not None)
-    return arith.Constant(picked)
+    return _constant(picked, type)
 
 
 def _numbers(value: Value) -> list[Any]:
@@ -91,9 +96,7 @@ def rearrange_constant(op: Rearrangement) -> Replacement:
     if not source.type.is_vector:
         return arith.constant(_numbers(source)[0], type)
     if literal.splat is not None or isinstance(op, ShapeCast):
-        same = literal.reshape(type)
-        require(same is not None)
-        return arith.Constant(same)
+        return _constant(literal.reshape(type), type)
     require(
         type.count is not None and type.count <= min(max(source.type.count or 0, MOST_LISTED_LANES), MOST_MOVED_LANES)
     )

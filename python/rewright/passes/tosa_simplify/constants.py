@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ SMALL = 4096
 """A constant of at most this many elements may be made freely."""
 COMPUTE_LIMIT = 1 << 20
 """The most elements to run an op on, since running takes many times the memory of the data."""
+_MOST_AXES, _MOST_ELEMENTS = 32, 1 << 58
+"""What numpy can index, even in a splat."""
 _FLOATS_WITHOUT_DTYPE = ("tf32", "f80", "f128")
 
 
@@ -38,11 +41,14 @@ class Constant:
             only_use &= value.has_one_use
         self.is_cheap |= only_use
         self._literal = value.literal
+        self.is_splat = value.splat is not None
 
     @property
     def is_readable(self) -> bool:
         literal = self._literal
         if literal is None or literal.type is None or literal.kind not in ("dense", "dense_resource"):
+            return False
+        if literal.type.rank > _MOST_AXES or math.prod(size or 1 for size in literal.type.shape) > _MOST_ELEMENTS:
             return False
         element = literal.type.element
         return str(element) not in _FLOATS_WITHOUT_DTYPE and literal.gather(element, [0]) is not None

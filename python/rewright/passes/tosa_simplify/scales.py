@@ -109,6 +109,8 @@ def _channel_steps(conv: tosa.Convolution, channels: int) -> list[Step]:
 def _fold_into(conv: tosa.Convolution, steps: list[Step]) -> str | None:
     """Makes a convolution do the steps too, or else says why it cannot."""
     channels, element = conv.type.shape[-1], conv.type.element
+    if channels > COMPUTE_LIMIT:
+        return f"it has more than {COMPUTE_LIMIT:,} channels"
     function = Affine(np.ones(channels), np.zeros(channels))
     for step in steps:
         function = function.then(step.function)
@@ -126,6 +128,8 @@ def _fold_into(conv: tosa.Convolution, steps: list[Step]) -> str | None:
             return f"its weights are not a readable constant of {element}"
         if not weights.is_cheap:
             return "its large weights have other users, so the file would grow"
+        if weights.is_splat and (conv.weight.type.count or 0) > 64 * COMPUTE_LIMIT:
+            return "its weights are a huge splat, so the file would grow"
         if np.prod([shape[axis] for axis in axes]) != channels:
             return "its weights do not match its channels"
         scale = function.scale.reshape([size if axis in axes else 1 for axis, size in enumerate(shape)])
