@@ -114,10 +114,7 @@ def narrow_to_float(op: arith.SIToFP | arith.UIToFP, widths: Widths) -> Replacem
 def narrow_index_cast(op: arith.IndexCast | arith.IndexCastUI, widths: Widths) -> Replacement:
     """index_cast(i) = ext(index_cast(i)), through a width that holds the bounds of i"""
     require(op.operand.type.is_index)
-    bounds = analyses.Ranges.of(op.operand)
-    if bounds is None:
-        return None
-    element = narrowest(bounds.bits(op.signed), widths, op.type)
+    element = narrowest(analyses.Ranges.known(op.operand).bits(op.signed), widths, op.type)
     return convert(type(op)(op.operand, type=element).result, op.type, op.signed)
 
 

@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from rewright.analyses import Ranges
 from rewright.dialects import arith
 from rewright.dialects.arith.casts import IndexConversion
 from rewright.dialects.arith.integers import RightShift
-from rewright.ir import Op, Value, integer_type
+from rewright.ir import Op, integer_type
 from rewright.passes._narrow_forms import Binary, Facts, Wrapping, data_positions, reading, rebuild
 from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
 from rewright.rewrite import Scope, define_pass
-from rewright.rewrite.lattices import Interval
 from rewright.staging import Replacement, require, rule
-
-
-def facts_of(value: Value) -> Facts:
-    """A guard: the range of a value that can be reached."""
-    bounds = Ranges.of(value)
-    require(bounds is not None)
-    return Facts.of(cast(Interval, bounds))
 
 
 def least_width(op: Binary | arith.CmpI, lhs: Facts, rhs: Facts) -> int:
@@ -37,7 +27,7 @@ def least_width(op: Binary | arith.CmpI, lhs: Facts, rhs: Facts) -> int:
 
 def narrowed(op: Binary | arith.CmpI, bits: int, widths: Widths) -> Op | None:
     """The op on truncated operands, at the narrowest width from `bits` up at which it reads them as before."""
-    operands = facts_of(op.lhs), facts_of(op.rhs)
+    operands = Facts.of(Ranges.known(op.lhs)), Facts.of(Ranges.known(op.rhs))
     bits = max(bits, least_width(op, *operands))
     for width in widths:
         if bits <= width < op.lhs.type.width and (signed := reading(op, width, operands, -1)) is not None:
@@ -50,7 +40,7 @@ def narrowed(op: Binary | arith.CmpI, bits: int, widths: Widths) -> Op | None:
 def narrow_by_range(op: Binary, widths: Widths) -> Replacement:
     """a op b = ext(trunc(a) op trunc(b)), at a width that holds the result and does not change it"""
     require(widths[0] < op.type.width and data_positions(op))
-    result = facts_of(op.result)
+    result = Facts.of(Ranges.known(op.result))
     narrow = narrowed(op, min(result.signed_bits, result.unsigned_bits), widths)
     if narrow is None:
         return None

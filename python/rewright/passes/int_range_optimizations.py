@@ -46,8 +46,7 @@ def materialize_constants(function: Op) -> None:
 @rule
 def drop_remainder(op: arith.RemSI | arith.RemUI) -> Replacement:
     """a % b = a, where 0 <= a < b"""
-    lhs, rhs = Ranges.of(op.lhs), Ranges.of(op.rhs)
-    require(lhs is not None and rhs is not None and lhs.umax < rhs.bounds(op.signed)[0])
+    require(Ranges.known(op.lhs).umax < Ranges.known(op.rhs).bounds(op.signed)[0])
     return op.lhs
 
 

@@ -22,17 +22,14 @@ _CAST_COST = 4
 def drop_mask(op: arith.AndI) -> Replacement:
     """a & k = a, where the bits that k clears are known to be zero"""
     cleared = arith.as_unsigned(~op.rhs.constant(), op.type.width)
-    bits = KnownBitsAnalysis.of(op.lhs)
-    require(bits is not None and cleared & ~bits.zeros == 0)
+    require(cleared & ~KnownBitsAnalysis.known(op.lhs).zeros == 0)
     return op.lhs
 
 
 @rule(commute=True)
 def drop_clamp(op: IntExtremum) -> Replacement:
     """max(a, b) = a and min(b, a) = b, where a >= b"""
-    lhs, rhs = Ranges.of(op.lhs), Ranges.of(op.rhs)
-    if lhs is None or rhs is None:
-        return None
+    lhs, rhs = Ranges.known(op.lhs), Ranges.known(op.rhs)
     small, large = (rhs, lhs) if op.greatest else (lhs, rhs)
     require(small.bounds(op.signed)[1] <= large.bounds(op.signed)[0])
     return op.lhs

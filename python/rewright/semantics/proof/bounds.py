@@ -58,14 +58,15 @@ FAMILIES = (
     Family("index", "vector", ((3,),), is_fallback=True),
     Family("i3", "tensor", ((3,),), is_fallback=True),
     Family("i8", "tensor", ((1,), (4,), (2, 3)), is_fallback=True),
-    Family("i2 i4", "tensor", ((5,),), is_fallback=True),
+    Family("i2 i3", "tensor", ((5,),), is_fallback=True),
     Family("index", "tensor", ((3,),), is_fallback=True),
     Family("i2 f16", "tensor", ((2,),), is_fallback=True),
 )
 TRANSFER_FAMILIES = (
     Family("i1 i2 i3"),
-    Family("i4 i5"),
+    Family("i4"),
     Family("i8 index"),
+    Family("i2", "vector", ((1,), (2,))),
     Family("i3", "vector", ((1,), (2,), (2, 2))),
     Family("i3", "tensor", ((3,),)),
     Family("index", "vector", ((3,),)),
@@ -79,7 +80,7 @@ class Bounds(NamedTuple):
     transfer_families: tuple[Family, ...] = TRANSFER_FAMILIES
     cases: int = 2500
     """Programs and paths for one rule and family. Patterns of more ops are left out once this is used up."""
-    effort: int = 2_000_000
+    effort: int = 3_000_000
     """z3's resource limit for one query."""
 
 
