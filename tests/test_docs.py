@@ -23,8 +23,13 @@ def pages_with(language):
 
 @pytest.fixture
 def folder(tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for part in ("examples", "tests/data/fhe"):
+        shutil.copytree(ROOT / part, tmp_path / part)
     return tmp_path
+
+
+def without_times(text):
+    return " ".join(re.sub(r"\d+\.\d+", "", text).split())
 
 
 def output_of(command, folder):
@@ -44,10 +49,14 @@ def test_python_examples_run(page, folder):
 
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_print_what_is_shown(page, folder):
+    aliases = ["shopt -s expand_aliases"]
     for block in blocks(page, "console"):
         for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
-            printed = output_of(["bash", "-c", command], folder)
-            assert [line for line in shown.splitlines() if line.strip() not in printed and "..." not in line] == []
+            printed = without_times(output_of(["bash", "-c", "\n".join([*aliases, command])], folder))
+            assert [
+                line for line in shown.splitlines() if "..." not in line and without_times(line) not in printed
+            ] == []
+            aliases += [command] if command.startswith("alias ") else []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -160,7 +160,7 @@ def test_timing_has_each_phase(run):
 
 def test_questions(run):
     assert run("--version").out == f"rewright {package.__version__}\n"
-    assert "arith,builtin" in run("--show-dialects").out
+    assert {"arith", "builtin", "tosa"} <= set(run("--show-dialects").out.split(","))
     assert all(name in run("-h").out for name in ("--split-input-file", "--canonicalize", "rewrites-per-op=100"))
 
 

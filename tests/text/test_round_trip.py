@@ -20,7 +20,8 @@ GENERATORS = {
 @pytest.mark.parametrize("kind", GENERATORS)
 def test_programs(kind):
     for seed in range(15):
-        rng, module = random.Random(seed), rewright.parse(GENERATORS[kind](seed))
+        # As in MLIR, an affine sum is printed without its brackets, and may simplify further when it is read again.
+        rng, module = random.Random(seed), rewright.parse(str(rewright.parse(GENERATORS[kind](seed))))
         rewright.optimize(module, rng.choice(["", "canonicalize"]))
         options = {name: rng.random() < 0.5 for name in ("generic", "locations", "local_scope")}
         printed = ir.to_text(module, **options)
