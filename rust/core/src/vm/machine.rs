@@ -90,7 +90,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub fn tick(&mut self) -> Res<()> {
         self.ticks = self.ticks.wrapping_add(1);
-        if self.ticks.is_multiple_of(1024) { self.poll() } else { Ok(()) }
+        if self.ticks.is_multiple_of(128) { self.poll() } else { Ok(()) }
     }
 
     #[cold]
