@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -45,8 +46,8 @@ class Combination(NamedTuple):
     @property
     def coefficients(self) -> dict[int, int]:
         """How often each offset counts: a factor in a sum, an exponent in a product."""
-        digits = [(count, enumerate(reversed(bin(mask)))) for count, mask in self.layers]
-        return dict(sorted((offset, count) for count, bits in digits for offset, bit in bits if bit == "1"))
+        ones = [(count, re.finditer("1", bin(mask)[::-1])) for count, mask in self.layers]
+        return dict(sorted((bit.start(), count) for count, bits in ones for bit in bits))
 
     @property
     def is_complete(self) -> bool:
