@@ -55,3 +55,23 @@ func.func @f(%t: tensor<2x9223372036854775807xi8>) -> tensor<?xi8> {
   %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<2x?xi8> into tensor<?xi8>
   return %1 : tensor<?xi8>
 }
+// -----
+// run: canonicalize
+// A concatenated size that does not fit 64 bits.
+func.func @f(%t: tensor<9223372036854775807xi8>) -> tensor<?xi8> {
+  %0 = tensor.concat dim(0) %t, %t : (tensor<9223372036854775807xi8>, tensor<9223372036854775807xi8>) -> tensor<?xi8>
+  return %0 : tensor<?xi8>
+}
+// -----
+// check: cse
+// An input without elements whose other size is more than numpy can index.
+func.func @f(%t: tensor<9223372036854775807x0xf32>) -> tensor<9223372036854775807x0xf32> {
+  return %t : tensor<9223372036854775807x0xf32>
+}
+// -----
+// run: minimize-bitwidths canonicalize
+// A named op whose body folds to something other than a product.
+func.func @f(%v: tensor<4xi0>, %sum: tensor<i32>) -> tensor<i32> {
+  %0 = linalg.dot ins(%v, %v : tensor<4xi0>, tensor<4xi0>) outs(%sum : tensor<i32>) -> tensor<i32>
+  return %0 : tensor<i32>
+}

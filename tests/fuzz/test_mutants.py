@@ -54,14 +54,6 @@ REFUSED = {
     "func.func private @f(tensor<4xf32, strided<[1]>>)": "encoding cannot be",
     """"affine.for"() <{lowerBoundMap = affine_map<() -> (0)>, upperBoundMap = affine_map<() -> (4)>, step = -2 : index,
         operandSegmentSizes = array<i32: 0, 0, 0>}> ({^bb0(%i: index): affine.yield}) : () -> ()""": "negative step",
-    """func.func @f(%v: tensor<2xi8>, %s: tensor<i8>) {
-      %0 = "linalg.dot"(%v, %v, %s) <{operandSegmentSizes = array<i32: 2, 1>}> ({
-      ^bb0(%a: i8, %b: i8, %sum: i8):
-        %1 = arith.muli %a, %b : i8
-        linalg.yield %1 : i8
-      }) : (tensor<2xi8>, tensor<2xi8>, tensor<i8>) -> tensor<i8>
-      return
-    }""": "adds a product",
 }
 
 

@@ -62,7 +62,7 @@ class Sampler:
             raise Stop(CannotRun, f"takes {type}, for which no input can be drawn")
         format, dynamic = format_of(type), _DYNAMIC_SIZES[self._trial % len(_DYNAMIC_SIZES)]
         shape = tuple(dynamic if size == DYNAMIC else size for size in type.shape)
-        account.get().reserve(math.prod(shape), 3 * max(format.item_size, 8))
+        account.get().reserve(math.prod(size or 1 for size in shape), 3 * max(format.item_size, 8))
         plain, edges = self._floats(format, shape) if format.is_float else self._integers(format, shape)
         if len(edges):
             chosen = edges[self._random.integers(len(edges), size=shape)]

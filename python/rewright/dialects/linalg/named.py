@@ -8,7 +8,7 @@ from typing import ClassVar, Self, cast
 
 from rewright.define import ArrayAttr, Attr, Enum, EnumAttr, Parser, Printer, optional
 from rewright.dialects._indexing import affine_maps, lists_distinct_loops, parse_more_attributes
-from rewright.dialects.linalg.scalars import BINARY, FUNCTIONS, apply, arity, binary, constant, convert
+from rewright.dialects.linalg.scalars import FUNCTIONS, apply, arity, binary, constant, convert
 from rewright.dialects.linalg.structured import (
     Index,
     InsOuts,
@@ -25,7 +25,6 @@ TYPE_FN = Enum("linalg.type_fn", ("cast_signed", "cast_unsigned"))
 ELEMENTWISE_KIND = Enum("linalg.elementwise_kind", FUNCTIONS)
 
 _KINDS = tuple(ELEMENTWISE_KIND.cases.values())
-_SUMS_OF_PRODUCTS = tuple(zip(BINARY["add"], BINARY["mul"]))
 _MEMO = "linalg.memoized_indexing_maps"
 _CAPITALS = MappingProxyType({"d": "D", "h": "H", "w": "W"})
 
@@ -205,22 +204,6 @@ class SumOfProducts(Named):
                 factor = binary("sub", factor, convert(inputs[position + 2], output.type))
             factors.append(factor)
         return binary("add", output, binary("mul", factors[0], factors[1]))
-
-    def verify(self) -> None:
-        # The generic form spells the body out. MLIR looks at it only where there are no windows and no zero points.
-        if len(self.inputs) == 2 and all(expr.kind == "dim" for expr in self.maps()[0].results):
-            total = _before_casts(self.body.entry.terminator.operands[0]).op
-            terms = [] if total is None else [_before_casts(term).op for term in total.operands]
-            products = [term.name for term in terms if term is not None]
-            if total is None or not any(pair[0] == total.name and pair[1] in products for pair in _SUMS_OF_PRODUCTS):
-                raise Invalid("needs a body that adds a product to the output")
-
-
-def _before_casts(value: Value) -> Value:
-    for _ in range(4):
-        if value.op is not None and len(value.op.operands) == 1:
-            value = value.op.operands[0]
-    return value
 
 
 class Pooling(Sliding):

@@ -205,7 +205,7 @@ def concat_of_known_shape(op: Concat) -> Replacement:
         if axis == op.dim:
             sizes = [DYNAMIC if DYNAMIC in sizes else sum(sizes)]
         known = [size for size in (declared, *sizes) if size != DYNAMIC]
-        require(len(set(known)) <= 1)
+        require(len(set(known)) <= 1 and all(size < 1 << 63 for size in known))
         shape.append(known[0] if known else DYNAMIC)
     require(shape != list(op.type.shape) or inputs != list(op.inputs))
     return cast_to(op.rebuild(inputs, op.type.with_shape(shape)).result, op.type)

@@ -250,6 +250,7 @@ def pad_in_convolution(op: Conv2D | DepthwiseConv2D) -> Replacement:
     amounts = _integers(padded.padding)
     require(padded.pad_const.constant() == op.input_zp.constant() and padded.input1.type.rank == 4)
     require(len(amounts) == 8 and min(amounts) >= 0 and not any([*amounts[:2], *amounts[6:]]))
+    require(max(*amounts, *op.pad) < 1 << 62)
     require(all(a != DYNAMIC or b == DYNAMIC for a, b in zip(padded.type.shape, padded.input1.type.shape)))
     require(padded.type.is_ranked and op.weight.type.is_static)
     op.pad = tuple([a + b for a, b in zip(op.pad, amounts[2:6])])
