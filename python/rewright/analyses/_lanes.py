@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from typing import TypeVar
 
 from rewright.dialects import tensor, tensor_ext, vector
 from rewright.ir import Op
+from rewright.rewrite.lattices import Interval, KnownBits
+
+Bits = TypeVar("Bits", Interval, KnownBits)
 
 _OfFirst = (
     vector.Broadcast
@@ -71,3 +76,10 @@ def term_count(op: Op) -> int | None:
         count = math.prod([size for loop, size in summed.items() if loop not in kept])
         return count if op.rhs.type.is_static else None
     return source.count // (op.type.count or 1)
+
+
+def join_all(facts: Sequence[Bits]) -> Bits:
+    result = facts[0]
+    for fact in facts[1:]:
+        result = result.join(fact)
+    return result

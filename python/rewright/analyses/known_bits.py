@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.analyses._counters import counter_bounds
-from rewright.analyses._lanes import Fold, Move, Split, is_plain, moved_count
+from rewright.analyses._lanes import Fold, Move, Split, is_plain, join_all, moved_count
 from rewright.define import Loop
 from rewright.dialects import arith
 from rewright.dialects.arith.casts import IndexConversion
@@ -16,13 +16,6 @@ from rewright.rewrite.lattices import KnownBits
 from rewright.staging import require
 
 __all__ = ["KnownBitsAnalysis"]
-
-
-def _either(facts: Sequence[KnownBits]) -> KnownBits:
-    result = facts[0]
-    for fact in facts[1:]:
-        result = result.join(fact)
-    return result
 
 
 def _lowest(bits: int, width: int) -> int:
@@ -132,12 +125,12 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
 
     @transfer
     def shift_left(op: arith.ShLI, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
-        return _either([KnownBits.but_for(lhs.ones << by, lhs.varying << by, lhs.width) for by in _amounts(rhs)])
+        return join_all([KnownBits.but_for(lhs.ones << by, lhs.varying << by, lhs.width) for by in _amounts(rhs)])
 
     @transfer
     def shift_right(op: RightShift, lhs: KnownBits, rhs: KnownBits) -> KnownBits:
         ones, varying = _extended(lhs.ones, lhs.width, op.signed), _extended(lhs.varying, lhs.width, op.signed)
-        return _either([KnownBits.but_for(ones >> by, varying >> by, lhs.width) for by in _amounts(rhs)])
+        return join_all([KnownBits.but_for(ones >> by, varying >> by, lhs.width) for by in _amounts(rhs)])
 
     @transfer
     def convert(op: arith.Extension | arith.TruncI | IndexConversion, operand: KnownBits) -> KnownBits:
@@ -158,7 +151,7 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
     @transfer
     def move(op: Move, *operands: KnownBits) -> KnownBits:
         require(operands)
-        return _either(operands[: moved_count(op)])
+        return join_all(operands[: moved_count(op)])
 
     @transfer
     def split(op: Split, source: KnownBits) -> KnownBits | list[KnownBits]:
@@ -167,4 +160,4 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
     @transfer
     def fold(op: Fold, *operands: KnownBits) -> KnownBits:
         require(is_plain(op) and op.kind in ("and", "or", "minsi", "minui", "maxsi", "maxui"))
-        return _either(operands)
+        return join_all(operands)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.analyses._counters import counter_bounds, extremum, map_bounds
-from rewright.analyses._lanes import Fold, Move, Product, Split, is_plain, moved_count, term_count
+from rewright.analyses._lanes import Fold, Move, Product, Split, is_plain, join_all, moved_count, term_count
 from rewright.dialects import affine, arith, linalg, math, tensor, vector
 from rewright.dialects.arith.casts import IndexConversion
 from rewright.dialects.arith.integers import IntExtremum, RightShift
@@ -52,13 +52,6 @@ def _amounts(amount: Interval) -> tuple[int, int]:
     return amount.umin, min(amount.umax, amount.width - 1)
 
 
-def _either(facts: Sequence[Interval]) -> Interval:
-    result = facts[0]
-    for fact in facts[1:]:
-        result = result.join(fact)
-    return result
-
-
 def _bitwise(bits: KnownBits, lhs: Interval, rhs: Interval) -> Interval:
     """A bitwise op also keeps as many copies of the sign as both of its operands have."""
     size = 1 << max(lhs.bits(True), rhs.bits(True)) - 1
@@ -72,7 +65,7 @@ def _combined(op: Op, term: Interval, accumulator: Sequence[Interval]) -> Interv
         signed = Interval.between(count * term.smin, count * term.smax, width)
         total = signed.meet(Interval.between(count * term.umin, count * term.umax, width))
         return _sum(total, accumulator[0]) if accumulator else total
-    either = _either([term, *accumulator])
+    either = join_all([term, *accumulator])
     if kind in ("and", "or", "xor"):
         return Interval.between(0, (1 << either.umax.bit_length()) - 1, width)
     require(kind in ("minsi", "minui", "maxsi", "maxui"))
@@ -220,7 +213,7 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
     @transfer
     def move(op: Move, *operands: Interval) -> Interval:
         require(operands)
-        return _either(operands[: moved_count(op)])
+        return join_all(operands[: moved_count(op)])
 
     @transfer
     def split(op: Split, source: Interval) -> Interval | list[Interval]:

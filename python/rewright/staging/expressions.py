@@ -25,6 +25,7 @@ _CONSTANTS = (
     _core.Primitive, Attribute,
 )  # fmt: skip
 _UNKNOWN = object()
+_MAY_BE_STATIC = frozenset((ast.Name, ast.Attribute, ast.BinOp))
 
 
 def check_constant(value: object) -> str:
@@ -50,6 +51,8 @@ class ExpressionCompiler(Assembler):
 
     def static(self, node: ast.expr) -> Any:
         """What a name from outside the function, or a module's member, stands for."""
+        if type(node) is ast.Name:
+            return _UNKNOWN if node.id in self.variables else self.outside_name(node)
         if isinstance(node, ast.Attribute) and isinstance(owner := self.static(node.value), ModuleType):
             if not hasattr(owner, node.attr):
                 self.refuse(node, f"module '{owner.__name__}' has no attribute '{node.attr}'")
@@ -57,8 +60,9 @@ class ExpressionCompiler(Assembler):
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
             left, right = (type(None) if _is_none(side) else self.static(side) for side in (node.left, node.right))
             return left | right if all(isinstance(side, type | UnionType) for side in (left, right)) else _UNKNOWN
-        if not isinstance(node, ast.Name) or node.id in self.variables:
-            return _UNKNOWN
+        return _UNKNOWN
+
+    def outside_name(self, node: ast.Name) -> Any:
         free = self.function.__code__.co_freevars
         if node.id in free:
             return cast(Any, self.function).__closure__[free.index(node.id)].cell_contents
@@ -68,7 +72,7 @@ class ExpressionCompiler(Assembler):
     def value(self, node: ast.expr, target: Operand | None = None) -> Operand:
         """Compiles an expression. Its result is in `target`, if that is given."""
         outer, self.line = self.line, node.lineno + self.line_offset
-        if (known := self.static(node)) is not _UNKNOWN:
+        if type(node) in _MAY_BE_STATIC and (known := self.static(node)) is not _UNKNOWN:
             result = self.outside_value(node, known)
         else:
             result = (getattr(self, type(node).__name__, None) or self.refuse(node))(node, target)
