@@ -82,9 +82,9 @@ def _exercise(data):
 
 
 def _judge(error):
-    """Only a short, located complaint about the input is in order."""
+    """Only a short complaint about the input is in order, located unless it is about the whole file."""
     text = str(error)
-    is_located = re.match(r".*:\d+:\d+: error: |error: .*(UTF-|bytecode)", text)
+    is_located = re.match(r".*:\d+:\d+: error: |.*error: .*(UTF-|bytecode)", text)
     if isinstance(error, DefinitionError) or _OUR_FAULT.search(text) or not is_located or len(text) > 5000:
         raise error
 

@@ -33,6 +33,7 @@ module attributes {t.a = affine_map<(i) -> (i + 2)>} {
 }
 """
 UNREGISTERED = """
+"t.café"() : () -> ()
 %pair:2, %one = "t.make"() <{kept = 1}> {extra} : () -> (i32, !t.token, f32)
 "t.regions"(%pair#1, %one) ({}, {
 ^entry(%x: i32):
@@ -139,7 +140,7 @@ def test_a_resource_gives_its_data():
 
 
 def test_unregistered_ops_need_leave():
-    with pytest.raises(rewright.Error, match=r"unknown op 't\.make'.*--allow-unregistered-dialect"):
+    with pytest.raises(rewright.Error, match=r"unknown op 't\.café'.*--allow-unregistered-dialect"):
         rewright.parse(UNREGISTERED)
 
 

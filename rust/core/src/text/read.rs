@@ -155,12 +155,13 @@ impl<'a> Reader<'a> {
     fn generic_name(&mut self) -> Res<&'static OpDef> {
         let offset = self.p.pos;
         let bytes = self.p.borrowed_string()?;
-        let spelling = std::str::from_utf8(&self.p.text[offset + 1..offset + 1 + bytes.len()]).ok();
-        let name = spelling.filter(|name| !name.is_empty() && name.as_bytes() == &*bytes);
-        let Some(name) = name else {
-            return failure(offset as u32, "an op's name must be plain text, and not empty".into());
+        let Some(name) = std::str::from_utf8(&bytes).ok().filter(|name| !name.is_empty()) else {
+            return failure(offset as u32, "an op's name must be UTF-8, and not empty".into());
         };
-        if let Some(def) = self.known.get(&(name, "")) {
+        // A name that is written with escapes is not in the text, so it is not remembered.
+        let spelling = std::str::from_utf8(&self.p.text[offset + 1..offset + 1 + bytes.len()]).ok();
+        let key = spelling.filter(|&spelling| spelling == name).map(|spelling| (spelling, ""));
+        if let Some(def) = key.and_then(|key| self.known.get(&key)) {
             return Ok(def);
         }
         let def = match OpDef::find(name)? {
@@ -168,7 +169,7 @@ impl<'a> Reader<'a> {
             None if self.allow_unregistered => OpDef::unregistered(name)?,
             None => return unknown_op(name, true, offset as u32),
         };
-        self.known.insert((name, ""), def);
+        self.known.extend(key.map(|key| (key, def)));
         Ok(def)
     }
 }
