@@ -13,11 +13,14 @@ from rewright.semantics import CannotRun, Mismatch, UndefinedBehaviour, compare
 from rewright.semantics.budget import DEFAULT_BUDGET
 from rewright.semantics.inputs import Sampler
 from rewright.semantics.running import draw_arguments, functions_of
+from support.native import LOWER
 from support.programs import random_program
 from support.tools import compiled
 
 TRIALS = 4
 BATCH = 50
+# arith-expand makes minimumf and maximumf into selects that take -0.0 and 0.0 as equal.
+PASSES = LOWER.replace("arith-expand", "convert-arith-to-llvm")
 
 
 def _conversions(kind):
@@ -96,7 +99,8 @@ def _words(arrays):
 
 
 def _against_llvm(programs, functions, tally):
-    native = compiled(_Driver(programs).text)
+    # In vectors of odd widths, x86 code generation lets unused bits, and poison, leak into other lanes.
+    native = compiled(_Driver(programs).text, passes=PASSES, scalarize=True)
     for trial in range(TRIALS):
         words, runs = [], []
         for program in programs:

@@ -26,10 +26,10 @@ def run_tool(name, text, *flags):
     return done.stdout
 
 
-def compiled(text):
+def compiled(text, **options):
     """The first public function as machine code, through LLVM."""
     from support.native import Native
 
     for name in ("mlir-opt-22", "mlir-translate-22", "llc-22", "llvm-config-22", "cc"):
         need(name)
-    return Native(text)
+    return Native(text, **options)

@@ -65,7 +65,8 @@ FAMILIES = (
 TRANSFER_FAMILIES = (
     Family("i1 i2 i3"),
     Family("i4"),
-    Family("i8 index"),
+    Family("i8"),
+    Family("i3 index"),
     Family("i2", "vector", ((1,), (2,))),
     Family("i3", "vector", ((1,), (2,), (2, 2))),
     Family("i3", "tensor", ((3,),)),
@@ -80,6 +81,8 @@ class Bounds(NamedTuple):
     transfer_families: tuple[Family, ...] = TRANSFER_FAMILIES
     cases: int = 2500
     """Programs and paths for one rule and family. Patterns of more ops are left out once this is used up."""
+    work: int = 10_000
+    """Once this is spent on a rule that has been proved for some family, no other is begun. 2,000 take a second."""
     effort: int = 3_000_000
     """z3's resource limit for one query."""
 

@@ -78,6 +78,11 @@ def _answers_to(rule: Rule, name: str) -> bool:
     return name in (rule.name, RuleClaim(rule, []).name)
 
 
+def _is_inexact(rule: Rule) -> bool:
+    owners = [one for one in passes.defined.values() if rule in one.rules]
+    return bool(owners) and not rule.canonical and all(one.reassociates is True for one in owners)
+
+
 def claims_of(targets: Sequence[Any]) -> list[Claim]:
     _import_built_ins()
     everything: list[Any] = [
@@ -97,7 +102,7 @@ def claims_of(targets: Sequence[Any]) -> list[Claim]:
             transfers += [TransferClaim(item, transfer) for transfer in item.transfers()]
     claims: dict[Rule, RuleClaim] = {}
     for rule, given in uses:
-        claim = claims.setdefault(rule, RuleClaim(rule, []))
+        claim = claims.setdefault(rule, RuleClaim(rule, [], _is_inexact(rule)))
         known = {**dict(zip(reversed(rule.options), reversed(rule.function.__defaults__ or ()))), **given}
         setting = {name: known[name] for name in rule.options if name in known}
         if len(setting) == len(rule.options) and setting not in claim.settings:

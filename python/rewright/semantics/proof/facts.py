@@ -10,7 +10,7 @@ from typing import Any
 
 from rewright.ir import Type
 from rewright.rewrite import BackwardAnalysis
-from rewright.semantics.definitions import runs_as
+from rewright.semantics.definitions import cached, runs_as
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.integers import Integer
 from rewright.semantics.proof.lanes import Symbols
@@ -35,15 +35,19 @@ def is_integral(type: Type) -> bool:
 
 def unknown_fact(analysis: Any, name: str, type: Type) -> Any:
     """Any valid fact about a value of this type. The current path assumes that it is valid."""
-    width = runs_as(type).width
+    fact, is_valid = _fact_and_validity(analysis, name, runs_as(type).width)
+    current.get().assume(is_valid)
+    return fact
+
+
+@cached
+def _fact_and_validity(analysis: Any, name: str, width: int) -> tuple[Any, Term]:
     fields = [
         width if field == "width" else Integer(terms.unknown(f"{analysis.name}{name}.{field}", width + 1))
         for field in analysis.lattice._fields
     ]
     fact = analysis.lattice(*fields)
-    if hasattr(fact, "is_valid"):
-        current.get().assume(as_condition(fact.is_valid))
-    return fact
+    return fact, as_condition(fact.is_valid) if hasattr(fact, "is_valid") else terms.TRUE
 
 
 def known_fact(fact: Any, model: Model) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any, Protocol, TypeVar
 
 from rewright import _core
@@ -60,13 +60,20 @@ _AWARE = {"isinstance": _asking_isinstance, "min": partial(_extremum, "min"), "m
 """The builtins that must know about unknowns, while code is being listened to."""
 
 
+@cache
+def _is_plain_reader(primitive: Any) -> bool:
+    """Whether no listener has anything to say about it. These make up most calls."""
+    name: str = primitive.__qualname__
+    return name.startswith(("Type.", "Attribute.")) or name in ("Value.type", "Op.type", "Op.operands", "Op.results")
+
+
 @contextmanager
 def installed() -> Iterator[None]:
     """Puts the hooks in place. They are process-wide, which is one reason that proofs run in worker processes."""
     call, construct, equal = _core.Primitive.__call__, _core.construct, Value.__eq__
 
     def hooked_call(primitive: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        if _listener is None:
+        if _listener is None or (len(arguments) == 1 and not keywords and _is_plain_reader(primitive)):
             return call(primitive, *arguments, **keywords)
         return listening(None, _listener.primitive, primitive, arguments, keywords)
 

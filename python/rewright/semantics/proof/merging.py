@@ -10,10 +10,10 @@ from types import FunctionType
 from typing import Any
 
 from rewright.ir import NoMatch
-from rewright.semantics.proof import terms
+from rewright.semantics.proof import solver, terms
 from rewright.semantics.proof.integers import Integer, choose
 from rewright.semantics.proof.paths import current, explore
-from rewright.semantics.proof.solver import GiveUp
+from rewright.semantics.proof.solver import GiveUp, OutOfWork
 from rewright.semantics.proof.terms import Term
 
 _MOST_PATHS = 40
@@ -29,6 +29,7 @@ def _outcomes(code: Callable[[], Any]) -> list[tuple[Term, Any]]:
             return error
 
     paths = list(itertools.islice(explore(attempt, None), _MOST_PATHS + 1))
+    solver.session.charge(len(paths) // 4)
     if len(paths) > _MOST_PATHS:
         raise GiveUp("a predicate on facts has too many branches")
     return [(terms.all_of(path.conditions), outcome) for path, outcome in paths]
@@ -62,6 +63,8 @@ def _merged(function: Callable[..., Any]) -> Callable[..., Any]:
             possible = [pair for pair in outcomes if not isinstance(pair[1], Exception) or path.allows(pair[0])]
             if possible and not any(isinstance(outcome, Exception) for _, outcome in possible):
                 return _joined(*zip(*possible))
+        except OutOfWork:
+            raise
         except GiveUp:
             pass
         return function(*arguments, **keywords)

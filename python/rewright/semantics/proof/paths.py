@@ -29,6 +29,8 @@ class Path:
         self.effort, self.conditions = effort, list(conditions)
         self.undefined = terms.FALSE
         """Where the program being evaluated has undefined behaviour."""
+        self.pinned: dict[Term, Term] = {}
+        """Terms that have only one value here. Using it makes later queries easier."""
         self.alternatives: list[tuple[bool, ...]] = []
         self._planned = planned
         self._taken: list[bool] = []
@@ -39,7 +41,7 @@ class Path:
             return {} if condition.value else None
         if self.effort is None:
             return {}
-        reached, rest = _unknowns(condition), {known: _unknowns(known) for known in self.conditions}
+        reached, rest = condition.unknowns, {known: known.unknowns for known in self.conditions}
         while linked := [known for known, unknowns in rest.items() if unknowns & reached]:
             reached = reached.union(*map(rest.pop, linked))
         return solve([*(known for known in self.conditions if known not in rest), condition], self.effort, True)
@@ -77,10 +79,10 @@ class Path:
         """The value of a term that is known to lie in `range(limit)`."""
         if term.value is not None:
             return term.value
-        for value in range(min(limit, 1 << term.width) - 1):
-            if self.decide(terms.equal(term, terms.constant(value, term.width))):
-                return value
-        return min(limit, 1 << term.width) - 1
+        last = min(limit, 1 << term.width) - 1
+        value = next((n for n in range(last) if self.decide(terms.equal(term, terms.constant(n, term.width)))), last)
+        self.pinned[term] = terms.constant(value, term.width)
+        return value
 
     def size(self, term: Term) -> int:
         """The value of a signed term. Raises `OutOfBounds` where it is unknown and outside `SIZES`."""
@@ -108,10 +110,6 @@ class Path:
             below = self.decide(terms.less(term, terms.constant(middle, term.width), True))
             low, high = (low, middle) if below else (middle, high)
         return low
-
-
-def _unknowns(condition: Term) -> set[Term]:
-    return {term for term in terms.in_order([condition]) if term.form[0] == "?"}
 
 
 current: ContextVar[Path] = ContextVar("path")

@@ -40,8 +40,8 @@ class Finding(NamedTuple):
     """The kinds of root that had too many cases."""
     obstacle: str = ""
     counterexample: Counterexample | None = None
-    spent: int = 0
-    """All cases tried, with those in which the rule did not apply."""
+    covered: tuple[str, ...] = ()
+    """The kinds of root that have `cases`."""
 
     def joined(self, other: Finding) -> Finding:
         for finding in (self, other):
@@ -49,10 +49,10 @@ class Finding(NamedTuple):
                 return finding
         if self.obstacle or other.obstacle:
             return Finding(obstacle=self.obstacle or other.obstacle)
-        spent = self.spent + other.spent
+        covered = self.covered + other.covered
         sizes = [size for size in (self.size, other.size) if size is not None]
         limits_numbers, left_out = self.limits_numbers or other.limits_numbers, self.left_out + other.left_out
-        return Finding(self.cases + other.cases, min(sizes, default=None), limits_numbers, left_out, spent=spent)
+        return Finding(self.cases + other.cases, min(sizes, default=None), limits_numbers, left_out, covered=covered)
 
 
 class Verdict(NamedTuple):
@@ -79,10 +79,11 @@ class Verdict(NamedTuple):
         detail = f"{sum(finding.cases for finding in proved.values()):,} cases over {'; '.join(bounds)}"
         if any(finding.limits_numbers for finding in proved.values()):
             detail += "; run-time sizes up to 7"
-        if left_out := set.intersection(*(set(finding.left_out) for finding in proved.values())):
-            detail += f". Not at {', '.join(sorted(left_out))}"
         if stuck:
             detail += f". Not over {'; '.join(stuck)}, as {next(iter(stuck.values()))}"
+        covered = {kind for finding in proved.values() for kind in finding.covered}
+        if left_out := sorted({kind for finding in proved.values() for kind in finding.left_out} - covered):
+            return Verdict(name, source, "not proved", f"it has too many cases at {', '.join(left_out)}")
         return Verdict(name, source, "proved", detail)
 
 

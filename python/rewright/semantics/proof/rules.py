@@ -28,6 +28,8 @@ class RuleClaim(NamedTuple):
     rule: Rule
     settings: list[Mapping[str, Any]]
     """The values to try for its options. Empty if none are known."""
+    is_inexact: bool = False
+    """Whether it is only in passes that may change float results. It is then proved for integers alone."""
 
     @property
     def name(self) -> str:
@@ -48,7 +50,8 @@ class RuleClaim(NamedTuple):
         return f"its op {reasons[0]}" if reasons and all(reasons) else None
 
     def families(self, bounds: Bounds) -> Sequence[Family]:
-        return bounds.families
+        exact = (family for family in bounds.families if not any(type.element.is_float for type in family.types()))
+        return list(exact) if self.is_inexact else bounds.families
 
     def prove(self, family: Family, bounds: Bounds) -> Finding:
         kinds = kinds_of(self.rule.roots)
@@ -103,10 +106,9 @@ def _goals(source: Trace, target: Trace) -> list[Term]:
     known = (lane for (_, value), fact in source.facts.items() for lane in facts.holds(fact, before.values[value]))
     given = terms.all_of([terms.invert(before.undefined), *known])
     wrong = [goal for old, new in zip(before.results, after.results) for goal in _differences(old, new)]
-    says_something = terms.any_of(terms.invert(poison) for lanes in before.results for poison in lanes.poison.flat)
     if not terms.implies(after.undefined, before.undefined):
         wrong.append(after.undefined)
-    return [terms.both(given, goal) for goal in (says_something, *wrong)]
+    return [given, *(terms.both(given, goal) for goal in wrong)]
 
 
 def _differences(old: Symbols, new: Symbols) -> Iterator[Term]:

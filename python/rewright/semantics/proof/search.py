@@ -11,7 +11,7 @@ from rewright.ir import Op, registry
 from rewright.semantics.comparing import unlocated
 from rewright.semantics.definitions import runs_as
 from rewright.semantics.errors import CannotRun
-from rewright.semantics.proof import terms
+from rewright.semantics.proof import solver, terms
 from rewright.semantics.proof.bounds import Bounds, Family
 from rewright.semantics.proof.paths import OutOfBounds, Path, explore
 from rewright.semantics.proof.report import Counterexample, Finding
@@ -22,6 +22,7 @@ from rewright.semantics.proof.tracing import BROAD, Grow, Trace, runnable
 
 USER_ERRORS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 _LARGEST_PATTERN = 8
+_UNITS_TO_EVALUATE = 3
 _ALLOWANCE_FOR_BROAD_OPS = 4
 _LARGEST_FOR_BROAD_ROOTS = 4
 
@@ -41,7 +42,7 @@ class Search:
     def __init__(self, family: Family, bounds: Bounds) -> None:
         self.family, self.bounds = family, bounds
         self._own_types = {type for type in family.types() if type.is_shaped == bool(family.container)}
-        self._cases = self._spent = 0
+        self._cases = 0
         self._limit = bounds.cases
         self._proved = 0
         """Counted from the first case that is shown not to be vacuous."""
@@ -55,13 +56,11 @@ class Search:
         return any(runs_as(type) in self._own_types for type in sketch.types)
 
     def run(self, kinds: Sequence[type[Op]]) -> Finding:
-        return self._run(kinds)._replace(spent=self._spent)
-
-    def _run(self, kinds: Sequence[type[Op]]) -> Finding:
         finding, largest = Finding(), _LARGEST_FOR_BROAD_ROOTS if len(kinds) > BROAD else _LARGEST_PATTERN
         try:
             for kind in kinds:
-                finding = finding.joined(self._around(kind, largest))
+                found = self._around(kind, largest)
+                finding = finding.joined(found._replace(covered=(registry.names[kind],) * bool(found.cases)))
         except Refuted as refuted:
             return Finding(counterexample=refuted.counterexample)
         except (CannotRun, GiveUp) as reason:
@@ -108,7 +107,7 @@ class Search:
 
     def count_case(self) -> None:
         self._cases += 1
-        self._spent += 1
+        solver.session.charge(1)
         if self._cases > self._limit:
             raise _OutOfCases
 
@@ -116,6 +115,7 @@ class Search:
         """`goals` gives when the claim says anything at all, followed by each way in which it could be false."""
 
         def within_bounds() -> list[Term]:
+            solver.session.charge(_UNITS_TO_EVALUATE)
             try:
                 return goals()
             except OutOfBounds:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,6 +16,7 @@ Model = dict[Term, int]
 """A value for each unknown in a query."""
 
 
+_Z3_STEPS_PER_UNIT = 1500
 _REMAINDERS = {
     "(bvurem {} {})": "(bvult {r} {n}) (=> (bvult {a} {n}) (= {r} {a}))",
     "(bvsrem {} {})": "(bvslt {r} {n}) (bvslt (bvneg {n}) {r})"
@@ -67,18 +70,59 @@ def solve(conditions: Sequence[Term], effort: int, relaxed: bool = False) -> Mod
     return None if answer is None else dict(zip(unknowns, answer))
 
 
+class OutOfWork(GiveUp):
+    pass
+
+
+class Session:
+    """z3, and the account of one claim's work. A unit is one run of a rule, or about as much of z3's time."""
+
+    def __init__(self, limit: float = math.inf) -> None:
+        self.context, self.limit = z3.Context(), limit
+        self.spent = self._z3_steps = 0
+
+    def say(self, commands: str) -> str:
+        """SMT-LIB commands cost a fifth of what z3's solver objects do for a small query."""
+        return str(z3.Z3_eval_smtlib2_string(self.context.ref(), commands))
+
+    def charge(self, units: int) -> None:
+        self.spent += units
+        if self.spent > self.limit:
+            raise OutOfWork("it takes more work than the effort allows")
+
+    def charge_for_z3(self) -> None:
+        before, self._z3_steps = self._z3_steps, int(self.say("(get-info :rlimit)").strip("(:rlimt )\n"))
+        self.charge(1 + (self._z3_steps - before) % 2**32 // _Z3_STEPS_PER_UNIT)
+
+
+session = Session()
+
+
+def start(limit: int) -> None:
+    """Starts afresh, so that what z3 finds next does not depend on what it was asked before."""
+    global session
+    session = Session(limit)
+    _answer.cache_clear()
+
+
 @lru_cache(1 << 15)
 def _answer(assertion: str, widths: tuple[int, ...], effort: int) -> tuple[int, ...] | str | None:
-    text = "".join(f"(declare-const u{n} (_ BitVec {width}))" for n, width in enumerate(widths)) + assertion
-    # The plain solver starts fastest, which is all that counts for most queries.
-    for solver, limit in ((z3.SimpleSolver, min(effort, 100_000)), (z3.Solver, effort)):
-        attempt = solver()
-        attempt.set("rlimit", limit)
-        attempt.from_string(text)
-        verdict = attempt.check()
-        if verdict == z3.unsat:
-            return None
-        if verdict == z3.sat:
-            model = attempt.model()
-            return tuple(model.eval(z3.BitVec(f"u{n}", width), True).as_long() for n, width in enumerate(widths))
+    declarations = "".join(f"(declare-const u{n} (_ BitVec {width}))" for n, width in enumerate(widths))
+    session.say(f"(set-option :rlimit 0)(push){declarations}{assertion}")
+    tactic = "default" if "fp" in assertion else "(then simplify bit-blast aig sat)"
+    try:
+        # The incremental solver starts fastest, which is all that counts for most queries.
+        for check, limit in (("(check-sat)", min(effort, 50_000)), (f"(check-sat-using {tactic})", effort)):
+            verdict = session.say(f"(set-option :rlimit {limit}){check}(set-option :rlimit 0)").strip()
+            if verdict == "unsat":
+                return None
+            if verdict == "sat":
+                values = session.say("".join(f"(eval u{n} :completion true)" for n in range(len(widths))))
+                return tuple(int(value.replace("#", "0"), 0) for value in values.split())
+    except z3.Z3Exception as error:
+        if not re.search("limit|canceled", str(error)):
+            raise
+    finally:
+        session.say("(set-option :rlimit 0)(pop)")
+        session.charge_for_z3()
     return "z3 found no answer within its effort"

@@ -14,10 +14,13 @@ from weakref import WeakValueDictionary
 class Term:
     """`form` is SMT-LIB text with a `{}` for each argument. A form that starts with `?` names an unknown."""
 
-    __slots__ = ("__weakref__", "arguments", "form", "value", "width")
+    __slots__ = ("__weakref__", "arguments", "form", "unknowns", "value", "width")
 
     def __init__(self, form: str, arguments: tuple[Term, ...], width: int, value: int | None) -> None:
         self.form, self.arguments, self.width, self.value = form, arguments, width, value
+        self.unknowns: frozenset[str] = frozenset([form] if form[0] == "?" else ()).union(
+            *(argument.unknowns for argument in arguments)
+        )
 
 
 _shared: WeakValueDictionary[tuple[str, tuple[Term, ...], int], Term] = WeakValueDictionary()

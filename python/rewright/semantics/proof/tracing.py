@@ -17,12 +17,12 @@ from rewright.semantics.definitions import cached, fields_of, runs_as
 from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
 from rewright.semantics.interpreter import Plans
 from rewright.semantics.proof import facts, terms
-from rewright.semantics.proof.bounds import DEFAULT_BOUNDS, Family
+from rewright.semantics.proof.bounds import Family
 from rewright.semantics.proof.constants import Literal
 from rewright.semantics.proof.instances import FLOATS, Instance, choice_fields, instances
 from rewright.semantics.proof.integers import Integer
 from rewright.semantics.proof.interception import Unseen, listening
-from rewright.semantics.proof.lanes import SymbolicEvaluator, Symbols
+from rewright.semantics.proof.lanes import SymbolicEvaluator, Symbols, each
 from rewright.semantics.proof.paths import OutOfBounds, current, explore
 from rewright.semantics.proof.sketches import Node, Program, Sketch, constant_instance
 from rewright.semantics.proof.solver import GiveUp
@@ -56,8 +56,8 @@ def runnable(kind: type[Op], family: Family) -> list[tuple[Instance, ...]]:
 
     def can_run(instance: Instance) -> bool:
         try:
-            next(explore(Trace(Sketch.around((instance,)), family).evaluate, DEFAULT_BOUNDS.effort))
-        except CannotRun:
+            next(explore(Trace(Sketch.around((instance,)), family).evaluate, None))
+        except (CannotRun, GiveUp):
             return False
         except OutOfBounds:
             pass
@@ -143,6 +143,8 @@ class Trace:
             )
             for name, width in (("x", type.width), ("p", 1))
         )
+        if path := current.get(None):
+            data = each(lambda term: path.pinned.get(term, term), data)
         return Symbols(type, data.reshape(shape), poison.reshape(shape))
 
     def evaluate(self) -> Run:

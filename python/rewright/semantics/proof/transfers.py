@@ -23,7 +23,7 @@ from rewright.semantics.proof.search import USER_ERRORS, Refuted, Search, plaine
 from rewright.semantics.proof.sketches import Sketch
 from rewright.semantics.proof.solver import GiveUp
 from rewright.semantics.proof.terms import Term
-from rewright.semantics.proof.tracing import Trace, kinds_of
+from rewright.semantics.proof.tracing import Trace, kinds_of, runnable
 
 
 class TransferClaim(NamedTuple):
@@ -52,8 +52,10 @@ class TransferClaim(NamedTuple):
         return bounds.transfer_families
 
     def prove(self, family: Family, bounds: Bounds) -> Finding:
-        # A fact holds of each lane, so for these ops scalars settle it.
+        # Scalars settle an op that works lane by lane, and index is too wide to try where narrow types would do.
         kinds = [kind for kind in self.kinds if not (family.container and issubclass(kind, Elementwise))]
+        if "index" in family.elements:
+            kinds = [kind for kind in kinds if not runnable(kind, bounds.transfer_families[0])]
         return _Proof(self, family, bounds).run(kinds)
 
 

@@ -9,30 +9,31 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 
-from rewright.semantics.proof import interception
+from rewright.semantics.proof import interception, solver
 from rewright.semantics.proof.bounds import Bounds
 from rewright.semantics.proof.claims import Claim
 from rewright.semantics.proof.report import Finding, Verdict
 
-_FAMILIES_WORTH = 6
-"""Once a claim has had this many times `Bounds.cases` in the families where it applies, it gets no more."""
+_OVERDRAFT = 4
+"""How many times `Bounds.work` a claim may use to finish a family, or to find one in which it applies."""
+_NO_FORMS = "its op needs memory, a numpy-only meaning, or types or attributes beyond the bounds"
 _work: tuple[Sequence[Claim], Bounds] = ((), Bounds())
 
 
 def _verdict(claim: Claim, bounds: Bounds) -> Verdict:
     findings: dict[str, Finding] = {}
     applies_to_scalars = False
+    solver.start(_OVERDRAFT * bounds.work)
     for family in () if claim.obstacle else claim.families(bounds):
         if not (family.is_fallback and applies_to_scalars):
             with interception.installed():
                 finding = findings[str(family)] = claim.prove(family, bounds)
             applies_to_scalars |= bool(finding.cases and not family.container)
-            spent = sum(each.spent for each in findings.values() if each.cases)
-            if finding.counterexample or spent > _FAMILIES_WORTH * bounds.cases:
+            allowed = bounds.work * (1 if any(each.cases for each in findings.values()) else _OVERDRAFT)
+            if finding.counterexample or solver.session.spent > allowed:
                 break
-    return Verdict.of(
-        claim.name, claim.source, findings, claim.obstacle or "it applies to no program within the bounds"
-    )
+    otherwise = "it applies to no program within the bounds" if solver.session.spent else _NO_FORMS
+    return Verdict.of(claim.name, claim.source, findings, claim.obstacle or otherwise)
 
 
 def _start(claims: Sequence[Claim], bounds: Bounds) -> None:
