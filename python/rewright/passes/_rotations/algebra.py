@@ -76,6 +76,8 @@ class Operator(NamedTuple):
 
     def reduced(self, weight: Weight) -> Weight:
         """The simplest weight with the same effect."""
+        if weight == 1:
+            return 1
         if isinstance(weight, tuple):
             first = weight[0]
             return weight if first is None or weight.count(first) < len(weight) else self.reduced(first)

@@ -176,7 +176,7 @@ class Scheduler:
         sources = _by_source(terms)
         offsets = list(dict.fromkeys(offset for _, offset in terms))
         is_plain = len(sources) == 1 and len(set(terms.values())) == 1
-        if len(offsets) <= 3 or len(sources) > _MOST_MASKED_SOURCES:
+        if len(offsets) <= 3 or len(sources) > _MOST_MASKED_SOURCES or (is_plain and len(offsets) == self.length):
             return
         if not self.operator.is_sum and any(weight != 1 for weight in terms.values()):
             return
