@@ -8,7 +8,7 @@ from typing import ClassVar, Self, cast
 
 from rewright.define import ArrayAttr, Attr, Enum, EnumAttr, Parser, Printer, optional
 from rewright.dialects._indexing import affine_maps, lists_distinct_loops, parse_more_attributes
-from rewright.dialects.linalg.scalars import FUNCTIONS, apply, arity, binary, constant, convert
+from rewright.dialects.linalg.scalars import BINARY, FUNCTIONS, apply, arity, binary, binary_name, constant, convert
 from rewright.dialects.linalg.structured import (
     Index,
     InsOuts,
@@ -78,7 +78,7 @@ class Named(InsOuts):
 class Pointwise(Named):
     """One function of the elements at each position. An input without dimensions is used everywhere."""
 
-    function: ClassVar[str]
+    function: ClassVar[str] = ""
     # This only prints: `parse` has to add the body.
     syntax = (
         "attr-dict `ins` `(` $inputs `:` type($inputs) `)` `outs` `(` $outputs `:` type($outputs) `)`"
@@ -94,6 +94,11 @@ class Pointwise(Named):
 
     def compute(self, inputs: Sequence[Value], output: Value) -> Value:
         return apply(self.function, inputs)
+
+    def verify(self) -> None:
+        # The generic form could give a body for types whose custom form cannot be read.
+        if self.function in BINARY:
+            binary_name(self.function, self.inputs[0].type.element, self.inputs[1].type.element)
 
 
 class Copy(Pointwise, name="linalg.copy"):
@@ -204,6 +209,10 @@ class SumOfProducts(Named):
                 factor = binary("sub", factor, convert(inputs[position + 2], output.type))
             factors.append(factor)
         return binary("add", output, binary("mul", factors[0], factors[1]))
+
+    def verify(self) -> None:
+        element = self.outputs[0].type.element
+        binary_name("add", element, element)
 
 
 class Pooling(Sliding):

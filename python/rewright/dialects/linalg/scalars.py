@@ -54,15 +54,19 @@ def constant(value: float, type: Type) -> Value:
 
 
 def binary(function: str, lhs: Value, rhs: Value) -> Value:
-    type = lhs.type
+    return op_class(binary_name(function, lhs.type, rhs.type))(lhs, rhs).result
+
+
+def binary_name(function: str, type: Type, other: Type) -> str:
+    """The op that computes a function of two types. Raises `Invalid` if there is none."""
     floats, integers, bits, complexes = BINARY[function]
     if type.is_integer:
         name = bits if type.width == 1 else integers
     else:
         name = floats if type.is_float else complexes if type.kind == "complex_type" else ""
-    if not name or rhs.type != type:
-        raise Invalid(f"cannot compute {function} of {type} and {rhs.type}")
-    return op_class(name)(lhs, rhs).result
+    if not name or other != type:
+        raise Invalid(f"cannot compute {function} of {type} and {other}")
+    return name
 
 
 def apply(function: str, operands: Sequence[Value]) -> Value:
