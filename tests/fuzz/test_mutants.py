@@ -62,6 +62,13 @@ REFUSED = {
       }) : (tensor<2xindex>, tensor<2xindex>, tensor<2xindex>) -> tensor<2xindex>
       return
     }""": "cannot compute add",
+    """func.func @f(%t: tensor<2xi8>) {
+      %0 = "linalg.exp"(%t, %t) <{operandSegmentSizes = array<i32: 1, 1>}> ({
+      ^bb0(%a: i8, %old: i8):
+        linalg.yield %a : i8
+      }) : (tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
+      return
+    }""": "cannot compute exp",
 }
 
 

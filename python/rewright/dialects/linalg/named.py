@@ -8,7 +8,17 @@ from typing import ClassVar, Self, cast
 
 from rewright.define import ArrayAttr, Attr, Enum, EnumAttr, Parser, Printer, optional
 from rewright.dialects._indexing import affine_maps, lists_distinct_loops, parse_more_attributes
-from rewright.dialects.linalg.scalars import BINARY, FUNCTIONS, apply, arity, binary, binary_name, constant, convert
+from rewright.dialects.linalg.scalars import (
+    BINARY,
+    FUNCTIONS,
+    UNARY,
+    apply,
+    arity,
+    binary,
+    binary_name,
+    constant,
+    convert,
+)
 from rewright.dialects.linalg.structured import (
     Index,
     InsOuts,
@@ -99,6 +109,8 @@ class Pointwise(Named):
         # The generic form could give a body for types whose custom form cannot be read.
         if self.function in BINARY:
             binary_name(self.function, self.inputs[0].type.element, self.inputs[1].type.element)
+        elif self.function in UNARY and not self.inputs[0].type.element.is_float:
+            raise Invalid(f"cannot compute {self.function} of {self.inputs[0].type.element}")
 
 
 class Copy(Pointwise, name="linalg.copy"):
