@@ -37,7 +37,7 @@ def prove(
     catalog.pass_names()  # Brings in the installed plugins.
     targets = [target for name in names or () for target in (parse_pipeline(name) if {*"{(,"} & {*name} else [name])]
     bounds = semantics.Bounds()
-    bounds = bounds._replace(cases=bounds.cases * effort, effort=bounds.effort * effort)
+    bounds = bounds._replace(cases=bounds.cases * effort, work=bounds.work * effort, effort=bounds.effort * effort)
     with Progress("proving") as progress:
         found = semantics.prove(
             *(targets or map(plugins.load, load or ())),

@@ -17,6 +17,8 @@ Model = dict[Term, int]
 
 
 _Z3_STEPS_PER_UNIT = 1500
+_MOST_FACTORS = 1024
+"""z3 multiplies nested products out before it counts any effort, so repeated squaring can fill all memory."""
 _REMAINDERS = {
     "(bvurem {} {})": "(bvult {r} {n}) (=> (bvult {a} {n}) (= {r} {a}))",
     "(bvsrem {} {})": "(bvslt {r} {n}) (bvslt (bvneg {n}) {r})"
@@ -48,6 +50,7 @@ def solve(conditions: Sequence[Term], effort: int, relaxed: bool = False) -> Mod
     unknowns: list[Term] = []
     bindings: list[str] = []
     facts = []
+    factors: dict[Term, int] = {}
     for term in terms.in_order(conditions):
         if term.value is not None:
             names[term] = term.form
@@ -60,8 +63,12 @@ def solve(conditions: Sequence[Term], effort: int, relaxed: bool = False) -> Mod
             a, n = (names[part] for part in term.arguments)
             facts.append(_REMAINDERS[term.form].format(r=names[term], a=a, n=n, zero=f"(_ bv0 {term.width})"))
         else:
+            if term.form.startswith("(bvmul"):
+                factors[term] = sum(factors.get(part, 1) for part in term.arguments)
             names[term] = f"t{len(bindings)}"
             bindings.append(f"(let (({names[term]} {term.form.format(*(names[part] for part in term.arguments))}))")
+    if max(factors.values(), default=0) > _MOST_FACTORS:
+        raise GiveUp("it has a product of too many factors for z3")
     goal = "".join([*(f"(= {names[condition]} #b1)" for condition in conditions), *facts])
     assertion = f"(assert {''.join(bindings)}(and true {goal}){')' * len(bindings)})"
     answer = _answer(assertion, tuple(term.width for term in unknowns), effort)
