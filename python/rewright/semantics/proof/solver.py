@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -17,6 +16,7 @@ Model = dict[Term, int]
 
 
 _Z3_STEPS_PER_UNIT = 1500
+_MOST_MEBIBYTES = 2048
 _MOST_FACTORS = 1024
 """z3 multiplies nested products out before it counts any effort, so repeated squaring can fill all memory."""
 _REMAINDERS = {
@@ -84,7 +84,8 @@ class OutOfWork(GiveUp):
 class Session:
     """z3, and the account of one claim's work. A unit is one run of a rule, or about as much of z3's time."""
 
-    def __init__(self, limit: float = math.inf) -> None:
+    def __init__(self, limit: int) -> None:
+        z3.set_param("memory_max_size", _MOST_MEBIBYTES)
         self.context, self.limit = z3.Context(), limit
         self.spent = self._z3_steps = 0
 
@@ -102,7 +103,7 @@ class Session:
         self.charge(1 + (self._z3_steps - before) % 2**32 // _Z3_STEPS_PER_UNIT)
 
 
-session = Session()
+session: Session
 
 
 def start(limit: int) -> None:
@@ -127,7 +128,7 @@ def _answer(assertion: str, widths: tuple[int, ...], effort: int) -> tuple[int, 
                 values = session.say("".join(f"(eval u{n} :completion true)" for n in range(len(widths))))
                 return tuple(int(value.replace("#", "0"), 0) for value in values.split())
     except z3.Z3Exception as error:
-        if not re.search("limit|canceled", str(error)):
+        if not re.search("limit|canceled|memory", str(error)):
             raise
     finally:
         session.say("(set-option :rlimit 0)(pop)")

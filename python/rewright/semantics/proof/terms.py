@@ -202,6 +202,9 @@ def implies(premise: Term, conclusion: Term) -> bool:
 
 
 def _alternatives(condition: Term) -> set[Term]:
-    if condition.form != "(bvor {} {})":
-        return {condition}
-    return set().union(*map(_alternatives, condition.arguments))
+    seen, pending = {condition}, [condition]
+    for term in pending:
+        if term.form == "(bvor {} {})":
+            pending += [part for part in term.arguments if part not in seen]
+            seen.update(term.arguments)
+    return {term for term in seen if term.form != "(bvor {} {})"}
