@@ -299,8 +299,7 @@ impl<'a> Machine<'a> {
         }
         let ir: &'a Ir = self.ir;
         if options.generic {
-            let mut printer = Printer::default();
-            printer.collecting = Some(Prelude::default());
+            let mut printer = Printer { collecting: Some(Prelude::default()), ..Printer::default() };
             collect_generic(ir, top, options, &mut printer);
             let mut prelude = printer.collecting.take().unwrap_or_default();
             prelude.inline_maps = options.local_scope;
