@@ -1,6 +1,8 @@
-"""Built-in dialects, analyses and passes need nothing of the core that a plugin could not import."""
+"""Built-in dialects, analyses and passes use nothing of one another, or of the core, that a plugin could not import."""
 
 import ast
+import pkgutil
+from functools import cache
 from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
@@ -11,7 +13,7 @@ import rewright
 
 ROOT = Path(rewright.__file__).parent
 BUILT_IN = ("dialects", "analyses", "passes")
-PUBLIC = "ir define define.constraints define.directives staging rewrite rewrite.lattices semantics"
+PUBLIC = "ir define define.constraints define.directives staging rewrite rewrite.lattices analyses semantics"
 
 
 def references(source, package):
@@ -30,13 +32,21 @@ def references(source, package):
             yield f"{owner}.{node.attr}"
 
 
+@cache
+def public_names():
+    """The public modules, and what each promises."""
+    dialects = [f"dialects.{found.name}" for found in pkgutil.iter_modules([str(ROOT / "dialects")])]
+    modules = {f"rewright.{name}" for name in [*PUBLIC.split(), *dialects] if "._" not in name}
+    return modules, {f"{module}.{name}" for module in modules for name in import_module(module).__all__}
+
+
 def private_names(source, package):
-    modules = {f"rewright.{name}" for name in PUBLIC.split()}
-    names = {f"{module}.{name}" for module in modules for name in import_module(module).__all__}
+    """Like the modules of one plugin, those of one folder may share helpers."""
+    (modules, names), own = public_names(), package.split(".")[1]
     return sorted(
         name
         for name in set(references(source, package)) - modules - names
-        if name.startswith("rewright.") and name.split(".")[1] not in BUILT_IN and name.rpartition(".")[0] not in names
+        if name.startswith("rewright.") and name.split(".")[1] != own and name.rpartition(".")[0] not in names
     )
 
 
@@ -58,6 +68,10 @@ def test_built_ins_use_only_public_names(folder):
         ("from rewright import ir; ir.registry.ops", "rewright.ir.registry"),
         ("def f(): from ..define.schema import fields_of", "rewright.define.schema.fields_of"),
         ("import rewright.staging.compiler", "rewright.staging.compiler"),
+        ("from rewright.dialects import arith; arith.is_nan", "rewright.dialects.arith.is_nan"),
+        ("from rewright.dialects.arith.casts import Cast", "rewright.dialects.arith.casts.Cast"),
+        ("from rewright.dialects import _shapes", "rewright.dialects._shapes"),
+        ("from rewright.analyses._lanes import Move", "rewright.analyses._lanes.Move"),
     ],
 )
 def test_a_private_name_is_noticed(source, name):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rewright.analyses._lanes import lane_operand_count
     from rewright.analyses.constants import Constants
     from rewright.analyses.demanded_bits import DemandedBits
     from rewright.analyses.known_bits import KnownBitsAnalysis
     from rewright.analyses.ranges import Ranges
     from rewright.analyses.rotations import Rotations
 
-__all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges", "Rotations"]
+__all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges", "Rotations", "lane_operand_count"]
 
 _MODULES = {
     "Constants": "constants",
@@ -19,6 +20,7 @@ _MODULES = {
     "KnownBitsAnalysis": "known_bits",
     "Ranges": "ranges",
     "Rotations": "rotations",
+    "lane_operand_count": "_lanes",
 }
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from rewright.dialects import affine, scf
-from rewright.dialects.affine.expressions import input_position
 from rewright.ir import AffineExpr, AffineMap, Op, Value
 from rewright.rewrite.lattices import Interval
 from rewright.staging import require
@@ -18,7 +17,7 @@ def _expression(expr: AffineExpr, dims: int, inputs: Sequence[Interval]) -> Inte
     if kind == "constant":
         return Interval.between(expr.value, expr.value, _INDEX_WIDTH)
     if kind in ("dim", "symbol_ref"):
-        return inputs[input_position(expr, dims)]
+        return inputs[int(expr.value) + (0 if kind == "dim" else dims)]
     lhs, rhs = _expression(expr.lhs, dims, inputs), _expression(expr.rhs, dims, inputs)
     if kind == "add":
         return Interval.between(lhs.smin + rhs.smin, lhs.smax + rhs.smax, _INDEX_WIDTH)

@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from rewright.dialects import tensor, tensor_ext, vector
 from rewright.ir import Op
+from rewright.rewrite import ForwardAnalysis, transfer
 from rewright.rewrite.lattices import Interval, KnownBits
+from rewright.staging import require
 
 Bits = TypeVar("Bits", Interval, KnownBits)
 
@@ -63,6 +65,16 @@ def is_plain(op: Op) -> bool:
     return not isinstance(op.parent, vector.Mask) and all(value.type.element == element for value in op.operands)
 
 
+def lane_operand_count(op: Op) -> int:
+    """How many leading operands hold the lanes of an op that moves them, or that combines all of them in one type.
+
+    Further operands are positions. It is 0 for any other op.
+    """
+    if isinstance(op, Move):
+        return moved_count(op)
+    return len(op.operands) if isinstance(op, Fold | Product) and is_plain(op) else 0
+
+
 def term_count(op: Op) -> int | None:
     """How many lanes or products are combined into each lane of the result, if that is fixed."""
     source = op.operands[0].type
@@ -83,3 +95,20 @@ def join_all(facts: Sequence[Bits]) -> Bits:
     for fact in facts[1:]:
         result = result.join(fact)
     return result
+
+
+class LaneAnalysis(ForwardAnalysis[Bits]):
+    """One fact holds of all lanes of a value, so it survives moving them."""
+
+    @classmethod
+    def constant(cls, fact: Bits) -> int | None:
+        return fact.constant() if fact.width else None
+
+    @transfer
+    def move(op: Move, *operands: Bits) -> Bits:
+        require(operands)
+        return join_all(operands[: moved_count(op)])
+
+    @transfer
+    def split(op: Split, source: Bits) -> Bits | list[Bits]:
+        return source if len(op.results) == 1 else [source for _ in op.results]

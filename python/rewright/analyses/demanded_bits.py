@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from rewright.analyses._lanes import Fold, Move, Product, is_plain, moved_count
 from rewright.dialects import arith
-from rewright.dialects.arith.casts import IndexConversion
-from rewright.dialects.arith.integers import RightShift
+from rewright.dialects.arith import IndexConversion, RightShift
 from rewright.ir import Value
 from rewright.rewrite import BackwardAnalysis, transfer
 from rewright.staging import require

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.analyses._counters import counter_bounds
-from rewright.analyses._lanes import Fold, Move, Split, is_plain, join_all, moved_count
+from rewright.analyses._lanes import Fold, LaneAnalysis, is_plain, join_all
 from rewright.define import Loop
 from rewright.dialects import arith
-from rewright.dialects.arith.casts import IndexConversion
-from rewright.dialects.arith.integers import IntExtremum, RightShift
+from rewright.dialects.arith import IndexConversion, IntExtremum, RightShift
 from rewright.ir import Value
-from rewright.rewrite import ForwardAnalysis, transfer
+from rewright.rewrite import transfer
 from rewright.rewrite.lattices import KnownBits
 from rewright.staging import require
 
@@ -43,12 +42,8 @@ def _amounts(amount: KnownBits) -> list[int]:
     return amounts
 
 
-class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=KnownBits):
+class KnownBitsAnalysis(LaneAnalysis[KnownBits], name="known-bits", lattice=KnownBits):
     """The bits that are always 0 or always 1 in an integer, or in all lanes of a vector or tensor of integers."""
-
-    @classmethod
-    def constant(cls, fact: KnownBits) -> int | None:
-        return fact.constant() if fact.width else None
 
     @classmethod
     def argument(cls, argument: Value, operands: Sequence[KnownBits]) -> KnownBits | None:
@@ -147,15 +142,6 @@ class KnownBitsAnalysis(ForwardAnalysis[KnownBits], name="known-bits", lattice=K
     @transfer
     def select(op: arith.Select, condition: KnownBits, if_true: KnownBits, if_false: KnownBits) -> KnownBits:
         return if_true if condition.ones else if_false if condition.zeros else if_true.join(if_false)
-
-    @transfer
-    def move(op: Move, *operands: KnownBits) -> KnownBits:
-        require(operands)
-        return join_all(operands[: moved_count(op)])
-
-    @transfer
-    def split(op: Split, source: KnownBits) -> KnownBits | list[KnownBits]:
-        return source if len(op.results) == 1 else [source for _ in op.results]
 
     @transfer
     def fold(op: Fold, *operands: KnownBits) -> KnownBits:

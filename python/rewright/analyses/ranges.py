@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.analyses._counters import counter_bounds, extremum, map_bounds
-from rewright.analyses._lanes import Fold, Move, Product, Split, is_plain, join_all, moved_count, term_count
+from rewright.analyses._lanes import Fold, LaneAnalysis, Product, is_plain, join_all, term_count
 from rewright.dialects import affine, arith, linalg, math, tensor, vector
-from rewright.dialects.arith.casts import IndexConversion
-from rewright.dialects.arith.integers import IntExtremum, RightShift
+from rewright.dialects.arith import IndexConversion, IntExtremum, RightShift
 from rewright.ir import DYNAMIC, Op, Value
-from rewright.rewrite import ForwardAnalysis, transfer
+from rewright.rewrite import transfer
 from rewright.rewrite.lattices import Interval, KnownBits
 from rewright.staging import require
 
@@ -87,12 +86,8 @@ def _chosen(op: arith.Select, when: bool, fact: Interval, other: Interval) -> In
     return fact.meet(extremum([fact, other], not is_less, test.predicate.startswith("s")))
 
 
-class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
+class Ranges(LaneAnalysis[Interval], name="ranges", lattice=Interval):
     """Signed and unsigned bounds on each integer, and on all lanes of a vector or tensor of integers."""
-
-    @classmethod
-    def constant(cls, fact: Interval) -> int | None:
-        return fact.constant() if fact.width else None
 
     @classmethod
     def argument(cls, argument: Value, operands: Sequence[Interval]) -> Interval | None:
@@ -209,15 +204,6 @@ class Ranges(ForwardAnalysis[Interval], name="ranges", lattice=Interval):
     def count_bits(op: math.CtPop | math.CountLeadingZeros | math.CountTrailingZeros, operand: Interval) -> Interval:
         most = operand.umax.bit_length() if isinstance(op, math.CtPop) else operand.width
         return Interval.between(0, most, operand.width)
-
-    @transfer
-    def move(op: Move, *operands: Interval) -> Interval:
-        require(operands)
-        return join_all(operands[: moved_count(op)])
-
-    @transfer
-    def split(op: Split, source: Interval) -> Interval | list[Interval]:
-        return source if len(op.results) == 1 else [source for _ in op.results]
 
     @transfer
     def fold(op: Fold, source: Interval, *accumulator: Interval) -> Interval:

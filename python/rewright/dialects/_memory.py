@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from rewright.define import BoolAttr, IntAttr, Parser, Printer, Writes
-from rewright.ir import Invalid, Type, i32
-
-
-def verify_rank(memref: Type, indices: Sequence[object]) -> None:
-    if len(indices) != memref.rank:
-        raise Invalid(f"has {len(indices)} indices for {memref}, but needs {memref.rank}")
+from rewright.ir import i32
 
 
 def from_0_to_3(value: int) -> bool:

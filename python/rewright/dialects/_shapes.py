@@ -20,6 +20,10 @@ def static_memref(type: Type) -> bool:
     return type.is_memref and type.is_static
 
 
+def vector_with_dimensions(type: Type) -> bool:
+    return type.is_vector and type.rank > 0
+
+
 def could_be_same_shape(first: Type, second: Type) -> bool:
     return not (first.is_ranked and second.is_ranked) or compatible_shapes(first.shape, second.shape)
 
@@ -27,6 +31,11 @@ def could_be_same_shape(first: Type, second: Type) -> bool:
 def verify_count(found: int, needed: int, what: str) -> None:
     if found != needed:
         raise Invalid(f"has {found} {what}, but needs {needed}")
+
+
+def verify_indices(base: Type, indices: Sequence[object]) -> None:
+    if len(indices) != base.rank:
+        raise Invalid(f"has {len(indices)} indices for {base}, but needs {base.rank}")
 
 
 def verify_same_element(first: Type, second: Type) -> None:

@@ -19,7 +19,7 @@ from rewright.define import (
 )
 from rewright.ir import Invalid, Op, at_end, before
 
-__all__ = ["Node", "Output"]
+__all__ = ["Node", "Output", "enclose"]
 
 
 class Node(RecursiveEffects, RegionFlow, name="hls.dataflow.node"):

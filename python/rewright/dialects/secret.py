@@ -23,7 +23,8 @@ from rewright.define import (
     require_types,
     variadic,
 )
-from rewright.dialects._structured import keep_arguments, keep_results, keep_yielded, pick, types_of
+from rewright.dialects._structured import types_of
+from rewright.dialects._structured_rules import keep_arguments, keep_results, keep_yielded, pick
 from rewright.ir import Attribute, Block, Invalid, Op, Type, Value, attribute
 from rewright.staging import Replacement, require, rule
 

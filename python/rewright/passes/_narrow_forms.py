@@ -6,16 +6,17 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from rewright.analyses._lanes import Fold, Move, Product, is_plain, moved_count
-from rewright.dialects import affine, arith, math
-from rewright.dialects.arith.casts import IntToFloat
-from rewright.dialects.arith.integers import IntExtremum, RightShift
+from rewright.analyses import lane_operand_count
+from rewright.dialects import affine, arith, math, vector
+from rewright.dialects.arith import IntExtremum, IntToFloat, RightShift
 from rewright.ir import Op, Type, Value
 from rewright.passes._widths import is_integer_like
 from rewright.rewrite.lattices import Interval
 
 Wrapping = arith.AddI | arith.SubI | arith.MulI | arith.AndI | arith.OrI | arith.XOrI
 Binary = Wrapping | arith.ShLI | RightShift | arith.Division | IntExtremum
+Fold = vector.Reduction | vector.MultiReduction
+Product = vector.Contract | vector.OuterProduct
 Consumer = arith.CmpI | IntToFloat
 """The type of its result does not depend on the width of its operands."""
 
@@ -61,13 +62,11 @@ class Facts(NamedTuple):
 
 def data_positions(op: Op) -> Sequence[int]:
     """The operands that narrow with an op. There are none if it cannot be narrowed."""
-    positions: Sequence[int] = ()
-    if isinstance(op, Binary | Consumer | math.AbsI | math.CtPop) or (isinstance(op, Fold | Product) and is_plain(op)):
+    positions: Sequence[int]
+    if isinstance(op, Binary | Consumer | math.AbsI | math.CtPop):
         positions = range(len(op.operands))
-    elif isinstance(op, Move):
-        positions = range(moved_count(op))
-    elif isinstance(op, arith.Select):
-        positions = (1, 2)
+    else:
+        positions = (1, 2) if isinstance(op, arith.Select) else range(lane_operand_count(op))
     if not positions or not is_integer_like(op.operands[positions[0]].type):
         return ()
     # An affine op may use this index as a symbol, which a cast inside a loop cannot be.
@@ -92,14 +91,14 @@ def reading(op: Op, width: int, operands: Sequence[Facts], demanded: int) -> boo
 
     True if it does so as it is, or as a signed shift; False if its unsigned form does; None if neither does.
     """
-    if isinstance(op, Wrapping | Move | arith.Select):
+    if isinstance(op, Wrapping | arith.Select):
         return True
     if isinstance(op, arith.ShLI | RightShift):
         amount = operands[1].range.umax
         if amount >= width:
             return None
         return _shift_reading(op, width, operands[0], amount, demanded) if isinstance(op, RightShift) else True
-    if isinstance(op, Fold | Product) and op.kind in ("add", "mul", "and", "or", "xor"):
+    if lane_operand_count(op) and (not isinstance(op, Fold | Product) or op.kind in ("add", "mul", "and", "or", "xor")):
         return True
     if isinstance(op, Product):
         return None

@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 
 from rewright.dialects import arith, vector
-from rewright.dialects.arith import cast_rules
-from rewright.dialects.arith.casts import IndexConversion
+from rewright.dialects.arith import IndexConversion
 from rewright.ir import DYNAMIC, Error, Op, Type, Value
 from rewright.rewrite import run_staged
 
@@ -15,7 +14,6 @@ Widths = tuple[int, ...]
 """The widths that may be used, narrowest first."""
 
 IntegerCast = arith.Extension | arith.TruncI | IndexConversion
-CAST_RULES = (cast_rules.extend_twice, cast_rules.truncate_extension, cast_rules.truncate_twice)
 
 _WIDEST = (1 << 24) - 1
 _NOMINAL_SIZE = 64

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from rewright import analyses
 from rewright.dialects import arith, vector
+from rewright.dialects.arith import CAST_RULES
 from rewright.ir import Op, Type, Value, integer_type
-from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
+from rewright.passes._widths import Widths, bit_work, checked_widths, convert
 from rewright.rewrite import Scope, define_pass
 from rewright.rewrite.lattices import bits_of
 from rewright.staging import Replacement, require, rule

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from rewright.analyses import Ranges
 from rewright.dialects import arith
-from rewright.dialects.arith.casts import IndexConversion
-from rewright.dialects.arith.integers import RightShift
+from rewright.dialects.arith import CAST_RULES, IndexConversion, RightShift
 from rewright.ir import Op, integer_type
 from rewright.passes._narrow_forms import Binary, Facts, Wrapping, data_positions, reading, rebuild
-from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
+from rewright.passes._widths import Widths, bit_work, checked_widths, convert
 from rewright.rewrite import Scope, define_pass
 from rewright.staging import Replacement, require, rule
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rewright.analyses.rotations import Rotations
+from rewright.analyses import Rotations
 from rewright.define import Associative
 from rewright.ir import Op
 from rewright.passes._rotations.measuring import measure

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rewright.analyses.rotations import Combination, Rotations
+from rewright.analyses import Rotations
 from rewright.dialects import func
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Op, Value, dense_array, i64
@@ -12,7 +12,7 @@ from rewright.rewrite import Scope, define_pass
 
 def _annotate(function: Op) -> None:
     results = [op.result for op in function.walk() if len(op.results) == 1]
-    facts: dict[Value, Combination] = {v: fact for v in results if (fact := Rotations.of(v)) and fact.length}
+    facts = {v: fact for v in results if (fact := Rotations.of(v)) and fact.length}
     names = {argument: f"arg{argument.index}" for argument in function.regions[0].arguments}
     arguments = len(names)
     for value, fact in facts.items():

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from rewright.analyses.constants import Constants
+from rewright.analyses import Constants
 from rewright.define import ConstantLike, Elementwise, Isolated
 from rewright.dialects import arith
 from rewright.ir import Attribute, Op, Region, Value, at_start

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from rewright.define import ConstantLike, Isolated, Symbol, Terminator
 from rewright.dialects import hls, tosa
-from rewright.dialects._quantized import storage
 from rewright.ir import DYNAMIC, Block, Op, Type, i32, number
 from rewright.passes._nodes import DEEPEST, depth_of, users_in
 from rewright.passes.tosa_simplify import tosa_simplify
@@ -151,7 +150,7 @@ def _set_cost(node: hls.Node, name: str, parts: Sequence[int | None]) -> None:
 
 
 def _size(type: Type) -> int | None:
-    width = 8 if isinstance(type.element, tosa.MXInt8Type) else storage(type).width
+    width = 8 if isinstance(type.element, tosa.MXInt8Type) else tosa.storage(type).width
     return None if type.count is None or not width else type.count * ((width + 7) // 8)
 
 

@@ -5,9 +5,7 @@ from rewright.dialects.affine.access import DmaStart, DmaWait, Load, Prefetch, S
 from rewright.dialects.affine.control import For, If, Parallel, Yield
 from rewright.dialects.affine.expressions import evaluate, expand
 from rewright.dialects.affine.indices import Apply, DelinearizeIndex, LinearizeIndex, Max, Min
-from rewright.dialects.affine.operands import is_top_level as is_top_level
-from rewright.dialects.affine.operands import is_valid_dim as is_valid_dim
-from rewright.dialects.affine.operands import is_valid_symbol as is_valid_symbol
+from rewright.dialects.affine.operands import is_top_level, is_valid_dim, is_valid_symbol
 
 __all__ = [
     "Apply",
@@ -28,4 +26,7 @@ __all__ = [
     "Yield",
     "evaluate",
     "expand",
+    "is_top_level",
+    "is_valid_dim",
+    "is_valid_symbol",
 ]

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from rewright.define import Attr, Buffer, Evaluator, Lanes, Operand, Parser, Printer, Reads, Result, Writes, variadic
-from rewright.define.constraints import any_vector, ranked_memref
-from rewright.dialects._memory import Prefetching, parse_hints, verify_rank
+from rewright.define.constraints import ranked_memref
+from rewright.dialects._memory import Prefetching, parse_hints
+from rewright.dialects._shapes import vector_with_dimensions, verify_indices
 from rewright.dialects._structured import types_of
 from rewright.dialects.affine.expressions import run_on_lanes, run_on_scalars
 from rewright.dialects.affine.operands import (
@@ -33,7 +34,7 @@ class Access(Op):
         p.write(" : ", self.memref.type)
 
     def verify(self) -> None:
-        verify_rank(self.memref.type, self.map.results)
+        verify_indices(self.memref.type, self.map.results)
         verify_count(self.map, self.indices)
 
     def verify_data(self, type: Type) -> None:
@@ -68,10 +69,6 @@ def _parse_vector_type(p: Parser) -> Type:
     return p.type()
 
 
-def vector_with_rank(type: Type) -> bool:
-    return any_vector(type) and type.rank > 0
-
-
 class Load(Access, Reads, name="affine.load"):
     """Reads one element."""
 
@@ -99,7 +96,7 @@ class Load(Access, Reads, name="affine.load"):
 class VectorLoad(Access, Reads, name="affine.vector_load"):
     """Reads consecutive elements as a vector."""
 
-    result = Result(vector_with_rank)
+    result = Result(vector_with_dimensions)
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -146,7 +143,7 @@ class Store(Access, _Storing, name="affine.store"):
 class VectorStore(Access, _Storing, name="affine.vector_store"):
     """Writes a vector to consecutive elements."""
 
-    value = Operand(vector_with_rank)
+    value = Operand(vector_with_dimensions)
 
     @classmethod
     def parse(cls, p: Parser) -> Self:

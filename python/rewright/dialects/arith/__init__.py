@@ -1,6 +1,7 @@
 """Arithmetic on integers and floats, and on vectors and tensors of them."""
 
-from rewright.dialects.arith import cast_rules, comparison_rules, float_rules, integer_rules  # noqa: F401
+from rewright.dialects.arith import comparison_rules, float_rules, integer_rules  # noqa: F401
+from rewright.dialects.arith.cast_rules import CAST_RULES
 from rewright.dialects.arith.casts import (
     Bitcast,
     Cast,
@@ -90,6 +91,7 @@ from rewright.dialects.arith.integers import (
 )
 
 __all__ = [
+    "CAST_RULES",
     "FASTMATH",
     "OVERFLOW",
     "AddF",

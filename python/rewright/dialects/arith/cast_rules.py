@@ -130,3 +130,7 @@ def truncate_converted_integer(op: TruncF) -> Replacement:
     # An integer that f32 must round is infinite in f16 either way.
     require(inner.operand.type.width <= fraction_bits(inner.type) or op.type.element == f16)
     return type(inner)(inner.operand, type=op.type)
+
+
+CAST_RULES = (extend_twice, truncate_extension, truncate_twice)
+"""The rules that merge two integer casts, for a pass that makes casts and does not run all canonical rules."""

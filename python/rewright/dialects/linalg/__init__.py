@@ -18,8 +18,7 @@ from rewright.dialects.linalg.named import (
     Named,
     fill,
 )
-from rewright.dialects.linalg.structured import PARALLEL, REDUCTION, Generic, Index, Structured, Yield
-from rewright.dialects.linalg.structured import projection as projection
+from rewright.dialects.linalg.structured import PARALLEL, REDUCTION, Generic, Index, Structured, Yield, projection
 from rewright.dialects.linalg.table import OPS as _TABLE
 from rewright.dialects.linalg.whole import (
     Pack,
@@ -57,6 +56,7 @@ __all__ = [
     "WinogradOutputTransform",
     "Yield",
     "fill",
+    "projection",
 ]
 __all__ += list(_TABLE)
 

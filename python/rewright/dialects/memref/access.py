@@ -28,9 +28,14 @@ from rewright.define import (
     variadic,
 )
 from rewright.define.constraints import any_memref, ranked_memref
-from rewright.dialects._memory import Prefetching, parse_hints, verify_rank
+from rewright.dialects._memory import Prefetching, parse_hints
 from rewright.dialects._reductions import ATOMIC_KINDS, combine
-from rewright.dialects._shapes import could_be_same_shape, power_of_two, verify_same_element
+from rewright.dialects._shapes import (
+    could_be_same_shape,
+    power_of_two,
+    verify_indices,
+    verify_same_element,
+)
 from rewright.dialects._structured import types_of
 from rewright.ir import Invalid, Op, Value, index
 
@@ -44,7 +49,7 @@ class Access(Op):
     indices = variadic(Operand(index))
 
     def verify(self) -> None:
-        verify_rank(self.memref.type, self.indices)
+        verify_indices(self.memref.type, self.indices)
 
 
 class _Hinted(Op):
@@ -218,7 +223,7 @@ class DmaStart(Reads, Writes, name="memref.dma_start"):
 
     def verify(self) -> None:
         source, target, count, tag, stride = self.parts()
-        verify_rank(tag[0].type, tag[1:])
+        verify_indices(tag[0].type, tag[1:])
         if len(stride) not in (0, 2):
             raise Invalid("needs both a stride and a number of elements for each stride, or neither")
         if not all(value.type.is_index for value in [*source[1:], *target[1:], *count, *tag[1:], *stride]):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from rewright.dialects import arith
-from rewright.dialects._structured import inline_region, keep_arguments, keep_results, keep_yielded, pick, types_of
+from rewright.dialects._structured import types_of
+from rewright.dialects._structured_rules import inline_region, keep_arguments, keep_results, keep_yielded, pick
 from rewright.dialects.scf.parallel import Forall, Parallel
 from rewright.dialects.scf.sequential import Condition, ExecuteRegion, If, While, Yield
 from rewright.ir import Value

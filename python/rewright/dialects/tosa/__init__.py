@@ -1,10 +1,10 @@
 """The Tensor Operator Set Architecture, as MLIR 22 has it. Every op with one result calls it `result`."""
 
+from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import Operator, TosaOp
-from rewright.dialects.tosa.base import known as known
 from rewright.dialects.tosa.block_scaled import CastFromBlockScaled, CastToBlockScaled, MatMulTBlockScaled
 from rewright.dialects.tosa.constants import Const, ConstShape, const_shape
-from rewright.dialects.tosa.control import Custom, If, Variable, VariableRead, VariableWrite, While, Yield
+from rewright.dialects.tosa.control import If, While, Yield
 from rewright.dialects.tosa.conversions import ApplyScale, Cast, Rescale, Table
 from rewright.dialects.tosa.convolutions import (
     AvgPool2D,
@@ -17,6 +17,7 @@ from rewright.dialects.tosa.convolutions import (
     Pool,
     TransposeConv2D,
 )
+from rewright.dialects.tosa.custom import Custom
 from rewright.dialects.tosa.elementwise import (
     Abs,
     Add,
@@ -58,7 +59,7 @@ from rewright.dialects.tosa.elementwise import (
     Sub,
     Tanh,
 )
-from rewright.dialects.tosa.elementwise_rules import value_range as value_range
+from rewright.dialects.tosa.elementwise_rules import value_range
 from rewright.dialects.tosa.movement import (
     Concat,
     Gather,
@@ -99,9 +100,9 @@ from rewright.dialects.tosa.shapes import (
     SubShape,
 )
 from rewright.dialects.tosa.signals import FFT2D, RFFT2D, Resize
-from rewright.dialects.tosa.structure_rules import keeps_order as keeps_order
-from rewright.dialects.tosa.structure_rules import reshaped as reshaped
+from rewright.dialects.tosa.structure_rules import keeps_order, reshaped
 from rewright.dialects.tosa.types import Level, MXInt8Type, ShapeType, SpecificationVersion, TargetEnv
+from rewright.dialects.tosa.variables import Variable, VariableRead, VariableWrite
 
 __all__ = [
     "FFT2D",
@@ -212,4 +213,8 @@ __all__ = [
     "While",
     "Yield",
     "const_shape",
+    "keeps_order",
+    "reshaped",
+    "storage",
+    "value_range",
 ]

@@ -192,3 +192,10 @@ def is_signed(type: Type) -> bool:
 def integer_range(width: int, signed: bool) -> tuple[int, int]:
     """The least and the greatest integer."""
     return (-(1 << width - 1), (1 << width - 1) - 1) if signed else (0, (1 << width) - 1)
+
+
+def require_compatible(first: Type, second: Type, what: str) -> None:
+    ranked = first.is_ranked and second.is_ranked
+    same_kind = first.element == second.element and first.is_shaped == second.is_shaped
+    if not same_kind or (ranked and not compatible_shapes(first.shape, second.shape)):
+        raise Invalid(f"has {first} and {second} for {what}")

@@ -1,54 +1,35 @@
-"""Branches, loops, variables, and ops that TOSA leaves to the target."""
+"""Branches and loops."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Self, cast
+from typing import Self
 
 from rewright.define import (
-    Attr,
     Body,
-    Buffer,
-    Directive,
     Edge,
     Evaluator,
     Lanes,
     Operand,
     Parser,
     Printer,
-    Reads,
     RecursiveEffects,
     RegionFlow,
     Result,
-    StrAttr,
-    Symbol,
-    SymbolNameAttr,
-    SymbolTable,
     Terminator,
-    TypeAttr,
-    Writes,
-    optional,
     variadic,
 )
-from rewright.define.constraints import compatible_shapes
 from rewright.define.directives import parse_assignments, print_assignments
-from rewright.dialects.tosa.base import Operator, TosaOp
+from rewright.dialects.tosa.base import Operator, TosaOp, require_compatible
 from rewright.dialects.tosa.types import bool_tensor, tensor
-from rewright.ir import DYNAMIC, Attribute, Invalid, Region, Type, Value, dense, function_type, i1, index, tensor_type
-
-
-def _require_compatible(first: Type, second: Type, what: str) -> None:
-    ranked = first.is_ranked and second.is_ranked
-    same_kind = first.element == second.element and first.is_shaped == second.is_shaped
-    if not same_kind or (ranked and not compatible_shapes(first.shape, second.shape)):
-        raise Invalid(f"has {first} and {second} for {what}")
+from rewright.ir import Invalid, Region, Type, Value, function_type, i1
 
 
 def _require_matching(first: Sequence[Value], second: Sequence[Value], what: str) -> None:
     if len(first) != len(second):
         raise Invalid(f"has {len(first)} and {len(second)} values for {what}")
     for a, b in zip(first, second):
-        _require_compatible(a.type, b.type, what)
+        require_compatible(a.type, b.type, what)
 
 
 def _require_condition(type: Type) -> None:
@@ -207,93 +188,3 @@ class While(TosaOp, RecursiveEffects, RegionFlow, name="tosa.while_loop"):
         while _holds(run.region(self.cond_graph, values)[0], run):
             values = run.region(self.body_graph, values)
         return values
-
-
-class TypeOrValue(Directive):
-    """`: type`, or `= value` for a variable that starts with one."""
-
-    @staticmethod
-    def parse(p: Parser) -> tuple[Attribute, Type, Attribute | None]:
-        value = p.attribute() if p.accept("=") else None
-        if value is None:
-            p.expect(":")
-        type = p.type() if value is None else value.type
-        if type is None or not type.is_ranked:
-            p.fail("a variable needs a ranked type")
-        return dense([max(size, -1) for size in type.shape], tensor_type([type.rank], index)), type.element, value
-
-    @staticmethod
-    def print(p: Printer, shape: Attribute, element: Type, value: Attribute | None) -> None:
-        if value is None:
-            p.write(": ", _variable_type(shape, element))
-        else:
-            p.write("= ", value)
-
-
-def _variable_type(shape: Attribute, element: Type) -> Type:
-    return tensor_type([DYNAMIC if size < 0 else size for size in shape.elements or ()], element)
-
-
-class Variable(TosaOp, Symbol, name="tosa.variable"):
-    """Declares a tensor that keeps its value between calls."""
-
-    sym_name = SymbolNameAttr()
-    var_shape = Attr("dense")
-    element_type = TypeAttr(name="type")
-    initial_value = optional(Attr())
-    syntax = "$sym_name attr-dict custom<TypeOrValue>($var_shape, $element_type, $initial_value)"
-    directives = (TypeOrValue,)
-
-    def verify(self) -> None:
-        if not self.var_shape.type.element.is_index:
-            raise Invalid("needs a var_shape of index values")
-        if not isinstance(self.parent, SymbolTable):
-            raise Invalid("must lie directly in a symbol table")
-
-
-class VariableAccess(TosaOp):
-    variable = SymbolNameAttr(name="name")
-
-    def verify(self) -> None:
-        declared = self.lookup(self.variable)
-        if not isinstance(declared, Variable):
-            raise Invalid(f"names @{self.variable}, which no 'tosa.variable' declares")
-        value = (*self.operands, *self.results)[0]
-        _require_compatible(value.type, _variable_type(declared.var_shape, declared.element_type), "the variable")
-
-    def memory(self, run: Evaluator) -> Buffer:
-        declared = cast(Variable, self.lookup(self.variable))
-        type, initial = _variable_type(declared.var_shape, declared.element_type), declared.initial_value
-        if not type.is_static:
-            run.unsupported("uses a variable of dynamic shape")
-        return run.buffer(run.poison(type, type.shape) if initial is None else run.constant(initial), declared)
-
-
-class VariableRead(VariableAccess, Reads, name="tosa.variable_read"):
-    """The value of a variable."""
-
-    result = Result(tensor)
-    syntax = "$variable attr-dict `:` type($result)"
-
-    def meaning(self, *, run: Evaluator) -> Lanes:
-        return self.memory(run).load()
-
-
-class VariableWrite(VariableAccess, Writes, name="tosa.variable_write"):
-    """Gives a variable a new value."""
-
-    input1 = Operand(tensor)
-    syntax = "$variable attr-dict `,` $input1 `:` type($input1)"
-
-    def meaning(self, value: Lanes, *, run: Evaluator) -> None:
-        self.memory(run).store(value)
-
-
-class Custom(TosaOp, name="tosa.custom"):
-    """An operator that only its target knows. It may have any effect, and cannot be run."""
-
-    operator_name = StrAttr()
-    domain_name = StrAttr()
-    implementation_attrs = StrAttr()
-    input_list = variadic(Operand(tensor))
-    results = variadic(Result(tensor))

@@ -22,11 +22,11 @@ from rewright.dialects.vector.memory import (
     Load,
     MaskedLoad,
     MaskedStore,
-    Print,
     Scatter,
     Store,
     TypeCast,
 )
+from rewright.dialects.vector.printing import Print
 from rewright.dialects.vector.shapes import (
     BitCast,
     Broadcast,

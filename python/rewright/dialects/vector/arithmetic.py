@@ -29,14 +29,13 @@ from rewright.define.constraints import any_vector
 from rewright.dialects import arith
 from rewright.dialects._indexing import lists_distinct_loops, parse_more_attributes, parse_traits
 from rewright.dialects._reductions import combine, neutral
-from rewright.dialects._shapes import verify_same_element
+from rewright.dialects._shapes import vector_with_dimensions, verify_same_element
 from rewright.dialects.vector.masks import Maskable
 from rewright.dialects.vector.types import (
     KeepsElement,
     one_dimensional_vector,
     pick_axes,
     require_type,
-    vector_with_dimensions,
     without_axes,
 )
 from rewright.ir import AffineMap, Invalid, Type, attribute, i1, vector_type

@@ -1,4 +1,4 @@
-"""Loads and stores of vectors, and printing."""
+"""Loads and stores of vectors."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from rewright.define import (
-    Attr,
     BoolAttr,
     Buffer,
-    Enum,
-    EnumAttr,
     Evaluator,
     IntAttr,
     Lanes,
@@ -27,17 +24,20 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_memref, any_vector, ranked_memref, ranked_tensor
 from rewright.dialects._indexing import ranked_tensor_or_memref
-from rewright.dialects._shapes import power_of_two, static_memref, verify_same_element
+from rewright.dialects._shapes import (
+    power_of_two,
+    static_memref,
+    vector_with_dimensions,
+    verify_indices,
+    verify_same_element,
+)
 from rewright.dialects.vector.addresses import Addresses
 from rewright.dialects.vector.masks import Maskable
 from rewright.dialects.vector.types import (
     mask_with_dimensions,
     require_type,
-    vector_with_dimensions,
 )
 from rewright.ir import AffineMap, Invalid, Op, Strided, Type, Value, i1, index
-
-PUNCTUATION = Enum("vector.punctuation", ("no_punctuation", "newline", "comma", "open", "close"))
 
 Loaded = TypeVariable(vector_with_dimensions)
 
@@ -48,11 +48,6 @@ def fixed_mask(type: Type) -> bool:
 
 def integer_vector(type: Type) -> bool:
     return vector_with_dimensions(type) and (type.element.is_integer or type.element.is_index)
-
-
-def verify_indices(base: Type, indices: Sequence[Value]) -> None:
-    if len(indices) != base.rank:
-        raise Invalid(f"needs {base.rank} indices for {base}, but has {len(indices)}")
 
 
 def _verify_masked(base: Type, indices: Sequence[Value], mask: Type, vector: Type, rank: int | None = None) -> None:
@@ -276,20 +271,3 @@ def _is_row_major(type: Type) -> bool:
     return layout.offset == 0 and all(
         stride == math.prod(type.shape[axis + 1 :]) for axis, stride in enumerate(layout.strides)
     )
-
-
-def printable(type: Type) -> bool:
-    return type.is_vector or type.is_integer or type.is_index or type.is_float
-
-
-class Print(Writes, name="vector.print"):
-    """Writes a value, a string or punctuation to standard output."""
-
-    source = optional(Operand(printable))
-    punctuation = EnumAttr(PUNCTUATION, default="newline")
-    string_literal = optional(Attr("string", name="stringLiteral"))
-    syntax = "($source^ `:` type($source))? oilist(`str` $string_literal | `punctuation` $punctuation) attr-dict"
-
-    def verify(self) -> None:
-        if self.string_literal is not None and (self.source is not None or self.punctuation != "newline"):
-            raise Invalid("takes no value or punctuation with a string")

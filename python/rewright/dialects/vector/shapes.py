@@ -20,7 +20,7 @@ from rewright.define import (
     TypeVariable,
 )
 from rewright.define.constraints import any_vector
-from rewright.dialects._shapes import verify_same_element
+from rewright.dialects._shapes import vector_with_dimensions, verify_same_element
 from rewright.dialects.vector.elements import POISON_INDEX
 from rewright.dialects.vector.types import (
     KeepsElement,
@@ -30,7 +30,6 @@ from rewright.dialects.vector.types import (
     pick_axes,
     require_type,
     unflatten,
-    vector_with_dimensions,
     with_sizes,
 )
 from rewright.ir import Invalid, Type, i32, integer_type, vector_type

@@ -24,9 +24,9 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_vector, ranked_tensor
 from rewright.dialects._indexing import ranked_tensor_or_memref
+from rewright.dialects._shapes import verify_indices
 from rewright.dialects.vector.addresses import Addresses
 from rewright.dialects.vector.masks import Maskable
-from rewright.dialects.vector.memory import verify_indices
 from rewright.dialects.vector.types import mask_with_dimensions, pick_axes, require_type
 from rewright.ir import (
     AffineMap,

@@ -8,10 +8,6 @@ from rewright.dialects._shapes import verify_same_element
 from rewright.ir import Invalid, Op, Type, i1, vector_type
 
 
-def vector_with_dimensions(type: Type) -> bool:
-    return type.is_vector and type.rank > 0
-
-
 def one_dimensional_vector(type: Type) -> bool:
     return type.is_vector and type.rank == 1
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from rewright.analyses import KnownBitsAnalysis, Ranges
 from rewright.define import SymbolTable
 from rewright.dialects import arith
-from rewright.dialects.arith.integers import IntExtremum, RightShift
+from rewright.dialects.arith import CAST_RULES, IntExtremum, RightShift
 from rewright.ir import Error, Op, integer_type
-from rewright.passes._widths import CAST_RULES, Widths, bit_work, checked_widths, convert
+from rewright.passes._widths import Widths, bit_work, checked_widths, convert
 from rewright.passes.int_range_optimizations import drop_remainder, materialize_constants
 from rewright.passes.minimize_bitwidths.editing import carry_out
 from rewright.passes.minimize_bitwidths.graph import read_graph

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rewright.analyses import DemandedBits
 from rewright.define import Graph as GraphRegions
 from rewright.dialects import arith
-from rewright.dialects.arith.integers import RightShift
+from rewright.dialects.arith import RightShift
 from rewright.ir import Op, Type, Value, integer_type
 from rewright.passes._narrow_forms import Consumer, Facts, data_positions, reading
 from rewright.passes._widths import IntegerCast, Widths, is_integer_like

@@ -93,12 +93,16 @@ def _data_operands(op: Op) -> int:
     elif isinstance(op, tosa.Rescale):
         count = int(not op.per_channel)
     elif isinstance(op, tosa.Pad | tosa.Slice | tosa.Tile):
-        count = int(all(tosa.known(value) is not None for value in _axis_lists(op)))
+        count = int(all(_integers(value) is not None for value in _axis_lists(op)))
     else:
         count = int(isinstance(op, tosa.Reduction | tosa.Reverse | tosa.Table))
     values = [*op.operands[:count], op.result] if count else []
     free = all(has_free_layout(value.type) and value.type.rank == op.type.rank > 1 for value in values)
     return count if free else 0
+
+
+def _integers(value: Value) -> Sequence[int] | None:
+    return None if value.literal is None else value.literal.elements
 
 
 def _axis_lists(op: Op) -> Sequence[Value]:
@@ -110,7 +114,7 @@ def _reorder(op: Op, order: Order) -> None:
     if isinstance(op, tosa.Reduction | tosa.Reverse | tosa.Concat):
         op.axis = order.index(op.axis)
     for position, value in enumerate(_axis_lists(op), 1):
-        sizes = tosa.known(value) or ()
+        sizes = _integers(value) or ()
         each = len(sizes) // len(order)
         with before(op):
             op.set_operand(position, tosa.const_shape([sizes[axis * each + i] for axis in order for i in range(each)]))

@@ -1,0 +1,155 @@
+"""The canonical rules that scf and affine share, and the edits of regions that such rules are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from rewright.dialects import arith
+from rewright.dialects._structured import Choice, Conditional, CountedLoop, types_of
+from rewright.ir import Op, Region, Value
+from rewright.staging import Replacement, require, rule
+
+T = TypeVar("T")
+
+_LONGEST_DEAD_CYCLE = 32
+
+
+def pick(items: Sequence[T], positions: Sequence[int]) -> list[T]:
+    return [items[position] for position in positions]
+
+
+def inline_region(region: Region, op: Op, arguments: Sequence[Value] = ()) -> Sequence[Value]:
+    """Moves the one block of a region before `op`, and gives what its terminator passed on."""
+    terminator = region.entry.terminator
+    region.entry.inline_before(op, arguments)
+    values = terminator.operands
+    terminator.erase()
+    return values
+
+
+def keep_results(op: Op, kept: Sequence[int]) -> None:
+    """Replaces an op by one with only these results. The others must be unused."""
+    results = pick(op.results, kept)
+    smaller = op.rebuild(op.operands, types_of(results))
+    for new, old in zip(smaller.regions, op.regions):
+        new.take_blocks(old)
+    for result, value in zip(results, smaller.results):
+        result.replace_uses(value)
+    op.erase()
+
+
+def keep_arguments(region: Region, kept: Sequence[int], start: int = 0) -> None:
+    """Erases the arguments from `start` on, but for those at `kept` positions counted from there."""
+    staying = set(kept)
+    for argument in reversed(region.arguments[start:]):
+        if argument.index - start not in staying:
+            region.entry.erase_argument(argument.index)
+
+
+def keep_yielded(region: Region, kept: Sequence[int]) -> None:
+    terminator = region.entry.terminator
+    terminator.set("operands", pick(terminator.operands, kept))
+
+
+@rule(canonical=True, benefit=2)
+def drop_short_loop(op: CountedLoop) -> Replacement:
+    """A loop of no trips is its initial values, and a loop of one trip is its body."""
+    trips = op.trip_count()
+    if trips == 0:
+        return op.initial_values()
+    require(trips == 1)
+    body, first = op.regions[0], op.bounds()[0]
+    assert first is not None
+    counter = first if isinstance(first, Value) else arith.constant(first, body.arguments[0].type)
+    return inline_region(body, op, [counter, *op.initial_values()])
+
+
+def _feeds_only_itself(argument: Value) -> bool:
+    """Whether a carried value reaches nothing but its own place in the next trip."""
+    own = (argument.block.terminator, argument.index - 1)
+    pending, seen = [argument], 0
+    while pending:
+        for user, position in pending.pop().uses:
+            if (user, position) == own:
+                continue
+            seen += 1
+            if seen > _LONGEST_DEAD_CYCLE or user.regions or not user.results or not user.is_pure:
+                return False
+            pending.extend(user.results)
+    return True
+
+
+@rule(canonical=True)
+def drop_carried_values(op: CountedLoop) -> Replacement:
+    """A loop does not carry a value that never changes, that it carries already, or that nothing needs."""
+    require(op.results)
+    body, initial = op.regions[0], op.initial_values()
+    arguments, yielded = body.arguments[1:], body.entry.terminator.operands
+    kept: list[int] = []
+    seen: dict[tuple[Value, Value], int] = {}
+    replaced: list[tuple[Value, Value]] = []
+    for position, result in enumerate(op.results):
+        argument, first, following = arguments[position], initial[position], yielded[position]
+        if following in (argument, first) or (not result.is_used and _feeds_only_itself(argument)):
+            replaced += [(argument, first), (result, first)]
+        elif (twin := seen.setdefault((first, following), position)) != position:
+            replaced += [(argument, arguments[twin]), (result, op.results[twin])]
+        else:
+            kept.append(position)
+    require(replaced)
+    for old, new in replaced:
+        old.replace_uses(new)
+    keep_yielded(body, kept)
+    keep_arguments(body, kept, 1)
+    op.set_initial_values(pick(initial, kept))
+    keep_results(op, kept)
+    return None
+
+
+@rule(canonical=True)
+def forward_invariant_results(op: CountedLoop) -> Replacement:
+    """A loop that is sure to run, and yields a value from outside, gives that value."""
+    require(op.results and op.trip_count())
+    body = op.regions[0]
+    for result, value in zip(op.results, body.entry.terminator.operands):
+        if result.is_used and not body.contains(value):
+            result.replace_uses(value)
+    return None
+
+
+@rule(canonical=True, benefit=2)
+def take_known_branch(op: Choice) -> Replacement:
+    """A choice on constants is the region that it chooses."""
+    region = op.chosen([value.splat for value in op.operands])
+    if region is None:
+        return None
+    return () if region.is_empty else inline_region(region, op)
+
+
+@rule(canonical=True)
+def drop_choice_results(op: Choice) -> Replacement:
+    """A choice does not yield what nothing uses, or what all its regions agree on."""
+    require(op.results)
+    yields = [region.entry.terminator.operands for region in op.regions]
+    kept = []
+    for position, result in enumerate(op.results):
+        common = yields[0][position]
+        if all(values[position] == common for values in yields) and not op.regions[0].contains(common):
+            result.replace_uses(common)
+        if result.is_used:
+            kept.append(position)
+    if len(kept) < len(op.results):
+        for region in op.regions:
+            keep_yielded(region, kept)
+        keep_results(op, kept)
+    return None
+
+
+@rule(canonical=True)
+def drop_empty_else(op: Conditional) -> Replacement:
+    """if c { ... } else {} = if c { ... }"""
+    otherwise = op.regions[1]
+    require(not op.results and not otherwise.is_empty and otherwise.entry.first == otherwise.entry.last)
+    otherwise.entry.erase()
+    return None

@@ -1,0 +1,32 @@
+"""Output from a running program."""
+
+from __future__ import annotations
+
+from rewright.define import (
+    Attr,
+    Enum,
+    EnumAttr,
+    Operand,
+    Writes,
+    optional,
+)
+from rewright.ir import Invalid, Type
+
+PUNCTUATION = Enum("vector.punctuation", ("no_punctuation", "newline", "comma", "open", "close"))
+
+
+def printable(type: Type) -> bool:
+    return type.is_vector or type.is_integer or type.is_index or type.is_float
+
+
+class Print(Writes, name="vector.print"):
+    """Writes a value, a string or punctuation to standard output."""
+
+    source = optional(Operand(printable))
+    punctuation = EnumAttr(PUNCTUATION, default="newline")
+    string_literal = optional(Attr("string", name="stringLiteral"))
+    syntax = "($source^ `:` type($source))? oilist(`str` $string_literal | `punctuation` $punctuation) attr-dict"
+
+    def verify(self) -> None:
+        if self.string_literal is not None and (self.source is not None or self.punctuation != "newline"):
+            raise Invalid("takes no value or punctuation with a string")
