@@ -1,9 +1,13 @@
+import os
+import signal
+import subprocess
+
 import numpy as np
 import pytest
 
 from rewright.ir import Error, parse_type
 from rewright.semantics import Budget, npz
-from support.commands import ROOT, opt, python, rewright
+from support.commands import REWRIGHT, ROOT, opt, python, rewright
 
 PROGRAM = """func.func private @other() { return }
 func.func @f(%a: tensor<2xi8>, %b: tensor<2xi8>) -> tensor<2xi8> {
@@ -17,6 +21,28 @@ from rewright.staging import rule
 @rule(canonical=True)
 def sum_as_or(op: arith.AddI):
     return arith.OrI(op.lhs, op.rhs)
+"""
+STUCK = """
+import os, time
+from rewright.define import Operand, Pure, Result
+from rewright.dialects import arith
+from rewright.staging import rule
+
+class Wait(Pure, name="slow.wait"):
+    operand = Operand()
+    result = Result()
+
+    def meaning(self, operand):
+        print(os.getpid(), flush=True)
+        time.sleep(100)
+
+@rule
+def stuck(op: Wait):
+    return op.operand
+
+@rule
+def idle(op: arith.SubI):
+    return None
 """
 
 
@@ -78,6 +104,40 @@ def test_prove_covers_a_plugin_over_its_own_dialect():
     rows = rewright("prove", "--load", ROOT / "examples/plugin/plugin.py").stdout.splitlines()
     proved = {row.split()[0] for row in rows if row.split()[1] == "proved"}
     assert proved >= {"plugin.unwrap_wrapped", "plugin.add_nothing", "plugin.add_twice", "plugin.lower_add"}
+
+
+@pytest.fixture
+def stuck_prover(tmp_path):
+    """A running `rewright prove`, and the id of its worker that is in mid-proof."""
+    pytest.importorskip("z3")
+    (tmp_path / "slow.py").write_text(STUCK)
+    command = [*REWRIGHT, "prove", "--load", tmp_path / "slow.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as prover:
+        try:
+            worker = prover.stdout.readline()
+            assert worker, prover.stderr.read()
+            yield prover, int(worker)
+        finally:
+            prover.kill()
+
+
+def test_prove_fails_when_a_worker_is_killed(stuck_prover):
+    prover, worker = stuck_prover
+    os.kill(worker, signal.SIGKILL)
+    assert prover.communicate(timeout=60) == (
+        "",
+        "error: a process of the prover was killed, perhaps for lack of memory, with 0 of 2 proofs done; "
+        "the next was that of slow.stuck\n",
+    )
+    assert prover.returncode == 1
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_prove(stuck_prover, ending):
+    prover, _ = stuck_prover
+    prover.send_signal(ending)
+    _, errors = prover.communicate(timeout=60)  # The workers hold the pipes open for as long as they live.
+    assert prover.returncode != 0 and "Traceback" not in errors
 
 
 def test_without_z3_prove_says_what_to_install():

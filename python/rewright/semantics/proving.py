@@ -24,6 +24,8 @@ def prove(
 
     A target is a pass, a rule, an analysis, the name of one, or a module that defines some. Without any, all that
     is built in or loaded is covered. `progress` hears how many are done, and of how many.
+
+    The proofs run in forked processes. Raises `Error` if one of those is killed.
     """
     if find_spec("z3") is None:
         raise Error(

@@ -8,7 +8,10 @@ import signal
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from multiprocessing.connection import Connection, wait
 
+from rewright.ir import Error
 from rewright.semantics.proof import interception, solver
 from rewright.semantics.proof.bounds import Bounds
 from rewright.semantics.proof.claims import Claim
@@ -36,30 +39,49 @@ def _verdict(claim: Claim, bounds: Bounds) -> Verdict:
     return Verdict.of(claim.name, claim.source, findings, claim.obstacle or otherwise)
 
 
-def _start(claims: Sequence[Claim], bounds: Bounds) -> None:
+def _start(claims: Sequence[Claim], bounds: Bounds, dismissal: Connection) -> None:
     global _work
     _work = claims, bounds
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=(dismissal,), daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _end_with_parent(dismissal: Connection) -> None:
+    """Ends this worker, even in mid-proof, once its parent is gone or wants no more. An executor would wait."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel, dismissal])
+    os._exit(1)
 
 
 def _work_on(position: int) -> Verdict:
     return _verdict(_work[0][position], _work[1])
 
 
+def _from_workers(claims: Sequence[Claim], bounds: Bounds) -> Iterator[Verdict]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    context = multiprocessing.get_context("fork")
+    dismissal, dismiss = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(min(cores, len(claims)), context, _start, (claims, bounds, dismissal))
+    done = 0
+    with dismissal, dismiss, pool:
+        try:
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # The other threads are idle.
+                futures = [pool.submit(_work_on, position) for position in range(len(claims))]
+            for future in futures:
+                yield future.result()
+                done += 1
+        except BrokenProcessPool:
+            raise Error(
+                f"error: a process of the prover was killed, perhaps for lack of memory, with {done:,} of "
+                f"{len(claims):,} proofs done; the next was that of {claims[done].name}"
+            ) from None
+        finally:
+            if done < len(claims):
+                dismiss.send(None)
+
+
 def verdicts(claims: Sequence[Claim], bounds: Bounds) -> Iterator[Verdict]:
     """One for each claim, in order."""
-    if "fork" not in multiprocessing.get_all_start_methods() or multiprocessing.current_process().daemon:
-        yield from (_verdict(claim, bounds) for claim in claims)
-    elif claims:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # The other threads are idle.
-            pool = multiprocessing.get_context("fork").Pool(min(cores, len(claims)), _start, (claims, bounds))
-        with pool:
-            yield from pool.imap(_work_on, range(len(claims)))
+    can_fork = "fork" in multiprocessing.get_all_start_methods() and not multiprocessing.current_process().daemon
+    return _from_workers(claims, bounds) if can_fork and claims else (_verdict(claim, bounds) for claim in claims)
