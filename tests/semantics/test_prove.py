@@ -7,7 +7,7 @@ import pytest
 import rewright
 from rewright.dialects import arith, scf, tensor
 from rewright.dialects.tensor_ext import Rotate
-from rewright.ir import index, integer_type
+from rewright.ir import index, integer_type, number
 from rewright.rewrite import BackwardAnalysis, ForwardAnalysis, transfer
 from rewright.semantics import Bounds, Family, UndefinedBehaviour, prove
 from rewright.staging import require, rule
@@ -85,6 +85,39 @@ def test_one_wrong_constant_among_all_is_found():
         return arith.MulI(op.lhs, arith.constant(factor + (factor == 123456789), op.type))
 
     assert "constant 123456789 : i32" in verdict(rarely_wrong, Family("i32")).counterexample.program
+
+
+def read_by_name(is_wrong):
+    @rule
+    def drop(op: arith.AddI):
+        value = op.rhs.match(arith.Constant).attribute("value").value
+        require(value == 0 or (is_wrong and value == 3))
+        return op.lhs
+
+    return drop
+
+
+def cloned(is_wrong):
+    @rule
+    def add_again(op: arith.AddI):
+        copy = op.rhs.match(arith.Constant).clone()
+        return arith.AddI(op.lhs, arith.AddI(op.rhs, copy) if is_wrong else copy)
+
+    return add_again
+
+
+@pytest.mark.parametrize("make", [read_by_name, cloned])
+def test_a_constant_stays_unknown_however_a_rule_reaches_it(make):
+    assert [verdict(make(is_wrong), Family("i3")).status for is_wrong in (False, True)] == ["proved", "refuted"]
+
+
+def test_a_rule_that_edits_a_constant_in_place_is_not_proved():
+    @rule
+    def overwrite(op: arith.AddI):
+        op.rhs.match(arith.Constant).value = number(1, op.type)
+
+    found = verdict(overwrite, Family("i3"))
+    assert (found.status, found.detail) == ("not proved", "it edits a constant in place")
 
 
 def test_poison_inputs_count():

@@ -8,13 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from rewright.ir import Attribute, Type, dense, number
+from rewright.define.fields import Field
+from rewright.ir import Attribute, Op, Type, dense, number
+from rewright.semantics.definitions import fields_of
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.integers import Integer, bits_of
 from rewright.semantics.proof.lanes import Symbols
 from rewright.semantics.proof.paths import MAX_VALUES, current
 from rewright.semantics.proof.solver import GiveUp
 from rewright.semantics.proof.terms import Term
+
+
+def value_field(constant: type[Op]) -> Field[Any]:
+    """The field in which a constant op keeps its value."""
+    return fields_of(constant, "attribute")[0]
+
+
+def value_name(constant: type[Op]) -> str:
+    """What MLIR calls that field."""
+    field: Any = value_field(constant)
+    return str(field.mlir_name or field.name)
 
 
 class Literal:

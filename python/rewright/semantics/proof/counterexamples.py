@@ -11,10 +11,10 @@ import numpy as np
 from rewright.ir import Attribute, NoMatch, Op, Value, before, integer_type, parse, to_text, verify
 from rewright.semantics.budget import DEFAULT_BUDGET
 from rewright.semantics.comparing import Trial, first_difference, unlocated
-from rewright.semantics.definitions import fields_of
 from rewright.semantics.errors import UndefinedBehaviour
 from rewright.semantics.floats import Array
 from rewright.semantics.numbers import Numbers
+from rewright.semantics.proof.constants import value_field
 from rewright.semantics.proof.facts import known_fact
 from rewright.semantics.proof.interception import listening
 from rewright.semantics.proof.lanes import Symbols, each
@@ -48,7 +48,7 @@ def fill_in(trace: Trace, model: Model) -> tuple[str, list[Array]]:
     """Gives the trace's program the model's constants. Returns its text, and the model's arguments."""
     function = trace.program.function
     for op, literal in trace.literals.items():
-        field = fields_of(type(op), "attribute")[0].name
+        field = value_field(type(op)).name
         value = literal.holding([model.get(term, 0) for term in literal.terms])
         op.set(field, value if isinstance(op.get(field), Attribute) else value.splat)
     inputs = [_array(trace.input(value), model, function) for value in trace.program.inputs]

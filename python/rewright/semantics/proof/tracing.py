@@ -18,7 +18,7 @@ from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
 from rewright.semantics.interpreter import Plans
 from rewright.semantics.proof import facts, terms
 from rewright.semantics.proof.bounds import Family
-from rewright.semantics.proof.constants import Literal
+from rewright.semantics.proof.constants import Literal, value_field, value_name
 from rewright.semantics.proof.instances import FLOATS, Instance, choice_fields, instances
 from rewright.semantics.proof.integers import Integer
 from rewright.semantics.proof.interception import Unseen, listening
@@ -239,8 +239,12 @@ class Trace:
             self._ask_uses(arguments[0])
         elif name == "Op.get" and arguments[0] in self.literals:
             op, field = arguments
-            if field == fields_of(type(op), "attribute")[0].name:
+            if field == value_field(type(op)).name:
                 return self.literals[op] if isinstance(op.get(field), Attribute) else self.literals[op].splat
+        elif name == "Op.attribute" and arguments[0] in self.literals:
+            op, key = (*arguments, *keywords.values())
+            if key == value_name(type(op)):
+                return self.literals[op]
         elif name in ("number", "dense"):
             values, of_type = (*arguments, *keywords.values())
             values = [values] if name == "number" else values
@@ -252,8 +256,10 @@ class Trace:
             return primitive(bool(*arguments))
         self.is_edited |= name in _EDITS
         outcome = primitive(*map(_known, arguments), **{key: _known(value) for key, value in keywords.items()})
-        if name in ("Op.clone", "Op.rebuild") and arguments[0] in self.literals:
-            self.literals[outcome] = self.literals[arguments[0]]
+        if name in ("Op._copy", "Op.rebuild") and arguments[0] in self.literals:
+            self.literals[outcome[0] if name == "Op._copy" else outcome] = self.literals[arguments[0]]
+        elif name in ("Op.set", "Op.set_attribute") and arguments[0] in self.literals:
+            raise GiveUp("it edits a constant in place")
         return outcome
 
     def _asked_fact(self, analysis: Any, value: Value | Op) -> Any:
@@ -280,7 +286,7 @@ class Trace:
     def construct(self, kind: Any, arguments: tuple[Any, ...], fields: dict[str, Any]) -> Any:
         unknown = None
         if issubclass(kind, ConstantLike) and not fields_of(kind, "operand") and fields_of(kind, "attribute"):
-            first = fields_of(kind, "attribute")[0].name
+            first = value_field(kind).name
             given = arguments[0] if arguments else fields.get(first)
             if type(given) in (Literal, Integer):
                 unknown, stand_in = given, number(0, given.type) if type(given) is Literal else 0
