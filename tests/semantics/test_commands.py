@@ -73,9 +73,22 @@ def test_bad_npz_files_say_what_is_wrong(tmp_path, write, message):
         npz.read_arguments(tmp_path / "in.npz", [parse_type("i8")], Budget())
 
 
-def test_wide_integers_pass_through_npz_as_text(tmp_path):
-    (tmp_path / "in.npz").write_bytes(npz.to_bytes({"arg0": np.array([-(3**70)], object)}))
-    assert npz.read_arguments(tmp_path / "in.npz", [parse_type("tensor<1xi128>")], Budget())[0].tolist() == [-(3**70)]
+@pytest.mark.parametrize(
+    ("type", "value"), [("tensor<1xi128>", [-(3**70)]), ("i65536", -(2**65535))], ids=["128", "64k"]
+)
+def test_wide_integers_pass_through_npz_as_text(tmp_path, type, value):
+    (tmp_path / "in.npz").write_bytes(npz.to_bytes({"arg0": np.array(value, object)}))
+    assert npz.read_arguments(tmp_path / "in.npz", [parse_type(type)], Budget())[0].tolist() == value
+
+
+def test_run_prints_very_wide_integers_and_empty_arrays():
+    power, empty = "1" + "0" * 5000, "tensor<1000000000x0xi8>"
+    text = f"""func.func @f() -> (i20000, {empty}) {{
+      %wide = arith.constant {power} : i20000
+      %none = tensor.empty() : {empty}
+      return %wide, %none : i20000, {empty}
+    }}"""
+    assert rewright("run", "-", text=text).stdout == f"out0 = {power}\nout1 = [] of shape [1000000000, 0]\n"
 
 
 def test_a_failed_check_writes_no_output(tmp_path):

@@ -11,8 +11,9 @@ import numpy as np
 import rewright
 from rewright.semantics import CannotRun, Mismatch, UndefinedBehaviour, compare
 from rewright.semantics.budget import DEFAULT_BUDGET
+from rewright.semantics.functions import functions_of
 from rewright.semantics.inputs import Sampler
-from rewright.semantics.running import draw_arguments, functions_of
+from rewright.semantics.running import draw_arguments
 from support.native import LOWER
 from support.programs import random_program
 from support.tools import compiled

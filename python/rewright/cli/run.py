@@ -31,16 +31,16 @@ def run(
     allow_unregistered: AllowUnregistered = False,
 ) -> None:
     """Run a function on numpy arrays."""
-    from rewright.semantics import Budget, npz, running
+    from rewright.semantics import Budget, functions, npz, running
     from rewright.semantics import inputs as drawing
-    from rewright.semantics.comparing import shown
+    from rewright.semantics.showing import shown
 
     budget = Budget.given(max_steps, max_memory)
     with Progress(f"running {file}"):
         module = read_module(file, allow_unregistered)
         for remark in optimize(module, pipeline):
             report(remark)
-        entry = running.find_function(module, function)
+        entry = functions.find_function(module, function)
         if inputs:
             arguments = npz.read_arguments(inputs, running.argument_types(entry), budget)
         else:

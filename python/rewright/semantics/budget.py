@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from rewright.ir import Op
-from rewright.semantics.errors import OverBudget, Stop
+from rewright.semantics.errors import OverBudget, Stop, located
 
 _SMALL = 1 << 14
 """Arrays of fewer elements are not worth an entry in the account."""
@@ -81,3 +84,16 @@ class Account:
 
 
 account: ContextVar[Account] = ContextVar("account")
+
+
+@contextmanager
+def spending(op: Op, budget: Budget) -> Iterator[Account]:
+    """Opens the account that lanes charge to. A `Stop` from outside any meaning is reported at `op`."""
+    token = account.set(Account(budget))
+    try:
+        with np.errstate(all="ignore"):
+            yield account.get()
+    except Stop as stop:
+        raise located(op, stop) from None
+    finally:
+        account.reset(token)

@@ -9,9 +9,9 @@ from contextlib import suppress
 from rewright.ir import Error, Op, copy, to_text, verify
 from rewright.rewrite import Instrument, Step
 from rewright.semantics.budget import DEFAULT_BUDGET, Budget
-from rewright.semantics.comparing import TRIALS, first_difference, headline, record
-from rewright.semantics.errors import CannotRun, Mismatch
-from rewright.semantics.running import functions_of
+from rewright.semantics.comparing import TRIALS, first_difference, record
+from rewright.semantics.errors import CannotRun, Mismatch, headline
+from rewright.semantics.functions import functions_of
 from rewright.staging import Rule
 
 _MOST_LISTED = 20

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rewright.ir import Error, Op, parse
+from rewright.ir import Op, parse
 from rewright.semantics.budget import DEFAULT_BUDGET, Budget
-from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour
+from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour, headline
 from rewright.semantics.floats import Array, limits
+from rewright.semantics.functions import functions_of
 from rewright.semantics.inputs import Sampler, landmarks
 from rewright.semantics.interpreter import Plans
-from rewright.semantics.running import Outcome, Output, argument_types, draw_arguments, execute, functions_of
+from rewright.semantics.running import Outcome, Output, argument_types, draw_arguments, execute
+from rewright.semantics.showing import shown
 from rewright.semantics.views import compact
 
 TRIALS = 32
@@ -34,16 +35,6 @@ class Difference(NamedTuple):
     def __str__(self) -> str:
         inputs = [f"  arg{position} = {shown(array)}" for position, array in enumerate(self.trial.arguments)]
         return "\n".join([f"note: {self.description}{', for' * bool(inputs)}", *inputs])
-
-
-def shown(array: Array) -> str:
-    """An array on one short line, with `poison` for masked lanes."""
-    if array.size > 64:
-        head = array[np.unravel_index(np.arange(8), array.shape)]
-        return f"{shown(head)[:-1]}, ...] of shape {list(array.shape)}"
-    if array.ndim:
-        return f"[{', '.join(shown(array[position, ...]) for position in range(len(array)))}]"
-    return "poison" if np.ma.is_masked(array) else str(np.ma.getdata(array)[()]).lower()
 
 
 def record(
@@ -78,14 +69,6 @@ def record(
     if not trials:
         raise CannotRun(failure)
     return trials
-
-
-def headline(error: BaseException) -> str:
-    return str(error).partition("\n")[0].replace("error: ", "", 1)
-
-
-def unlocated(error: BaseException) -> str:
-    return re.sub(r"^\S*:\d+: ", "", headline(error)) if isinstance(error, Error) else str(error)
 
 
 def first_difference(function: Op, trials: Sequence[Trial], reassociates: bool, budget: Budget) -> Difference | None:

@@ -1,6 +1,8 @@
 """How running and checking end badly."""
 
-from rewright.ir import Error
+import re
+
+from rewright.ir import Error, Op
 
 
 class UndefinedBehaviour(Error):
@@ -25,3 +27,18 @@ class Stop(Exception):
     def __init__(self, kind: type[Error], reason: str) -> None:
         super().__init__(reason)
         self.kind, self.reason = kind, reason
+
+
+def located(op: Op, stop: Stop) -> Error:
+    """The error that a `Stop` stands for, at the op that it ended."""
+    reason, _, notes = stop.reason.partition("\n")
+    return stop.kind(op.diagnostic(f"'{op.name}' op {reason}").rstrip("\n") + (notes and "\n" + notes))
+
+
+def headline(error: BaseException) -> str:
+    """An error's first line, to quote in another message."""
+    return str(error).partition("\n")[0].replace("error: ", "", 1)
+
+
+def unlocated(error: BaseException) -> str:
+    return re.sub(r"^\S*:\d+: ", "", headline(error)) if isinstance(error, Error) else str(error)

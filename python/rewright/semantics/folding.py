@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from rewright.ir import Attribute, Op, from_numpy
-from rewright.semantics.budget import DEFAULT_BUDGET, Budget
+from rewright.semantics.budget import DEFAULT_BUDGET, Budget, spending
 from rewright.semantics.errors import CannotRun, UndefinedBehaviour
 from rewright.semantics.interpreter import Interpreter
-from rewright.semantics.running import as_output, spending
+from rewright.semantics.running import as_output
 
 
 def evaluate(op: Op, budget: Budget = DEFAULT_BUDGET) -> list[Attribute]:

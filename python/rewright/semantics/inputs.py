@@ -16,6 +16,7 @@ from rewright.semantics.errors import CannotRun, Stop
 from rewright.semantics.floats import Array
 from rewright.semantics.interpreter import fits_shape
 from rewright.semantics.numbers import Format, Numbers, format_of
+from rewright.semantics.showing import digits
 
 _DYNAMIC_SIZES = (3, 4, 1, 5, 2, 8, 7)
 _EDGE_SHARES = (0.25, 0.0, 0.6, 0.9)
@@ -23,9 +24,8 @@ _EDGE_SHARES = (0.25, 0.0, 0.6, 0.9)
 
 def given(name: str, values: ArrayLike, type: Type) -> Numbers:
     """The user's array as an argument. Integers may be in the signed or the unsigned reading."""
-    format, array = format_of(type), np.asarray(values)
-    if array.dtype.kind == "f" and not format.is_float and not isinstance(values, np.ndarray):
-        array = np.asarray(values, object)
+    format = format_of(type)
+    array = format.as_array(values)
     if not fits_shape(array.shape, type):
         raise Error(f"error: {name} has the shape {list(array.shape)}, but the function takes {type}")
     is_integer = array.dtype.kind in "biu" or (array.dtype == object and all(isinstance(x, int) for x in array.flat))
@@ -35,7 +35,7 @@ def given(name: str, values: ArrayLike, type: Type) -> Numbers:
     if not format.is_float and array.size:
         for value in (int(array.min()), int(array.max())):
             if not -(1 << format.width - 1) <= value <= format.mask:
-                raise Error(f"error: {name} holds {value}, which does not fit in {type.element}")
+                raise Error(f"error: {name} holds {digits(value)}, which does not fit in {type.element}")
     lanes = Numbers.of(array, type)
     if isinstance(values, np.ma.MaskedArray):
         return lanes.poison_if(Numbers.of(np.ma.getmaskarray(values), i1))

@@ -17,7 +17,7 @@ from rewright.ir import DYNAMIC, Attribute, Block, Error, Invalid, Op, Region, T
 from rewright.semantics.budget import Account
 from rewright.semantics.buffers import Memory
 from rewright.semantics.definitions import Call, as_results, has_meaning, runs_as
-from rewright.semantics.errors import CannotRun, OverBudget, Stop, UndefinedBehaviour
+from rewright.semantics.errors import CannotRun, OverBudget, Stop, UndefinedBehaviour, located
 from rewright.semantics.numbers import NotUniform, Numbers, format_of, joint_shape
 
 MAX_DEPTH = 10_000
@@ -58,11 +58,6 @@ def _plan(block: Block) -> _Plan:
         last_uses = [value for value in arrays if value.block == block and all(u.block == block for u in value.users)]
         steps.append(_Step(Call.of(op), op.results, tuple(value.type for value in op.results), tuple(last_uses)))
     return _Plan(block.arguments, steps[::-1], yielded)
-
-
-def located(op: Op, stop: Stop) -> Error:
-    reason, _, notes = stop.reason.partition("\n")
-    return stop.kind(op.diagnostic(f"'{op.name}' op {reason}").rstrip("\n") + (notes and "\n" + notes))
 
 
 def fits_shape(shape: Sequence[int], type: Type) -> bool:

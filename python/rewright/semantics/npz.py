@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from rewright.ir import Error, Type
 from rewright.semantics.budget import Budget
 from rewright.semantics.floats import Array
+from rewright.semantics.showing import digits
 
 
 def read_arguments(path: Path, types: Sequence[Type], budget: Budget) -> list[Array]:
@@ -48,9 +50,9 @@ def _read(path: Path, name: str, data: bytes, type: Type) -> Array:
         cause = "holds pickled objects, which are never loaded" if "pickle" in str(error) else "is damaged"
         raise Error(f"{path}: error: {name} {cause}; save an array of numbers instead") from None
     if array.dtype.kind == "U" and type.element.is_integer and type.width > 64:
-        if not all(re.fullmatch(r"-?\d{1,4000}", digits) for digits in array.flat):
+        if not all(re.fullmatch(r"-?\d{1,20000}", text) for text in array.flat):
             raise Error(f"{path}: error: {name} holds text that is not an integer")
-        return np.asarray(np.frompyfunc(int, 1, 1)(array), object)
+        return np.asarray(np.frompyfunc(lambda text: int(Decimal(text)), 1, 1)(array), object)
     return array
 
 
@@ -61,7 +63,7 @@ def to_bytes(arrays: Mapping[str, Array]) -> bytes:
         for name, array in arrays.items():
             array = np.ma.getdata(array)
             if array.dtype == object:
-                array = array.astype(str)
+                array = np.asarray(np.frompyfunc(digits, 1, 1)(array), str)
             elif array.dtype.kind not in "biu" and array.dtype not in (np.float16, np.float64):
                 array = array.astype(np.float32)
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:

@@ -55,11 +55,16 @@ class Format:
             values = values << 64 - self.width >> 64 - self.width
         return np.asarray(values, self.dtype)
 
-    def store(self, values: ArrayLike) -> Array:
-        """Any numbers in this format."""
+    def as_array(self, values: ArrayLike) -> Array:
+        """`np.asarray`, except that integers stay exact. numpy reads a list such as [-1, 2**63] as floats."""
         array = np.asarray(values)
         if array.dtype.kind == "f" and not self.is_float and not isinstance(values, np.ndarray):
-            array = np.asarray(values, object)  # numpy reads a list such as [-1, 2**63] as floats
+            return np.asarray(values, object)
+        return array
+
+    def store(self, values: ArrayLike) -> Array:
+        """Any numbers in this format."""
+        array = self.as_array(values)
         if self.is_float:
             if array.dtype == self.dtype:
                 return array

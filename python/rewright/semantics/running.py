@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rewright.define import Symbol, SymbolTable
 from rewright.ir import Error, Op, Type, parse
 from rewright.ir.arrays import dtype_of
-from rewright.ir.registry import suggestion
 from rewright.semantics import inputs
-from rewright.semantics.budget import DEFAULT_BUDGET, Account, Budget, account
+from rewright.semantics.budget import DEFAULT_BUDGET, Budget, account, spending
 from rewright.semantics.buffers import Memory
 from rewright.semantics.definitions import runs_as
 from rewright.semantics.errors import CannotRun, Stop
 from rewright.semantics.floats import Array
-from rewright.semantics.interpreter import Interpreter, Plans, located
+from rewright.semantics.functions import find_function
+from rewright.semantics.interpreter import Interpreter, Plans
 from rewright.semantics.numbers import Numbers
 
 
@@ -41,56 +39,8 @@ class Outcome(NamedTuple):
     steps: int
 
 
-def functions_of(module: Op) -> dict[str, Op]:
-    """The functions that have a body, by name. One in a nested module is `outer::name`."""
-    found: dict[str, Op] = {}
-    pending = [("", module)]
-    for prefix, table in pending:
-        ops = [op for region in table.regions for block in region.blocks for op in block.ops]
-        for op in ops:
-            name = op.attribute("sym_name")
-            if isinstance(op, SymbolTable):
-                pending.append((f"{prefix}{name.value}::" if name else prefix, op))
-            elif name and isinstance(op, Symbol) and op.regions and not op.regions[0].is_empty:
-                key = prefix + name.value
-                found[f"{key}#{len(found)}" if key in found else key] = op
-    return found
-
-
-def is_public(function: Op) -> bool:
-    visibility = function.attribute("sym_visibility")
-    return visibility is None or visibility.value == "public"
-
-
-def find_function(module: Op, name: str | None) -> Op:
-    """The function of that name. By default it is `main`, or else the first public one."""
-    if not isinstance(module, SymbolTable):
-        return module
-    functions = functions_of(module)
-    if name is None:
-        if not functions:
-            raise Error("error: there is no function with a body to run")
-        return functions.get("main") or next(filter(is_public, functions.values()), next(iter(functions.values())))
-    name = name.removeprefix("@")
-    if name not in functions:
-        raise Error(f"error: there is no function @{name} with a body{suggestion(name, list(functions))}")
-    return functions[name]
-
-
 def argument_types(function: Op) -> list[Type]:
     return [runs_as(value.type) for value in function.regions[0].arguments]
-
-
-@contextmanager
-def spending(function: Op, budget: Budget) -> Iterator[Account]:
-    token = account.set(Account(budget))
-    try:
-        with np.errstate(all="ignore"):
-            yield account.get()
-    except Stop as stop:
-        raise located(function, stop) from None
-    finally:
-        account.reset(token)
 
 
 def as_output(name: str, value: Any) -> Output:

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from rewright.ir import Attribute, NoMatch, Op, Value, before, integer_type, parse, to_text, verify
-from rewright.semantics.budget import DEFAULT_BUDGET
-from rewright.semantics.comparing import Trial, first_difference, unlocated
-from rewright.semantics.errors import UndefinedBehaviour
+from rewright.semantics.budget import DEFAULT_BUDGET, spending
+from rewright.semantics.comparing import Trial, first_difference
+from rewright.semantics.errors import UndefinedBehaviour, unlocated
 from rewright.semantics.floats import Array
+from rewright.semantics.functions import find_function
 from rewright.semantics.numbers import Numbers
 from rewright.semantics.proof.constants import value_field
 from rewright.semantics.proof.facts import known_fact
@@ -21,7 +22,7 @@ from rewright.semantics.proof.lanes import Symbols, each
 from rewright.semantics.proof.report import Counterexample
 from rewright.semantics.proof.solver import Model
 from rewright.semantics.proof.tracing import Trace
-from rewright.semantics.running import as_output, execute, find_function, spending
+from rewright.semantics.running import as_output, execute
 from rewright.staging import Rule
 
 
@@ -60,7 +61,7 @@ def _values(function: Op) -> list[Value]:
 
 
 class _GivenFacts:
-    """A listener that has the model's facts stand in for the solver's."""
+    """A listener that has the model's facts stand in for those of an analysis."""
 
     def __init__(self, facts: Mapping[tuple[Any, Value], Any]) -> None:
         self.facts = facts

@@ -67,21 +67,27 @@ def _empty_functions() -> Iterator[Op]:
 empty_function = _empty_functions().__next__
 
 
-class TooManyForms(Exception):
+class _TooManyForms(Exception):
     pass
 
 
-def obstacle(kind: type[Op]) -> str | None:
+def _obstacle(kind: type[Op]) -> str | None:
     """Why no program with this op can be made up."""
     if fields_of(kind, "region") or fields_of(kind, "successor"):
         return "has regions or successors"
     return None if has_meaning(kind) else "has no meaning"
 
 
+def common_obstacle(kinds: Sequence[type[Op]]) -> str | None:
+    """Why a claim about these ops can be tried on none of them."""
+    reasons = [_obstacle(kind) for kind in kinds]
+    return f"its op {reasons[0]}" if reasons and all(reasons) else None
+
+
 def instances(kind: type[Op], family: Family) -> tuple[Instance, ...]:
     try:
-        return () if obstacle(kind) else tuple(_Search(kind, family).run())
-    except TooManyForms:
+        return () if _obstacle(kind) else tuple(_Enumeration(kind, family).run())
+    except _TooManyForms:
         return ()
 
 
@@ -100,7 +106,7 @@ def _own_types(kind: type[Op], types: Sequence[Type]) -> Iterator[Type]:
                     continue
 
 
-class _Search:
+class _Enumeration:
     def __init__(self, kind: type[Op], family: Family) -> None:
         self.kind, self.types = kind, family.types()
         self.types += _own_types(kind, self.types[:])
@@ -214,7 +220,7 @@ class _Search:
                 self.arguments[type] = self.block.add_argument(type)
         self.attempts += 1
         if self.attempts > _MOST_ATTEMPTS:
-            raise TooManyForms
+            raise _TooManyForms
         op = None
         try:
             with at_end(self.block):

@@ -35,19 +35,17 @@ class Path:
         self._planned = planned
         self._taken: list[bool] = []
 
-    def possible(self, condition: Term) -> Model | None:
-        """None only if the condition cannot hold here. Just what shares unknowns with it is consulted."""
+    def allows(self, condition: Term) -> bool:
+        """False only if the condition cannot hold here. Just what shares unknowns with it is consulted."""
         if condition.value is not None:
-            return {} if condition.value else None
+            return bool(condition.value)
         if self.effort is None:
-            return {}
+            return True
         reached, rest = condition.unknowns, {known: known.unknowns for known in self.conditions}
         while linked := [known for known, unknowns in rest.items() if unknowns & reached]:
             reached = reached.union(*map(rest.pop, linked))
-        return solve([*(known for known in self.conditions if known not in rest), condition], self.effort, True)
-
-    def allows(self, condition: Term) -> bool:
-        return self.possible(condition) is not None
+        relevant = [known for known in self.conditions if known not in rest]
+        return solve([*relevant, condition], self.effort, relaxed=True) is not None
 
     def assume(self, condition: Term) -> None:
         if condition is not terms.TRUE:
@@ -102,7 +100,7 @@ class Path:
             raise GiveUp("a predicate on facts needs a plain number")
         half = min(MAX_VALUES, 1 << term.width) // 2
         shifted = terms.binary("bvadd", term, terms.constant(half, term.width))
-        if self.possible(terms.less(terms.constant(2 * half - 1, term.width), shifted, False)) is not None:
+        if self.allows(terms.less(terms.constant(2 * half - 1, term.width), shifted, False)):
             raise GiveUp(f"it needs a plain number where an unknown can lie outside -{half}..{half - 1}")
         low, high = -half, half
         while high - low > 1:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from rewright.ir import Error, verify
-from rewright.semantics.comparing import unlocated
-from rewright.semantics.proof import facts, terms
+from rewright.ir import verify
+from rewright.semantics.errors import unlocated
+from rewright.semantics.proof import terms
 from rewright.semantics.proof.bounds import Bounds, Family
 from rewright.semantics.proof.counterexamples import apply_rule, confirm
-from rewright.semantics.proof.instances import obstacle
+from rewright.semantics.proof.instances import common_obstacle
 from rewright.semantics.proof.interception import listening
 from rewright.semantics.proof.lanes import Symbols, identical
 from rewright.semantics.proof.paths import Path, explore
@@ -46,8 +46,7 @@ class RuleClaim(NamedTuple):
         """Why it is not worth trying."""
         if not self.settings:
             return "no pass gives values for its options"
-        reasons = [obstacle(kind) for kind in kinds_of(self.rule.roots)]
-        return f"its op {reasons[0]}" if reasons and all(reasons) else None
+        return common_obstacle(kinds_of(self.rule.roots))
 
     def families(self, bounds: Bounds) -> Sequence[Family]:
         exact = (family for family in bounds.families if not any(type.element.is_float for type in family.types()))
@@ -88,7 +87,7 @@ class _Proof(Search):
             trace.is_edited |= applied
             if trace.is_edited:
                 verify(trace.program.function)
-        except (Error, *USER_ERRORS) as error:
+        except USER_ERRORS as error:
             return trace, error
         return trace, trace.is_edited
 
@@ -103,8 +102,7 @@ def _goals(source: Trace, target: Trace) -> list[Term]:
     if before.undefined is terms.TRUE:
         return [terms.FALSE]
     after = target.evaluate()
-    known = (lane for (_, value), fact in source.facts.items() for lane in facts.holds(fact, before.values[value]))
-    given = terms.all_of([terms.invert(before.undefined), *known])
+    given = source.premise(before)
     wrong = [goal for old, new in zip(before.results, after.results) for goal in _differences(old, new)]
     if not terms.implies(after.undefined, before.undefined):
         wrong.append(after.undefined)

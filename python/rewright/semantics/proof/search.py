@@ -7,10 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from rewright.ir import Op, registry
-from rewright.semantics.comparing import unlocated
+from rewright.ir import Error, Op, registry
 from rewright.semantics.definitions import runs_as
-from rewright.semantics.errors import CannotRun
+from rewright.semantics.errors import CannotRun, unlocated
 from rewright.semantics.proof import solver, terms
 from rewright.semantics.proof.bounds import Bounds, Family
 from rewright.semantics.proof.paths import OutOfBounds, Path, explore
@@ -20,10 +19,13 @@ from rewright.semantics.proof.solver import GiveUp, Model
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.proof.tracing import BROAD, Grow, Trace, runnable
 
-USER_ERRORS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+USER_ERRORS = (Error, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+"""What a faulty rule or transfer function may raise."""
 _LARGEST_PATTERN = 8
 _UNITS_TO_EVALUATE = 3
+"""The work that is charged for following the meanings of one case."""
 _ALLOWANCE_FOR_BROAD_OPS = 4
+"""How many times `Bounds.cases` a rule that matches a broad trait gets, until some size is proved."""
 _LARGEST_FOR_BROAD_ROOTS = 4
 
 

@@ -76,6 +76,10 @@ def producers(kind: type[Op], family: Family, type: Type) -> list[tuple[tuple[In
     return [(group, at) for group in found for at, result in enumerate(group[0].results) if result == type]
 
 
+def _holds_a_value(kind: type[Op]) -> bool:
+    return issubclass(kind, ConstantLike) and hasattr(kind, "value")
+
+
 class _UnseenOp(Unseen):
     """The op that defines an input."""
 
@@ -165,6 +169,11 @@ class Trace:
         finally:
             account.reset(token)
 
+    def premise(self, run: Run) -> terms.Term:
+        """When a run's behaviour is defined, and the facts that were asked for are true of it."""
+        known = (lane for (_, value), fact in self.facts.items() for lane in facts.holds(fact, run.values[value]))
+        return terms.all_of([terms.invert(run.undefined), *known])
+
     def settle(self, nodes: Iterable[Node]) -> None:
         """Has each variant of these nodes tried in place of this sketch."""
         if unsettled := [node for node in nodes if node.variants]:
@@ -181,14 +190,14 @@ class Trace:
 
     def ask_kind(self, value: int, trait: Any) -> None:
         kinds = kinds_of(trait)
-        if any(issubclass(kind, ConstantLike) and hasattr(kind, "value") for kind in kinds):
+        if any(map(_holds_a_value, kinds)):
             self._ask_constant(value, "splat")
             self._ask_constant(value, "varied")
         sketch, family = self.sketch, self.family
         sketches = (
             sketch.define(value, instance, position)
             for kind in kinds
-            if not (issubclass(kind, ConstantLike) and hasattr(kind, "value"))
+            if not _holds_a_value(kind)
             for instance, position in producers(kind, family, sketch.types[value])
         )
         self._ask((value, kinds), _BROAD_SIZE if len(kinds) > BROAD else 1, sketches)

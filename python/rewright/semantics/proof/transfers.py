@@ -7,14 +7,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rewright.define import Elementwise
-from rewright.ir import Error, NoMatch, Op
+from rewright.ir import NoMatch, Op
 from rewright.rewrite import BackwardAnalysis
 from rewright.rewrite.analysis import Transfer, transfer_for
-from rewright.semantics.comparing import unlocated
+from rewright.semantics.errors import unlocated
 from rewright.semantics.proof import facts, terms
 from rewright.semantics.proof.bounds import Bounds, Family
 from rewright.semantics.proof.counterexamples import fill_in
-from rewright.semantics.proof.instances import obstacle
+from rewright.semantics.proof.instances import common_obstacle
 from rewright.semantics.proof.interception import listening
 from rewright.semantics.proof.merging import merged_methods, with_merged_helpers
 from rewright.semantics.proof.paths import Path, explore
@@ -45,8 +45,7 @@ class TransferClaim(NamedTuple):
 
     @property
     def obstacle(self) -> str | None:
-        reasons = [obstacle(kind) for kind in self.kinds]
-        return facts.obstacle(self.analysis) or (f"its op {reasons[0]}" if reasons and all(reasons) else None)
+        return facts.obstacle(self.analysis) or common_obstacle(self.kinds)
 
     def families(self, bounds: Bounds) -> Sequence[Family]:
         return bounds.transfer_families
@@ -95,7 +94,7 @@ class _Proof(Search):
                 found = listening(trace, self.merged, trace.program.root, *given)
         except NoMatch:
             return trace, None
-        except (Error, *USER_ERRORS) as error:
+        except USER_ERRORS as error:
             return trace, error
         return trace, [found] if isinstance(found, self.analysis.lattice) else found
 
@@ -103,8 +102,7 @@ class _Proof(Search):
         run = trace.evaluate()
         if run.undefined is terms.TRUE:
             return [terms.FALSE]
-        known = (lane for (_, value), fact in trace.facts.items() for lane in facts.holds(fact, run.values[value]))
-        given = terms.all_of([terms.invert(run.undefined), *known])
+        given = trace.premise(run)
         results = [run.values[value] for value in trace.sketch.nodes[0].results]
         claims = [lane for fact, lanes in zip(found, results) if fact is not None for lane in facts.holds(fact, lanes)]
         says_something = terms.any_of(terms.invert(poison) for lanes in results for poison in lanes.poison.flat)
