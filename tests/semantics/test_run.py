@@ -147,3 +147,23 @@ def test_floats_are_exact_unless_reassociated():
         compare(left, right)
     with pytest.raises(Mismatch):
         compare(left, left.replace("addf %p", "subf %p"), reassociates=True)
+
+
+def test_a_store_to_a_global_counts_even_if_only_one_side_reaches_the_global():
+    declared, reach = 'memref.global "private" @g : memref<i8> = dense<5>\n', "%g = memref.get_global @g : memref<i8>\n"
+    idle = function("(%a: i8)", "return")
+    reads = declared + function("(%a: i8)", f"{reach}%v = memref.load %g[] : memref<i8>\nreturn")
+    writes = declared + function("(%a: i8)", f"{reach}memref.store %a, %g[] : memref<i8>\nreturn")
+    with pytest.raises(Mismatch, match=r"@g was -?\d+, and now is 5,"):
+        compare(writes, declared + idle)
+    with pytest.raises(Mismatch, match="@g was 5, and now"):
+        compare(declared + idle, writes)
+    for before, after in [(reads, declared + idle), (declared + idle, reads), (writes, idle), (idle, writes)]:
+        compare(before, after)
+
+
+def test_an_argument_may_not_be_freed_anew():
+    keeps, frees = (function("(%m: memref<i8>)", f"{op}\nreturn") for op in ("", "memref.dealloc %m : memref<i8>"))
+    compare(frees, keeps)
+    with pytest.raises(Mismatch, match="arg0 was left allocated, and now is freed"):
+        compare(keeps, frees)

@@ -81,11 +81,19 @@ def first_difference(function: Op, trials: Sequence[Trial], reassociates: bool, 
             return Difference(trial, f"the behaviour was defined, and now {headline(error)}")
         if len(actual.results) != len(trial.expected.results):
             return Difference(trial, f"there were {len(trial.expected.results)} results, and now {len(actual.results)}")
-        outputs = {output.name: output for output in actual.results + actual.memory}
-        for expected in trial.expected.results + trial.expected.memory:
-            if expected.name in outputs and (text := _differs(expected, outputs[expected.name].array, reassociates)):
+        outputs = _outputs(actual, trial.expected)
+        for name, expected in _outputs(trial.expected, actual).items():
+            if name not in outputs and name.startswith("arg"):
+                return Difference(trial, f"{name} was left allocated, and now is freed")
+            if name in outputs and (text := _differs(expected, outputs[name].array, reassociates)):
                 return Difference(trial, text)
     return None
+
+
+def _outputs(run: Outcome, other: Outcome) -> dict[str, Output]:
+    """What a run leaves, by name. A global that it has, but only the other run reached, is as it was at the start."""
+    unchanged = [output for output in other.initial_globals if run.function.lookup(output.name[1:])]
+    return {output.name: output for output in run.results + unchanged + run.memory}
 
 
 def _differs(expected: Output, actual: Array, reassociates: bool) -> str | None:

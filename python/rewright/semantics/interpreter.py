@@ -74,6 +74,8 @@ class Interpreter:
 
     def __init__(self, account: Account, plans: Plans) -> None:
         self.globals: dict[Op, Memory] = {}
+        self.initial_contents: dict[Op, Numbers] = {}
+        """Of each global that the run has reached."""
         self._account, self._plans = account, plans
         self._values: dict[Value, Any] = {}
         self._indices: Sequence[Lanes] = ()
@@ -115,7 +117,7 @@ class Interpreter:
         if owner is None:
             return Memory.holding(contents)
         if owner not in self.globals:
-            self.globals[owner] = Memory.holding(contents)
+            self.globals[owner], self.initial_contents[owner] = Memory.holding(contents), contents
         return self.globals[owner]
 
     def value(self, value: Value) -> Any:

@@ -33,9 +33,12 @@ class Output(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    function: Op
     results: list[Output]
     memory: list[Output]
-    """What the memref arguments and the globals hold at the end."""
+    """What the memref arguments, and the globals that the run reached, hold at the end. Freed memory is left out."""
+    initial_globals: list[Output]
+    """What those globals held at the start."""
     steps: int
 
 
@@ -63,6 +66,10 @@ def draw_arguments(function: Op, sampler: inputs.Sampler, budget: Budget) -> lis
         return [as_output("", sampler.draw(type)).array for type in argument_types(function)]
 
 
+def _symbol(definition: Op) -> str:
+    return f"@{definition.get('sym_name')}"
+
+
 def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Plans | None = None) -> Outcome:
     types = argument_types(function)
     if len(arrays) != len(types):
@@ -75,10 +82,12 @@ def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Pl
             lanes = inputs.given(f"arg{position}", array, type)
             arguments[f"arg{position}"] = interpreter.buffer(lanes) if type.is_memref else lanes
         results = interpreter.call(function, list(arguments.values()))
-        memory = arguments | {f"@{op.get('sym_name')}": buffer for op, buffer in interpreter.globals.items()}
+        memory = arguments | {_symbol(op): buffer for op, buffer in interpreter.globals.items()}
         return Outcome(
+            function,
             [as_output(f"out{position}", result) for position, result in enumerate(results)],
             [as_output(name, value) for name, value in memory.items() if isinstance(value, Memory) and value.is_live],
+            [as_output(_symbol(op), lanes) for op, lanes in interpreter.initial_contents.items()],
             state.steps,
         )
 

@@ -10,7 +10,7 @@ from rewright.semantics.showing import shown
 
 
 class Counterexample(NamedTuple):
-    """A function, and arguments for it, on which the interpreter has seen the fault. Masked lanes are poison."""
+    """A function, and arguments for it, that show the fault. Masked lanes are poison."""
 
     program: str
     inputs: list[Array]
