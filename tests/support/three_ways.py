@@ -101,6 +101,7 @@ def _words(arrays):
 
 def _against_llvm(programs, functions, tally):
     # In vectors of odd widths, x86 code generation lets unused bits, and poison, leak into other lanes.
+    # Scalarizing prevents most of that.
     native = compiled(_Driver(programs).text, passes=PASSES, scalarize=True)
     for trial in range(TRIALS):
         words, runs = [], []
