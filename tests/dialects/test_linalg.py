@@ -119,3 +119,61 @@ def test_ops_built_from_python_get_their_bodies():
         last.set_operand(0, linalg.Matmul([a, a], [start]).complete())
     rewright.ir.verify(module)
     assert run(module, [[100, 0], [0, -2]], np.zeros((2, 2), int))[0].tolist() == [[10001, 1], [1, 5]]
+
+
+def with_body(name, inputs, properties, body, output="tensor<2x2xi32>"):
+    """A named op in generic form, which gives `%r` from `%out`. The body's arguments are `%a`, `%b` and `%old`."""
+    names, types = [*inputs, "%out"], [*inputs.values(), output]
+    arguments = ", ".join(f"{name}: i32" for name in [*["%a", "%b"][: len(inputs)], "%old"])
+    return f"""%r = "linalg.{name}"({", ".join(names)}) <{{{properties}}}> ({{
+      ^bb0({arguments}): {body}
+    }}) : ({", ".join(types)}) -> {output}"""
+
+
+def on_matrices(body):
+    text = f"func.func @f(%x: i32, %m: MATRIX, %out: MATRIX) -> MATRIX {{ {body}\n return %r : MATRIX }}"
+    return text.replace("MATRIX", "tensor<2x2xi32>")
+
+
+ONE, TWO = "operandSegmentSizes = array<i32: 1, 1>", "operandSegmentSizes = array<i32: 2, 1>"
+PAIR = {"%m": "MATRIX", "%m ": "MATRIX"}
+SWAP = "permutation = array<i64: 1, 0>"
+ACCUMULATE = "%s = arith.addi %a, %old : i32  linalg.yield %s : i32"
+LOW_BYTE = "%p = arith.muli %a, %b : i32  %t = arith.trunci %p : i32 to i8  %e = arith.extsi %t : i8 to i32  "
+FILLED = "%filled = linalg.fill ins(%x : i32) outs(%out : MATRIX) -> MATRIX\n"
+SWAPPED = "%swapped = linalg.transpose ins(%m : MATRIX) outs(%m : MATRIX) permutation = [1, 0]\n"
+THEN_SWAP = "\n%last = linalg.transpose ins(%r : MATRIX) outs(%m : MATRIX) permutation = [1, 0]"
+OWN_BODIES = {
+    "another op": with_body("add", PAIR, TWO, "%s = arith.muli %a, %b : i32  linalg.yield %s : i32"),
+    "another order": with_body("sub", PAIR, TWO, "%s = arith.subi %b, %a : i32  linalg.yield %s : i32"),
+    "a flag": with_body("add", PAIR, TWO, "%s = arith.addi %a, %b overflow<nsw> : i32  linalg.yield %s : i32"),
+    "an outer value": with_body("add", PAIR, TWO, "%s = arith.addi %a, %x : i32  linalg.yield %s : i32"),
+    "a matmul": with_body("matmul", PAIR, TWO, LOW_BYTE + ACCUMULATE.replace("%a", "%e")),
+    "a fill over a fill": FILLED + with_body("fill", {"%x": "i32"}, ONE, ACCUMULATE).replace("%out", "%filled"),
+    "a transposed fill": with_body("fill", {"%x": "i32"}, ONE, ACCUMULATE) + THEN_SWAP,
+    "a transpose of a fill": FILLED + with_body("transpose", {"%filled": "MATRIX"}, SWAP, ACCUMULATE),
+    "an inner transpose": with_body("transpose", {"%m": "MATRIX"}, SWAP, ACCUMULATE) + THEN_SWAP,
+    "an outer transpose": SWAPPED + with_body("transpose", {"%swapped": "MATRIX"}, SWAP, ACCUMULATE),
+}
+
+
+@pytest.mark.parametrize("case", OWN_BODIES)
+def test_a_named_op_computes_what_its_body_says(case):
+    text = on_matrices(OWN_BODIES[case])
+    text = text.replace("return %r", "return %last") if "%last" in text else text
+    module = rewright.parse(text)
+    assert [op.has_custom_form() for op in module.walk(linalg.Structured)].count(False) == 1
+    rewright.optimize(module, "canonicalize,cse")
+    compare(run_tool("mlir-opt-22", text, "--linalg-generalize-named-ops"), module, trials=4)
+
+
+def test_an_effect_is_no_part_of_an_implied_body():
+    body = "vector.print %a : i32  %s = arith.addi %a, %b : i32  linalg.yield %s : i32"
+    [op] = rewright.parse(on_matrices(with_body("add", PAIR, TWO, body))).walk(linalg.Add)
+    assert not op.has_custom_form()
+
+
+def test_implied_bodies_keep_their_custom_form():
+    module = rewright.parse((DATA / "dialects" / "linalg_named.mlir").read_text())
+    rewright.optimize(module, "canonicalize,cse")
+    assert {op.has_custom_form() for op in module.walk(linalg.Named)} == {True}

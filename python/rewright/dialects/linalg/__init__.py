@@ -6,18 +6,8 @@ whose body is implied gets it from `complete`, as in `linalg.Matmul([a, b], [c])
 
 from rewright.dialects.linalg import rules  # noqa: F401
 from rewright.dialects.linalg.by_dimension import Broadcast, Map, Reduce, Transpose
-from rewright.dialects.linalg.named import (
-    BatchMatmul,
-    BatchReduceMatmul,
-    Contract,
-    Copy,
-    Elementwise,
-    Fill,
-    FillRng2D,
-    Matmul,
-    Named,
-    fill,
-)
+from rewright.dialects.linalg.named import Copy, Fill, FillRng2D, Named, fill
+from rewright.dialects.linalg.remappable import BatchMatmul, BatchReduceMatmul, Contract, Elementwise, Matmul
 from rewright.dialects.linalg.structured import PARALLEL, REDUCTION, Generic, Index, Structured, Yield, projection
 from rewright.dialects.linalg.table import OPS as _TABLE
 from rewright.dialects.linalg.whole import (

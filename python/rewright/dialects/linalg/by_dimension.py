@@ -210,6 +210,9 @@ class Movement(ByDimension):
             Yield(block.arguments[:1])
         return self
 
+    def has_custom_form(self) -> bool:
+        return self.only_copies()
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         inputs, inits, attributes = cls.parse_head(p)

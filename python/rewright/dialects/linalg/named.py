@@ -6,24 +6,12 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import ClassVar, Self, cast
 
-from rewright.define import ArrayAttr, Attr, Enum, EnumAttr, Parser, Printer, optional
-from rewright.dialects._indexing import affine_maps, lists_distinct_loops, parse_more_attributes
-from rewright.dialects.linalg.scalars import (
-    BINARY,
-    FUNCTIONS,
-    UNARY,
-    apply,
-    arity,
-    binary,
-    binary_name,
-    constant,
-    convert,
-)
+from rewright.define import Attr, Enum, EnumAttr, Parser, Printer, optional
+from rewright.dialects._indexing import parse_more_attributes
+from rewright.dialects.linalg.scalars import BINARY, UNARY, Recipe, Scalar, arity, binary_name
 from rewright.dialects.linalg.structured import (
-    Index,
     InsOuts,
     Yield,
-    identity,
     parse_group,
     print_group,
     projection,
@@ -32,10 +20,8 @@ from rewright.dialects.linalg.structured import (
 from rewright.ir import AffineMap, Attribute, Invalid, Value, affine_dim, affine_map, at_end, f64, i32, i64
 
 TYPE_FN = Enum("linalg.type_fn", ("cast_signed", "cast_unsigned"))
-ELEMENTWISE_KIND = Enum("linalg.elementwise_kind", FUNCTIONS)
 
-_KINDS = tuple(ELEMENTWISE_KIND.cases.values())
-_MEMO = "linalg.memoized_indexing_maps"
+MEMO = "linalg.memoized_indexing_maps"
 _CAPITALS = MappingProxyType({"d": "D", "h": "H", "w": "W"})
 
 
@@ -45,18 +31,30 @@ class Named(InsOuts):
     def input_count(self) -> int:
         raise NotImplementedError
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
-        """Builds what the body yields."""
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
+        """What the body yields."""
         raise NotImplementedError
+
+    def implied_body(self) -> tuple[Recipe, Scalar]:
+        body = Recipe([], [])
+        arguments = [body.add(argument.type) for argument in self.body.arguments]
+        return body, self.compute(body, arguments[:-1], arguments[-1])
 
     def complete(self) -> Self:
         """Gives a newly built op its body."""
         self.verify_counts()
         block = self.add_body()
-        arguments = block.arguments
+        body, yielded = self.implied_body()
         with at_end(block):
-            Yield([self.compute(arguments[:-1], arguments[-1])])
+            Yield([body.build(block.arguments)[yielded.position]])
         return self
+
+    def has_custom_form(self) -> bool:
+        """Whether the body is the implied one. The generic form can give any other, and rules can rewrite it."""
+        block = self.body.entry
+        body, yielded = self.implied_body()
+        is_pure = all(op.is_pure for op in block.ops)
+        return not body.problems and is_pure and yielded.describes(block.terminator.operands[0], block.arguments)
 
     def verify_counts(self) -> None:
         if len(self.outputs) != 1 or len(self.inputs) != self.input_count():
@@ -102,15 +100,16 @@ class Pointwise(Named):
         rank = self.operands[-1].type.rank
         return [projection(rank, range(rank if shape_of(operand.type) else 0)) for operand in self.operands]
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
-        return apply(self.function, inputs)
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
+        return body.apply(self.function, inputs)
 
     def verify(self) -> None:
         # The generic form could give a body for types whose custom form cannot be read.
-        if self.function in BINARY:
-            binary_name(self.function, self.inputs[0].type.element, self.inputs[1].type.element)
-        elif self.function in UNARY and not self.inputs[0].type.element.is_float:
-            raise Invalid(f"cannot compute {self.function} of {self.inputs[0].type.element}")
+        first, last = self.inputs[0].type.element, self.inputs[-1].type.element
+        if self.function in BINARY and not binary_name(self.function, first, last):
+            raise Invalid(f"cannot compute {self.function} of {first} and {last}")
+        if self.function in UNARY and not first.is_float:
+            raise Invalid(f"cannot compute {self.function} of {first}")
 
 
 class Copy(Pointwise, name="linalg.copy"):
@@ -121,8 +120,8 @@ class Copy(Pointwise, name="linalg.copy"):
     def input_count(self) -> int:
         return 1
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
-        return convert(inputs[0], output.type, self.cast != "cast_unsigned")
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
+        return body.convert(inputs[0], output.type, self.cast != "cast_unsigned")
 
 
 class Fill(Pointwise, name="linalg.fill"):
@@ -131,8 +130,11 @@ class Fill(Pointwise, name="linalg.fill"):
     def input_count(self) -> int:
         return 1
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
         return inputs[0]
+
+    def has_custom_form(self) -> bool:
+        return self.only_copies()
 
     def verify(self) -> None:
         value, output = self.inputs[0].type, self.outputs[0].type
@@ -180,11 +182,11 @@ class ByLayout(Named):
         op = cls.parse_rest(p, {})
         op.verify_form()
         # MLIR's generic form shows the maps that it has worked out.
-        op.set_attribute(_MEMO, op.maps())
+        op.set_attribute(MEMO, op.maps())
         return op.complete()
 
     def print(self, p: Printer) -> None:
-        self.print_rest(p, (_MEMO,))
+        self.print_rest(p, (MEMO,))
 
 
 class Sliding(ByLayout):
@@ -213,18 +215,19 @@ class SumOfProducts(Named):
     def is_signed(self) -> bool:
         return True
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
         factors = []
         for position in (0, 1):
-            factor = convert(inputs[position], output.type, self.is_signed())
+            factor = body.convert(inputs[position], output.type, self.is_signed())
             if len(inputs) == 4:
-                factor = binary("sub", factor, convert(inputs[position + 2], output.type))
+                factor = body.binary("sub", factor, body.convert(inputs[position + 2], output.type))
             factors.append(factor)
-        return binary("add", output, binary("mul", factors[0], factors[1]))
+        return body.binary("add", output, body.binary("mul", factors[0], factors[1]))
 
     def verify(self) -> None:
         element = self.outputs[0].type.element
-        binary_name("add", element, element)
+        if not binary_name("add", element, element):
+            raise Invalid(f"cannot compute add of {element} and {element}")
 
 
 class Pooling(Sliding):
@@ -232,8 +235,10 @@ class Pooling(Sliding):
 
     function: ClassVar[str]
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
-        return binary(self.function, output, convert(inputs[0], output.type, not self.function.endswith("unsigned")))
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
+        return body.binary(
+            self.function, output, body.convert(inputs[0], output.type, not self.function.endswith("unsigned"))
+        )
 
 
 class FillRng2D(ByLayout, name="linalg.fill_rng_2d"):
@@ -241,156 +246,14 @@ class FillRng2D(ByLayout, name="linalg.fill_rng_2d"):
 
     loops, layouts = "mn", ("-", "-", "-", "mn")
 
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
+    def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
         low, high, state = inputs
-        offset = convert(constant(2**31 - 1, i64), f64)
-        column = convert(Index(1).result, i32)
-        for position in (convert(Index(0).result, i32), column):
-            state = binary("add", position, state)
-            state = binary("mul", state, convert(constant(1103515245, i64), i32))
-            state = binary("add", state, convert(constant(12345, i64), i32))
-        drawn = binary("add", offset, convert(state, f64))
-        scale = binary("mul", binary("sub", high, low), constant(2.3283064e-10, f64))
-        return convert(binary("add", binary("mul", drawn, scale), low), output.type)
-
-
-class Remappable(Named):
-    """Its custom form may give `indexing_maps = [...]` in place of those that its name implies."""
-
-    indexing_maps = optional(ArrayAttr(check=affine_maps))
-
-    def default_maps(self) -> Sequence[AffineMap]:
-        raise NotImplementedError
-
-    def maps(self) -> Sequence[AffineMap]:
-        given = self.indexing_maps
-        return self.default_maps() if given is None else cast("Sequence[AffineMap]", given)
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        return cls.parse_maps(p, {})
-
-    @classmethod
-    def parse_maps(cls, p: Parser, attributes: dict[str, Attribute]) -> Self:
-        if p.accept("indexing_maps"):
-            p.expect("=")
-            attributes["indexing_maps"] = p.attribute()
-        op = cls.parse_rest(p, attributes)
-        if "indexing_maps" not in attributes:
-            op.indexing_maps = op.default_maps()
-        return op.complete()
-
-    def print(self, p: Printer) -> None:
-        self.print_maps(p, ())
-
-    def print_maps(self, p: Printer, elide: Sequence[str]) -> None:
-        if list(self.maps()) != list(self.default_maps()):
-            p.write(" indexing_maps = [", self.maps(), "]")
-        self.print_rest(p, (_MEMO, "indexing_maps", *elide))
-
-
-class Elementwise(Remappable, name="linalg.elementwise"):
-    """The function that `kind` names, of operands that the maps may transpose and broadcast."""
-
-    kind = EnumAttr(ELEMENTWISE_KIND)
-
-    def input_count(self) -> int:
-        return arity(self.kind)
-
-    def loop_count(self) -> int:
-        return self.operands[-1].type.rank
-
-    def default_maps(self) -> Sequence[AffineMap]:
-        return [identity(self.loop_count()) for _ in self.operands]
-
-    def compute(self, inputs: Sequence[Value], output: Value) -> Value:
-        return apply(self.kind, inputs)
-
-    @classmethod
-    def parse(cls, p: Parser) -> Self:
-        p.expect("kind", "=")
-        kind = p.attribute()
-        if kind not in _KINDS:
-            p.fail("expected a #linalg.elementwise_kind")
-        return cls.parse_maps(p, {"kind": kind})
-
-    def print(self, p: Printer) -> None:
-        p.write(" kind=#linalg.elementwise_kind<", self.kind, ">")
-        self.print_maps(p, ("kind",))
-
-
-class Contraction(Remappable, SumOfProducts):
-    """A sum of products whose maps are attributes."""
-
-    cast = optional(EnumAttr(TYPE_FN))
-
-    def input_count(self) -> int:
-        return 2
-
-    def is_signed(self) -> bool:
-        return self.cast != "cast_unsigned"
-
-    def loops_of(self, operand: int) -> list[int]:
-        """The loop that runs over each dimension of an operand."""
-        return [expr.value for expr in self.maps()[operand].results]
-
-    def verify(self) -> None:
-        for map in self.maps():
-            if not lists_distinct_loops(map):
-                raise Invalid(f"needs maps that list distinct loops, but has {map}")
-
-
-class Contract(Contraction, name="linalg.contract"):
-    """Sums products along the loops that index both inputs and not the output."""
-
-    def default_maps(self) -> Sequence[AffineMap]:
-        return ()
-
-    def verify(self) -> None:
-        lhs, rhs, output = self.loops_of(0), self.loops_of(1), self.loops_of(2)
-        if any(loop not in lhs and loop not in rhs for loop in output):
-            raise Invalid("has a loop that indexes neither input")
-        summed = [loop for loop in range(self.loop_count()) if loop not in output]
-        if not summed or any(loop not in lhs or loop not in rhs for loop in summed):
-            raise Invalid("needs loops to sum along, each of which indexes both inputs")
-
-
-class MatrixProduct(Contraction):
-    """Its maps may transpose an input, or leave out any of its loops but the last."""
-
-    usual: ClassVar[tuple[tuple[int, ...], ...]]
-    """The loops of each operand by default."""
-
-    def loop_count(self) -> int:
-        return len(self.usual[0]) + 1
-
-    def default_maps(self) -> Sequence[AffineMap]:
-        return [projection(self.loop_count(), loops) for loops in self.usual]
-
-    def verify(self) -> None:
-        summed = self.loop_count() - 1
-        for operand in (0, 1):
-            loops, usual = self.loops_of(operand), self.usual[operand]
-            in_order = loops == [loop for loop in usual if loop in loops]
-            if not set(loops) <= set(usual) or summed not in loops or not (in_order or len(loops) == len(usual)):
-                raise Invalid(f"cannot index input #{operand} by {self.maps()[operand]}")
-        if summed == 3 and tuple(self.loops_of(2)) != self.usual[2]:
-            raise Invalid(f"cannot index its output by {self.maps()[2]}")
-
-
-class Matmul(MatrixProduct, name="linalg.matmul"):
-    """Adds a product of two matrices to the output."""
-
-    usual = ((0, 2), (2, 1), (0, 1))
-
-
-class BatchMatmul(MatrixProduct, name="linalg.batch_matmul"):
-    """Adds a product of two matrices to each matrix of the output."""
-
-    usual = ((0, 1, 3), (0, 3, 2), (0, 1, 2))
-
-
-class BatchReduceMatmul(MatrixProduct, name="linalg.batch_reduce_matmul"):
-    """Adds the products of a batch of pairs of matrices to one output."""
-
-    usual = ((0, 1, 3), (0, 3, 2), (1, 2))
+        offset = body.convert(body.constant(2**31 - 1, i64), f64)
+        column = body.convert(body.counter(1), i32)
+        for position in (body.convert(body.counter(0), i32), column):
+            state = body.binary("add", position, state)
+            state = body.binary("mul", state, body.convert(body.constant(1103515245, i64), i32))
+            state = body.binary("add", state, body.convert(body.constant(12345, i64), i32))
+        drawn = body.binary("add", offset, body.convert(state, f64))
+        scale = body.binary("mul", body.binary("sub", high, low), body.constant(2.3283064e-10, f64))
+        return body.convert(body.binary("add", body.binary("mul", drawn, scale), low), output.type)

@@ -1,4 +1,7 @@
-"""Canonical rules: structured ops that only copy, and movements of what is the same everywhere."""
+"""Canonical rules: structured ops that only copy, and movements of what is the same everywhere.
+
+An op computes what its body says, as in MLIR, and the generic form can give a named op any body.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,9 @@ from typing import cast
 from rewright.dialects._indexing import lists_distinct_loops
 from rewright.dialects.linalg.by_dimension import Broadcast, Movement, Transpose
 from rewright.dialects.linalg.named import Fill, fill
-from rewright.dialects.linalg.scalars import constant
 from rewright.dialects.linalg.structured import Index, Structured
 from rewright.dialects.linalg.whole import Pack, UnPack
-from rewright.ir import index
+from rewright.ir import index, number, op_class
 from rewright.staging import Replacement, require, rule
 
 
@@ -34,14 +36,16 @@ def drop_copy(op: Structured) -> Replacement:
 @rule(canonical=True)
 def move_fill(op: Movement) -> Replacement:
     """A transposition or broadcast of a filled tensor is a filled tensor."""
-    return fill(op.input.match(Fill).inputs[0], op.init)
+    inner = op.input.match(Fill)
+    require(op.only_copies() and inner.only_copies())
+    return fill(inner.inputs[0], op.init)
 
 
 @rule(canonical=True)
 def refill(op: Fill) -> Replacement:
     """fill(a, fill(b, t)) = fill(a, t)"""
     inner = op.outputs[0].op
-    require(isinstance(inner, Fill))
+    require(isinstance(inner, Fill) and op.only_copies())
     op.set_operand(1, cast(Fill, inner).outputs[0])
     return None
 
@@ -50,6 +54,7 @@ def refill(op: Fill) -> Replacement:
 def merge_tensor_transposes(op: Transpose) -> Replacement:
     """transpose(transpose(x, p), q) = transpose(x, p[q])"""
     inner = op.input.match(Transpose)
+    require(op.only_copies() and inner.only_copies())
     return Transpose(inner.input, op.init, [inner.permutation[axis] for axis in op.permutation]).complete()
 
 
@@ -57,6 +62,7 @@ def merge_tensor_transposes(op: Transpose) -> Replacement:
 def merge_tensor_broadcasts(op: Broadcast) -> Replacement:
     """broadcast(broadcast(x)) = broadcast(x)"""
     inner = op.input.match(Broadcast)
+    require(op.only_copies() and inner.only_copies())
     kept = [axis for axis in range(op.init.type.rank) if axis not in op.dimensions]
     return Broadcast(
         inner.input, op.init, sorted([*op.dimensions, *[kept[axis] for axis in inner.dimensions]])
@@ -77,4 +83,4 @@ def undo_pack(op: UnPack) -> Replacement:
 def only_iteration(op: Index) -> Replacement:
     """The counter of a loop that runs once is 0."""
     require(op.limit() == 1)
-    return constant(0, index)
+    return op_class("arith.constant")(number(0, index))

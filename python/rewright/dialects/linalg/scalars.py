@@ -1,11 +1,12 @@
-"""Builds the scalar ops that the bodies of named ops are made of."""
+"""The scalar ops that the bodies of named ops are made of."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from types import MappingProxyType
+from typing import NamedTuple
 
-from rewright.ir import Invalid, Type, Value, number, op_class
+from rewright.ir import Attribute, Invalid, Op, Type, Value, attribute, index, number, op_class
 
 UNARY = MappingProxyType(
     {
@@ -49,53 +50,112 @@ def arity(function: str) -> int:
     return 1 if function in UNARY else 2 if function in BINARY else 3
 
 
-def constant(value: float, type: Type) -> Value:
-    return op_class("arith.constant")(number(value, type)).result
-
-
-def binary(function: str, lhs: Value, rhs: Value) -> Value:
-    return op_class(binary_name(function, lhs.type, rhs.type))(lhs, rhs).result
-
-
 def binary_name(function: str, type: Type, other: Type) -> str:
-    """The op that computes a function of two types. Raises `Invalid` if there is none."""
+    """The op that computes a function of two types, or an empty string if there is none."""
     floats, integers, bits, complexes = BINARY[function]
+    if other != type:
+        return ""
     if type.is_integer:
-        name = bits if type.width == 1 else integers
-    else:
-        name = floats if type.is_float else complexes if type.kind == "complex_type" else ""
-    if not name or other != type:
-        raise Invalid(f"cannot compute {function} of {type} and {other}")
-    return name
+        return bits if type.width == 1 else integers
+    return floats if type.is_float else complexes if type.kind == "complex_type" else ""
 
 
-def apply(function: str, operands: Sequence[Value]) -> Value:
-    """One of `FUNCTIONS`."""
-    if function == "select":
-        return op_class("arith.select")(*operands).result
-    if function in BINARY:
-        return binary(function, operands[0], operands[1])
-    x = operands[0]
-    if not x.type.is_float:
-        raise Invalid(f"cannot compute {function} of {x.type}")
-    before = [constant(1.0, x.type)] if function == "reciprocal" else [x] if function == "square" else []
-    return op_class(UNARY[function])(*before, x).result
-
-
-def convert(value: Value, type: Type, signed: bool = True) -> Value:
-    source = value.type
-    if source == type:
-        return value
+def _conversion_name(source: Type, type: Type, signed: bool) -> str:
     if type.is_integer and source.is_index:
-        name = "arith.index_cast"
-    elif type.is_integer and source.is_float:
-        name = "arith.fptosi" if signed else "arith.fptoui"
-    elif type.is_float and source.is_integer:
-        name = "arith.sitofp" if signed else "arith.uitofp"
-    elif type.is_integer and source.is_integer and type.width != source.width:
-        name = "arith.trunci" if type.width < source.width else "arith.extsi" if signed else "arith.extui"
-    elif type.is_float and source.is_float and type.width != source.width:
-        name = "arith.truncf" if type.width < source.width else "arith.extf"
-    else:
-        raise Invalid(f"cannot convert {source} to {type}")
-    return op_class(name)(value, type=type).result
+        return "arith.index_cast"
+    if type.is_integer and source.is_float:
+        return "arith.fptosi" if signed else "arith.fptoui"
+    if type.is_float and source.is_integer:
+        return "arith.sitofp" if signed else "arith.uitofp"
+    if type.is_integer and source.is_integer and type.width != source.width:
+        return "arith.trunci" if type.width < source.width else "arith.extsi" if signed else "arith.extui"
+    if type.is_float and source.is_float and type.width != source.width:
+        return "arith.truncf" if type.width < source.width else "arith.extf"
+    return ""
+
+
+def _has_only_defaults(op: Op) -> bool:
+    flags = [op.attribute(name) for name in ("overflowFlags", "fastmath")]
+    marked = op.attributes.value or op.attribute("isExact") is not None or op.attribute("roundingmode") is not None
+    return not marked and all(flag is None or not flag.value for flag in flags)
+
+
+class Scalar(NamedTuple):
+    """A value in a `Recipe`: one of the body's arguments, or the result of the op with this name."""
+
+    position: int
+    type: Type
+    name: str = ""
+    operands: tuple[Scalar, ...] = ()
+    detail: Attribute | None = None
+    """A constant's value, or an index's loop."""
+
+    def describes(self, value: Value, arguments: Sequence[Value]) -> bool:
+        """Whether a value is computed in this way. Constants may have been shared, and moved out of the body."""
+        op = value.op
+        if self.position < len(arguments):
+            return value == arguments[self.position]
+        if op is None or op.name != self.name or value.type != self.type or not _has_only_defaults(op):
+            return False
+        if self.name == "linalg.index":
+            return op.attribute("dim") == self.detail and op.block == arguments[0].block
+        return value.literal == self.detail and all(
+            scalar.describes(operand, arguments) for scalar, operand in zip(self.operands, op.operands)
+        )
+
+
+class Recipe(NamedTuple):
+    """The ops that a name implies, in order. It both builds a body, and tells whether a body is still that one."""
+
+    scalars: list[Scalar]
+    problems: list[str]
+    """What the types do not allow."""
+
+    def add(
+        self, type: Type, name: str = "", operands: Sequence[Scalar] = (), detail: Attribute | None = None
+    ) -> Scalar:
+        self.scalars.append(Scalar(len(self.scalars), type, name, tuple(operands), detail))
+        return self.scalars[-1]
+
+    def constant(self, value: float, type: Type) -> Scalar:
+        return self.add(type, "arith.constant", (), number(value, type))
+
+    def counter(self, loop: int) -> Scalar:
+        return self.add(index, "linalg.index", (), attribute(loop))
+
+    def binary(self, function: str, lhs: Scalar, rhs: Scalar) -> Scalar:
+        name = binary_name(function, lhs.type, rhs.type)
+        if not name:
+            self.problems.append(f"cannot compute {function} of {lhs.type} and {rhs.type}")
+        return self.add(lhs.type, name, (lhs, rhs))
+
+    def apply(self, function: str, operands: Sequence[Scalar]) -> Scalar:
+        """One of `FUNCTIONS`."""
+        if function == "select":
+            return self.add(operands[1].type, "arith.select", operands)
+        if function in BINARY:
+            return self.binary(function, operands[0], operands[1])
+        x = operands[0]
+        if not x.type.is_float:
+            self.problems.append(f"cannot compute {function} of {x.type}")
+            return x
+        before = [self.constant(1.0, x.type)] if function == "reciprocal" else [x] if function == "square" else []
+        return self.add(x.type, UNARY[function], (*before, x))
+
+    def convert(self, value: Scalar, type: Type, signed: bool = True) -> Scalar:
+        if value.type == type:
+            return value
+        name = _conversion_name(value.type, type, signed)
+        if not name:
+            self.problems.append(f"cannot convert {value.type} to {type}")
+        return self.add(type, name, (value,))
+
+    def build(self, arguments: Sequence[Value]) -> list[Value]:
+        """Builds the ops, and gives the value of each scalar."""
+        if self.problems:
+            raise Invalid(self.problems[0])
+        values = list(arguments)
+        for scalar in self.scalars[len(arguments) :]:
+            operands = [values[operand.position] for operand in scalar.operands]
+            values.append(op_class(scalar.name)(*(operands or (scalar.detail,)), type=scalar.type).result)
+        return values

@@ -170,6 +170,11 @@ class Structured(LoopNest, Reads, Writes, OnlyOnBuffers, RecursiveEffects):
         """Gives a newly built op its block."""
         return self.body.add_block([scalar_of(operand.type) for operand in self.operands])
 
+    def only_copies(self) -> bool:
+        """Whether the body does nothing but yield the element of the first operand."""
+        block = self.body.entry
+        return block.first == block.last and block.terminator.operands == block.arguments[:1]
+
     def verify(self) -> None:
         block, operands = self.body.entry, self.operands
         arguments, yielded = block.arguments, block.terminator.operands
