@@ -43,6 +43,11 @@ def verify_same_element(first: Type, second: Type) -> None:
         raise Invalid(f"needs one element type for {first} and {second}")
 
 
+def fit_64_bits(numbers: Sequence[int]) -> bool:
+    """Python's sums and products never wrap, so a rule asks this of those that it puts in a type or an attribute."""
+    return all(-(1 << 63) <= number < 1 << 63 for number in numbers)
+
+
 def inline_constants(items: Sequence[Value | int], least: int = 0) -> list[Value | int]:
     """The items, with its number in place of each constant that is not below `least`."""
     return [
@@ -120,7 +125,7 @@ def first_overrun(shape: Sequence[int], window: Window) -> int | None:
         if length == DYNAMIC or isinstance(offset, Value):
             continue
         last = offset if isinstance(size, Value) or isinstance(stride, Value) else offset + (size - 1) * stride
-        if max(offset, last) >= length:
+        if max(offset, last) >= length or not fit_64_bits([last]):
             return axis
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
-from rewright.dialects._shapes import collapsed_shape, could_be_same_shape, inline_constants
+from rewright.dialects._shapes import collapsed_shape, could_be_same_shape, fit_64_bits, inline_constants
 from rewright.dialects.tensor.elements import Dim, FromElements, Splat
 from rewright.dialects.tensor.reshapes import Bitcast, Cast, CollapseShape, Concat, ExpandShape, Regrouping, Reshape
 from rewright.dialects.tensor.shapes import merge_shapes, refines
@@ -149,7 +149,7 @@ def collapse_before_cast(op: CollapseShape) -> Replacement:
     source = before_cast(op.src.match(Cast).result)
     require(source != op.src)
     shape = collapsed_shape(source.type.shape, op.groups)
-    require(all(size < 1 << 63 for size in shape))
+    require(fit_64_bits(shape))
     type = op.type.with_shape(shape)
     return cast_to(op.rebuild([source], type).result, op.type)
 
@@ -205,7 +205,7 @@ def concat_of_known_shape(op: Concat) -> Replacement:
         if axis == op.dim:
             sizes = [DYNAMIC if DYNAMIC in sizes else sum(sizes)]
         known = [size for size in (declared, *sizes) if size != DYNAMIC]
-        require(len(set(known)) <= 1 and all(size < 1 << 63 for size in known))
+        require(len(set(known)) <= 1 and fit_64_bits(known))
         shape.append(known[0] if known else DYNAMIC)
     require(shape != list(op.type.shape) or inputs != list(op.inputs))
     return cast_to(op.rebuild(inputs, op.type.with_shape(shape)).result, op.type)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.define import Evaluator, Lanes
+from rewright.dialects._shapes import fit_64_bits
 from rewright.ir import DYNAMIC, Type, Value, index
 
 
@@ -29,7 +30,7 @@ def row_major(indices: Sequence[Value], shape: Sequence[int]) -> int | None:
         if value.splat is None or not 0 <= value.splat < size:
             return None
         position = position * size + value.splat
-    return position
+    return position if fit_64_bits([position]) else None
 
 
 def coordinates(run: Evaluator, shape: Sequence[int]) -> list[Lanes]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rewright.define.constraints import compatible_shapes
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
-from rewright.dialects._shapes import Window, first_overrun, inline_constants, kept_axes
+from rewright.dialects._shapes import Window, first_overrun, fit_64_bits, inline_constants, kept_axes
 from rewright.dialects.tensor.elements import Splat
 from rewright.dialects.tensor.gathers import Gather
 from rewright.dialects.tensor.reshape_rules import before_cast, cast_to
@@ -85,6 +85,7 @@ def slice_of_constant(op: ExtractSlice) -> Replacement:
         steps = [op.static_offsets[axis] + step * op.static_strides[axis] for step in range(op.static_sizes[axis])]
         require(min(steps) >= 0)
         positions = [position * length + step for position in positions for step in steps]
+    require(fit_64_bits(positions))
     part = elements.gather(op.type, positions)
     return None if part is None else arith.Constant(part)
 
@@ -192,7 +193,8 @@ def pad_by_known_amounts(op: Pad) -> Replacement:
     known_low, known_high = inline_constants(low), inline_constants(high)
     require(source != op.source or known_low != low or known_high != high)
     shape = padded_shape(source.type.shape, split_mixed(known_low)[1], split_mixed(known_high)[1])
-    require(compatible_shapes(shape, op.type.shape) and all(size == DYNAMIC or 0 <= size < 1 << 63 for size in shape))
+    require(compatible_shapes(shape, op.type.shape) and fit_64_bits(shape))
+    require(all(size == DYNAMIC or size >= 0 for size in shape))
     type = op.type.with_shape(merge_shapes(shape, op.type.shape))
     return cast_to(_repadded(op, source, known_low, known_high, type), op.type)
 
@@ -213,7 +215,8 @@ def pad_twice(op: Pad) -> Replacement:
     require(not op.nofold and not inner.nofold and len(op.operands) == 1 and len(inner.operands) == 1)
     require(op.is_pure and inner.is_pure)
     require(inner.region.entry.terminator.operands == op.region.entry.terminator.operands)
-    require(all(0 <= n < 1 << 61 for n in (*op.static_low, *op.static_high, *inner.static_low, *inner.static_high)))
+    require(all(n >= 0 for n in (*op.static_low, *op.static_high, *inner.static_low, *inner.static_high)))
     low = [a + b for a, b in zip(inner.static_low, op.static_low)]
     high = [a + b for a, b in zip(inner.static_high, op.static_high)]
+    require(fit_64_bits([*low, *high]))
     return _repadded(op, inner.source, low, high, op.type)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rewright.define import Evaluator, IntAttr, Lanes, Operand, Result, variadic
+from rewright.dialects._shapes import fit_64_bits
 from rewright.dialects.tosa.base import ShapeSource, TakesShapes, agree, length, require_axis
 from rewright.dialects.tosa.types import single_i32, tensor_with_axes, tosa_shape
 from rewright.ir import Invalid, i32, index
@@ -44,10 +45,10 @@ class ShapeArithmetic(ShapeFunction):
         sizes = []
         for a, b in zip(operands[0], operands[-1]):
             size = self.lane(a, b)
-            if size is None or size.bit_length() > 63:
+            if size is None:
                 return None
             sizes.append(size)
-        return sizes
+        return sizes if fit_64_bits(sizes) else None
 
 
 class UnaryShape(ShapeArithmetic):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from rewright.dialects._shapes import fit_64_bits
 from rewright.dialects.tosa.base import known
 from rewright.dialects.tosa.constants import Const, const_shape
 from rewright.dialects.tosa.control import If
@@ -206,7 +207,9 @@ def merge_slices(op: Slice) -> Replacement:
     inner = op.input1.match(Slice)
     (start, size), (inner_start, inner_size) = _box(op), _box(inner)
     require(all(count != INFERRED or whole == INFERRED for count, whole in zip(size, inner_size)))
-    return Slice(inner.input1, const_shape([a + b for a, b in zip(start, inner_start)]), op.size, type=op.type)
+    firsts = [a + b for a, b in zip(start, inner_start)]
+    require(fit_64_bits(firsts))
+    return Slice(inner.input1, const_shape(firsts), op.size, type=op.type)
 
 
 @rule(canonical=True)
@@ -250,10 +253,11 @@ def pad_in_convolution(op: Conv2D | DepthwiseConv2D) -> Replacement:
     amounts = _integers(padded.padding)
     require(padded.pad_const.constant() == op.input_zp.constant() and padded.input1.type.rank == 4)
     require(len(amounts) == 8 and min(amounts) >= 0 and not any([*amounts[:2], *amounts[6:]]))
-    require(max(*amounts, *op.pad) < 1 << 62)
     require(all(a != DYNAMIC or b == DYNAMIC for a, b in zip(padded.type.shape, padded.input1.type.shape)))
     require(padded.type.is_ranked and op.weight.type.is_static)
-    op.pad = tuple([a + b for a, b in zip(op.pad, amounts[2:6])])
+    pad = tuple([a + b for a, b in zip(op.pad, amounts[2:6])])
+    require(fit_64_bits(pad))
+    op.pad = pad
     op.input = padded.input1
     return None
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
+from rewright.dialects._shapes import fit_64_bits
 from rewright.dialects.vector.elements import (
     Extract,
     ExtractElement,
@@ -217,7 +218,9 @@ def extract_constant(op: Extract) -> Replacement:
         return _constant_lanes(source, [0], type)
     require(_is_static(op.static_position) and type.count is not None and type.count <= MOST_MOVED_LANES)
     start = flatten(op.static_position, source.type.shape)
-    return _constant_lanes(source, list(range(start, start + math.prod(type.shape))), type)
+    stop = start + math.prod(type.shape)
+    require(fit_64_bits([stop]))
+    return _constant_lanes(source, list(range(start, stop)), type)
 
 
 @rule(canonical=True)

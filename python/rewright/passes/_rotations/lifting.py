@@ -263,5 +263,5 @@ def _constant_element(source: Value, position: Sequence[Symbol]) -> float | None
         if not isinstance(coordinate, int) or not 0 <= coordinate < size:
             return None
         flat = flat * size + coordinate
-    element = literal.gather(type.element, [flat])
+    element = literal.gather(type.element, [flat]) if flat < 1 << 63 else None
     return None if element is None or element.splat != element.splat else element.splat
