@@ -14,7 +14,8 @@ from rewright.ir import Op
 from rewright.pipeline import catalog
 
 RECORD = Path(__file__).parent / "data" / "public_api.txt"
-PACKAGES = "ir define define.constraints define.directives staging rewrite rewrite.lattices analyses semantics testing"
+PACKAGES = """ir define define.constraints define.directives staging rewrite rewrite.lattices analyses semantics testing
+    pipeline debugging drawing"""
 
 
 def parameters(function):
@@ -36,10 +37,12 @@ def describe(name, item):
 
 def members(name, item):
     yield describe(name, item)
-    # A built-in analysis offers what its base class does. Its transfer functions are its own business.
-    if inspect.isclass(item) and not name.startswith("rewright.analyses."):
+    # A built-in analysis or instrument offers what its base class does. Its other methods are its own business.
+    is_built_in = name.startswith(("rewright.analyses.", "rewright.debugging."))
+    is_made_by_users = name != "rewright.drawing.Picture"
+    if inspect.isclass(item):
         for member, value in vars(item).items():
-            if not member.startswith("_") or member == "__init__":
+            if is_made_by_users if member == "__init__" else not (member.startswith("_") or is_built_in):
                 yield describe(f"{name}.{member}", value)
 
 

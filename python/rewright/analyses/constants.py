@@ -7,8 +7,6 @@ from rewright.dialects import arith
 from rewright.rewrite import ForwardAnalysis, transfer
 from rewright.rewrite.lattices import Flat
 
-__all__ = ["Constants"]
-
 
 class Constants(ForwardAnalysis[Flat], name="constants", lattice=Flat):
     """The attribute that a value always equals."""

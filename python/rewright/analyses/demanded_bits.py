@@ -11,8 +11,6 @@ from rewright.ir import Value
 from rewright.rewrite import BackwardAnalysis, transfer
 from rewright.staging import require
 
-__all__ = ["Demand", "DemandedBits"]
-
 
 class Demand(NamedTuple):
     """A mask of the bits that matter, in any lane."""

@@ -14,8 +14,6 @@ from rewright.rewrite import transfer
 from rewright.rewrite.lattices import KnownBits
 from rewright.staging import require
 
-__all__ = ["KnownBitsAnalysis"]
-
 
 def _lowest(bits: int, width: int) -> int:
     """The lowest set bit, or the first one beyond the width."""

@@ -13,8 +13,6 @@ from rewright.rewrite import transfer
 from rewright.rewrite.lattices import Interval, KnownBits
 from rewright.staging import require
 
-__all__ = ["Ranges"]
-
 _LARGEST_SIZE = (1 << 63) - 1
 
 

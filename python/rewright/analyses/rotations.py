@@ -14,8 +14,6 @@ from rewright.ir import Op, Value
 from rewright.rewrite import ForwardAnalysis, transfer
 from rewright.staging import require
 
-__all__ = ["Combination", "Rotations"]
-
 # These bound the work for each op. Past them, a value is a source of its own.
 _LONGEST = 1 << 16
 _MOST_COEFFICIENTS = 64
