@@ -223,3 +223,10 @@ def test_a_second_thread_is_refused_while_the_first_works(module):
         may_go_on.set()
         first.result()
     rewright.optimize(module)
+
+
+@pytest.mark.parametrize("position", [0, 1], ids=["result", "argument"])
+def test_a_name_is_no_kind_to_match(position):
+    text = "func.func @f(%x: i8) -> (i8, i8) { %y = arith.muli %x, %x : i8  return %y, %x : i8, i8 }"
+    with pytest.raises(rewright.Error, match="but got str"):
+        rewright.parse(text).walk()[-1].operands[position].match("arith.muli")

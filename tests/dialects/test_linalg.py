@@ -161,19 +161,35 @@ OWN_BODIES = {
 def test_a_named_op_computes_what_its_body_says(case):
     text = on_matrices(OWN_BODIES[case])
     text = text.replace("return %r", "return %last") if "%last" in text else text
-    module = rewright.parse(text)
-    assert [op.has_custom_form() for op in module.walk(linalg.Structured)].count(False) == 1
-    rewright.optimize(module, "canonicalize,cse")
-    compare(run_tool("mlir-opt-22", text, "--linalg-generalize-named-ops"), module, trials=4)
+    result = optimized(text)
+    assert result.count('= "linalg.') == 1
+    run_tool("mlir-opt-22", result)
+    compare(run_tool("mlir-opt-22", text, "--linalg-generalize-named-ops"), result, trials=4)
 
 
 def test_an_effect_is_no_part_of_an_implied_body():
     body = "vector.print %a : i32  %s = arith.addi %a, %b : i32  linalg.yield %s : i32"
-    [op] = rewright.parse(on_matrices(with_body("add", PAIR, TWO, body))).walk(linalg.Add)
-    assert not op.has_custom_form()
+    assert "vector.print" in optimized(on_matrices(with_body("add", PAIR, TWO, body)))
+
+
+@pytest.mark.parametrize("name", ["exp", "powf"])
+def test_a_body_for_types_that_imply_none(name):
+    inputs, sizes = ({"%m": "MATRIX"}, ONE) if name == "exp" else (PAIR, TWO)
+    text = on_matrices(with_body(name, inputs, sizes, ACCUMULATE))
+    compare(run_tool("mlir-opt-22", text, "--linalg-generalize-named-ops"), optimized(text), trials=2)
 
 
 def test_implied_bodies_keep_their_custom_form():
-    module = rewright.parse((DATA / "dialects" / "linalg_named.mlir").read_text())
-    rewright.optimize(module, "canonicalize,cse")
-    assert {op.has_custom_form() for op in module.walk(linalg.Named)} == {True}
+    generic = rewright.ir.to_text(rewright.parse((DATA / "dialects" / "linalg_named.mlir").read_text()), generic=True)
+    assert '"linalg.' not in optimized(generic)
+
+
+def test_a_narrowed_body_is_printed():
+    text = """func.func @f(%a: tensor<4xi8>, %c: tensor<i32>) -> tensor<i32> {
+      %0 = linalg.dot ins(%a, %a : tensor<4xi8>, tensor<4xi8>) outs(%c : tensor<i32>) -> tensor<i32>
+      return %0 : tensor<i32>
+    }"""
+    result = optimized(text, "minimize-bitwidths")
+    assert "i16" in result
+    run_tool("mlir-opt-22", result)
+    compare(text, result, trials=4)

@@ -54,21 +54,6 @@ REFUSED = {
     "func.func private @f(tensor<4xf32, strided<[1]>>)": "encoding cannot be",
     """"affine.for"() <{lowerBoundMap = affine_map<() -> (0)>, upperBoundMap = affine_map<() -> (4)>, step = -2 : index,
         operandSegmentSizes = array<i32: 0, 0, 0>}> ({^bb0(%i: index): affine.yield}) : () -> ()""": "negative step",
-    """func.func @f(%t: tensor<2xindex>) {
-      %0 = "linalg.add"(%t, %t, %t) <{operandSegmentSizes = array<i32: 2, 1>}> ({
-      ^bb0(%a: index, %b: index, %old: index):
-        %1 = arith.addi %a, %b : index
-        linalg.yield %1 : index
-      }) : (tensor<2xindex>, tensor<2xindex>, tensor<2xindex>) -> tensor<2xindex>
-      return
-    }""": "cannot compute add",
-    """func.func @f(%t: tensor<2xi8>) {
-      %0 = "linalg.exp"(%t, %t) <{operandSegmentSizes = array<i32: 1, 1>}> ({
-      ^bb0(%a: i8, %old: i8):
-        linalg.yield %a : i8
-      }) : (tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
-      return
-    }""": "cannot compute exp",
 }
 
 

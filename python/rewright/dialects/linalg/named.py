@@ -8,7 +8,7 @@ from typing import ClassVar, Self, cast
 
 from rewright.define import Attr, Enum, EnumAttr, Parser, Printer, optional
 from rewright.dialects._indexing import parse_more_attributes
-from rewright.dialects.linalg.scalars import BINARY, UNARY, Recipe, Scalar, arity, binary_name
+from rewright.dialects.linalg.scalars import Recipe, Scalar, arity
 from rewright.dialects.linalg.structured import (
     InsOuts,
     Yield,
@@ -102,14 +102,6 @@ class Pointwise(Named):
 
     def compute(self, body: Recipe, inputs: Sequence[Scalar], output: Scalar) -> Scalar:
         return body.apply(self.function, inputs)
-
-    def verify(self) -> None:
-        # The generic form could give a body for types whose custom form cannot be read.
-        first, last = self.inputs[0].type.element, self.inputs[-1].type.element
-        if self.function in BINARY and not binary_name(self.function, first, last):
-            raise Invalid(f"cannot compute {self.function} of {first} and {last}")
-        if self.function in UNARY and not first.is_float:
-            raise Invalid(f"cannot compute {self.function} of {first}")
 
 
 class Copy(Pointwise, name="linalg.copy"):
@@ -223,11 +215,6 @@ class SumOfProducts(Named):
                 factor = body.binary("sub", factor, body.convert(inputs[position + 2], output.type))
             factors.append(factor)
         return body.binary("add", output, body.binary("mul", factors[0], factors[1]))
-
-    def verify(self) -> None:
-        element = self.outputs[0].type.element
-        if not binary_name("add", element, element):
-            raise Invalid(f"cannot compute add of {element} and {element}")
 
 
 class Pooling(Sliding):

@@ -50,7 +50,7 @@ def arity(function: str) -> int:
     return 1 if function in UNARY else 2 if function in BINARY else 3
 
 
-def binary_name(function: str, type: Type, other: Type) -> str:
+def _binary_name(function: str, type: Type, other: Type) -> str:
     """The op that computes a function of two types, or an empty string if there is none."""
     floats, integers, bits, complexes = BINARY[function]
     if other != type:
@@ -124,7 +124,7 @@ class Recipe(NamedTuple):
         return self.add(index, "linalg.index", (), attribute(loop))
 
     def binary(self, function: str, lhs: Scalar, rhs: Scalar) -> Scalar:
-        name = binary_name(function, lhs.type, rhs.type)
+        name = _binary_name(function, lhs.type, rhs.type)
         if not name:
             self.problems.append(f"cannot compute {function} of {lhs.type} and {rhs.type}")
         return self.add(lhs.type, name, (lhs, rhs))
