@@ -155,7 +155,7 @@ def split_arguments(block: Block) -> None:
     with at_start(block):
         for argument, joined in zip(old, join(new, types_of(old))):
             argument.replace_uses(joined)
-            block.erase_argument(0)
+    block.erase_arguments(old)
 
 
 def forget_argument_attributes(op: Op) -> None:

@@ -100,7 +100,7 @@ class Monkey:
             lambda: value.set_type(type),
             lambda: block.erase(),
             lambda: block.add_argument(type),
-            lambda: block.erase_argument(position),
+            lambda: block.erase_arguments(block.arguments[position::2]),
             lambda: block.inline_before(an_op, values),
             lambda: block.inline_before(block.predecessors[0] if block.predecessors else op, values),
             lambda: region.add_block([type]),

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 import sys
-from typing import BinaryIO
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 from rewright import _core
 from rewright.ir import Error, Op, module
 
 # These name a descriptor that is open already, perhaps for appending, so its file must not be replaced.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+_MOST_AHEAD = 4 << 20
 
 
 def display_name(path: str) -> str:
@@ -35,11 +38,28 @@ def read_bytes(path: str) -> bytes:
         return file.read()
 
 
-class Output:
-    """`with Output(path) as file` writes bytes. A regular file is replaced in one step, and only on success."""
+class _NewFile(io.FileIO):
+    """Claims its space ahead of the writes. Else ext4 would make the rename wait while it starts to write the disk."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    _room = 0
+
+    def write(self, data: Any) -> int:
+        end = self.tell() + memoryview(data).nbytes
+        if end > self._room and sys.platform == "linux":
+            start, self._room = self._room, end + min(end, _MOST_AHEAD)
+            with suppress(OSError):  # If there is really no room, the write says so.
+                os.posix_fallocate(self.fileno(), start, self._room - start)
+        return super().write(data)
+
+
+class Output:
+    """`with Output(path) as file` writes bytes. A regular file is replaced in one step, and only on success.
+
+    If it is the `source` too, which no second run could make again, the new text reaches the disk first.
+    """
+
+    def __init__(self, path: str, source: str = "-") -> None:
+        self.path, self._source = path, source
         self.is_wanted = True
         """Set it to False to leave a regular file as it was."""
         self._temporary = ""
@@ -52,9 +72,14 @@ class Output:
         return self._file
 
     def __exit__(self, kind: object, exception: BaseException | None, traceback: object) -> None:
+        replaces = self._temporary and self.is_wanted and exception is None
         try:
-            self._file.close()
-            if self._temporary and self.is_wanted and exception is None:
+            with self._file as file:
+                if replaces:
+                    file.truncate()
+                    if self._is_source:
+                        os.fsync(file.fileno())
+            if replaces:
                 os.replace(self._temporary, self._target)
                 self._temporary = ""
         except OSError as error:
@@ -85,7 +110,8 @@ class Output:
         if not os.path.isdir(folder):
             raise Error(f"error: cannot write '{self.path}': there is no folder '{folder}'; create it first")
         temporary = os.path.join(folder, f".rewright-{os.urandom(6).hex()}.tmp")
-        file = open(temporary, "xb")  # noqa: SIM115  `__exit__` closes it.
+        self._is_source = old is not None and _is_file(self._source, old)
+        file = io.BufferedWriter(_NewFile(temporary, "x"))
         self._temporary = temporary
         if old:
             _copy_permissions(old, temporary)
@@ -94,6 +120,13 @@ class Output:
     def _failure(self, error: OSError) -> Error:
         name = "standard output" if self.path == "-" else f"'{self.path}'"
         return Error(f"error: cannot write {name}: {error.strerror}")
+
+
+def _is_file(source: str, file: os.stat_result) -> bool:
+    try:
+        return os.path.samestat(os.stat(0 if source == "-" else source), file)
+    except OSError:
+        return False
 
 
 def _copy_permissions(old: os.stat_result, path: str) -> None:

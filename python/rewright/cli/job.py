@@ -90,13 +90,13 @@ class Job(Instrument):
             _last_module[:] = [module]
             for remark in self._optimize(module):
                 report(remark)
-        with Output(self.settings.output) as file:
+        with Output(self.settings.output, self.settings.input) as file:
             self._write(module, file)
         return True
 
     def _run_chunks(self) -> bool:
         settings, succeeded = self.settings, True
-        text, output = read_bytes(settings.input), Output(settings.output)
+        text, output = read_bytes(settings.input), Output(settings.output, settings.input)
         with output as file:
             for position, (chunk, first_line) in enumerate(_split(text, os.fsencode(settings.split_marker))):
                 if position:

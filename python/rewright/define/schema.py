@@ -12,7 +12,16 @@ from rewright.ir import DefinitionError, Op, registry
 _ROLES = ("operand", "result", "attribute", "region", "successor")
 _ARITIES = ("one", "optional", "variadic")
 _BLOCKS = {"one": (1, 1), "at most one": (0, 1), "any": (0, 2**31)}
-_HOOKS = ("parse", "print", "explain_syntax_error", "result_types", "result_name", "argument_name", "block_name")
+_HOOKS = (
+    "parse",
+    "print",
+    "explain_syntax_error",
+    "result_types",
+    "result_name",
+    "argument_name",
+    "block_name",
+    "has_custom_form",
+)
 _EFFECTS = (traits.Pure, traits.Reads, traits.Writes, traits.Allocates, traits.RecursiveEffects)
 _REPLACEABLE = ("operands", "results", "result", "regions", "successors")
 _MAX_VARIABLES = 8

@@ -42,9 +42,7 @@ def keep_results(op: Op, kept: Sequence[int]) -> None:
 def keep_arguments(region: Region, kept: Sequence[int], start: int = 0) -> None:
     """Erases the arguments from `start` on, but for those at `kept` positions counted from there."""
     staying = set(kept)
-    for argument in reversed(region.arguments[start:]):
-        if argument.index - start not in staying:
-            region.entry.erase_argument(argument.index)
+    region.entry.erase_arguments([value for value in region.arguments[start:] if value.index - start not in staying])
 
 
 def keep_yielded(region: Region, kept: Sequence[int]) -> None:

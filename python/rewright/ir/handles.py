@@ -169,8 +169,8 @@ class Block(_core.Handle):
         """Appends an argument."""
 
     @primitive
-    def erase_argument(self, index: int) -> None:
-        """Removes an unused argument."""
+    def erase_arguments(self, arguments: Sequence[Value]) -> None:
+        """Removes some of its arguments, which must be unused."""
 
     @primitive
     def inline_before(self, op: Op, arguments: Sequence[Value] = ()) -> None:

@@ -36,6 +36,7 @@ class Op(_core.Handle):
     - `parse(cls, p)`, a classmethod that returns the op, and `print(self, p)` stand in for `syntax`.
       With `parse` alone, `syntax` still prints, and may leave out a region that `parse` builds.
     - `explain_syntax_error(cls, line)`, a classmethod, gives a note for text that does not fit the fields.
+    - `has_custom_form(self)` is False for an op that its syntax would misrepresent. It prints in generic form.
     - `meaning(self, *operands)` gives the results as `Lanes`.
     """
 

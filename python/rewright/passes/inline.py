@@ -152,7 +152,7 @@ def _inline(call: Call) -> Sequence[Call]:
 def _inline_all(root: Op, max_ops: int) -> None:
     obstacles = _obstacles(root, max_ops)
     known = set(root.walk(Func))
-    needs: dict[Func, tuple[bool, list[int] | None]] = {}
+    needs: dict[Func, tuple[bool, list[int] | None] | None] = {}
     pending = [root]
     reached = {root}
     while pending:
@@ -164,14 +164,13 @@ def _inline_all(root: Op, max_ops: int) -> None:
             callee = call.function
             if callee not in known or callee.is_declaration or callee.no_inline or call.no_inline:
                 continue
-            if callee not in needs:
-                needs[callee] = (len(callee.body.blocks) > 1, _affine_arguments(callee))
-            if obstacle := obstacles.get(callee) or _obstacle_here(call, *needs[callee]):
+            needs[callee] = need = needs.get(callee) or (len(callee.body.blocks) > 1, _affine_arguments(callee))
+            if obstacle := obstacles.get(callee) or _obstacle_here(call, *need):
                 call.remark(f"@{callee.sym_name} is not inlined: {obstacle}")
             else:
                 calls += _inline(call)
         if isinstance(op, Func):
-            needs.pop(op, None)
+            needs[op] = None
         for other in needed_by(op, root):
             if other not in reached and root.contains(other):
                 reached.add(other)

@@ -95,7 +95,11 @@ class ExpressionCompiler(Assembler):
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
             return self.jumps(node.operand, not when)
         if not isinstance(node, ast.BoolOp):
-            return [self.emit("branch", self.value(node), when, -1)]
+            test = self.value(node)
+            if isinstance(node, ast.Compare) and len(node.ops) == 1 and self.instructions[-1][0] == "not":
+                del self.instructions[-1], self.lines[-1]
+                when = not when
+            return [self.emit("branch", test, when, -1)]
         deciding = isinstance(node.op, ast.Or)
         decided = [jump for part in node.values[:-1] for jump in self.jumps(part, deciding)]
         last = self.jumps(node.values[-1], when)
@@ -299,6 +303,8 @@ class ExpressionCompiler(Assembler):
             return self.value(node.args[1])
         if (known is any or known is all or known is next) and isinstance(node.args[0], ast.GeneratorExp):
             return self.search(node, node.args[0], known)
+        if isinstance(known, _lru_cache_wrapper) and not node.keywords:
+            return self.call(target, library.recall, self.constant(known.__wrapped__), self.items("tuple", node.args))
         self.check_call(node, known)
         callee: tuple[Any, ...]
         if isinstance(known, type) and known in library.FUNCTIONS:

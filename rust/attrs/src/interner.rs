@@ -43,11 +43,12 @@ const SHARDS: usize = 32;
 const REPORT_STEP: usize = 1 << 10;
 
 struct Interner {
-    entries: Table<AtomicPtr<Entry>>,
     shards: [LockedShard; SHARDS],
     hasher: RandomState,
 }
 
+/// Apart from the lazy part, so that reading an attribute need not ask whether that is made.
+static ENTRIES: Table<AtomicPtr<Entry>> = Table::empty();
 static INTERNER: LazyLock<Interner> = LazyLock::new(Interner::with_constants);
 static GARBAGE: AtomicUsize = AtomicUsize::new(0);
 
@@ -84,32 +85,64 @@ impl Attr {
         self.0 != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn data(self) -> &'static Data {
-        &INTERNER.entry(self.0).data
+        &entry(self.0).data
     }
 
     #[inline]
     pub(crate) fn summary(self) -> &'static Summary {
-        &INTERNER.entry(self.0).summary
+        &entry(self.0).summary
     }
 
     /// Keeps this attribute through collections until a matching `release`.
     #[inline]
     pub fn retain(self) {
-        INTERNER.entry(self.0).roots.fetch_add(1, Ordering::Relaxed);
+        entry(self.0).roots.fetch_add(1, Ordering::Relaxed);
     }
 
     #[inline]
     pub fn release(self) {
-        INTERNER.entry(self.0).roots.fetch_sub(1, Ordering::Relaxed);
+        entry(self.0).roots.fetch_sub(1, Ordering::Relaxed);
     }
+}
+
+#[inline(always)]
+fn find_entry(id: u32) -> Option<&'static Entry> {
+    // SAFETY: a pointer here is null or came from `store`. Only `collect` frees it, whose caller vouches
+    // that no borrow of an unreachable entry is left.
+    unsafe { ENTRIES.get(id)?.load(Ordering::Acquire).as_ref() }
+}
+
+#[inline(always)]
+fn entry(id: u32) -> &'static Entry {
+    find_entry(id).unwrap_or_else(|| first_entry(id))
+}
+
+/// A constant can be read before anything is interned.
+#[cold]
+fn first_entry(id: u32) -> &'static Entry {
+    LazyLock::force(&INTERNER);
+    find_entry(id).expect("an attribute that was not collected")
+}
+
+fn store(id: u32, data: Data, summary: Summary) {
+    let entry = Box::new(Entry { data, summary, roots: AtomicU32::new(0) });
+    ENTRIES[id].store(Box::into_raw(entry), Ordering::Release);
+}
+
+fn is_root(id: u32) -> bool {
+    find_entry(id).is_some_and(|entry| {
+        let is_enum =
+            matches!(entry.data, Data::Dialect { def, .. } if matches!(def.syntax, DialectSyntax::Enum { .. }));
+        id <= Attr::EMPTY_DICT.0 || is_enum || entry.roots.load(Ordering::Relaxed) != 0
+    })
 }
 
 impl Interner {
     fn with_constants() -> Interner {
-        let interner = Interner { entries: Table::default(), shards: Default::default(), hasher: Default::default() };
-        interner.store(0, Data::Unit, Summary::leaf(1));
+        let interner = Interner { shards: Default::default(), hasher: Default::default() };
+        store(ENTRIES.grow(1), Data::Unit, Summary::leaf(1));
         let int = |width| Data::IntType { width, sign: Sign::Signless };
         for (constant, data, depth) in [
             (Attr::UNIT, Data::Unit, 1),
@@ -133,24 +166,11 @@ impl Interner {
         interner
     }
 
-    #[inline]
-    fn entry(&self, id: u32) -> &Entry {
-        // SAFETY: a pointer here is null or came from `store`. Only `collect` frees it, whose caller vouches
-        // that no borrow of an unreachable entry is left.
-        unsafe { self.entries[id].load(Ordering::Acquire).as_ref() }.expect("an attribute that was collected")
-    }
-
-    fn store(&self, id: u32, data: Data, summary: Summary) {
-        let entry = Box::new(Entry { data, summary, roots: AtomicU32::new(0) });
-        self.entries[id].store(Box::into_raw(entry), Ordering::Release);
-    }
-
     fn intern(&self, data: Data, summarize: impl FnOnce(&Data) -> Summary) -> Attr {
         let full_hash = self.hasher.hash_one(&data);
         let hash = full_hash as u32;
         let mut shard = self.shards[(full_hash >> 32) as usize % SHARDS].0.lock();
-        if let Some(slot) = shard.slots.find(widen(hash), |slot| slot.hash == hash && self.entry(slot.id).data == data)
-        {
+        if let Some(slot) = shard.slots.find(widen(hash), |slot| slot.hash == hash && entry(slot.id).data == data) {
             return Attr(slot.id);
         }
         shard.new_bytes += size_of::<Entry>() + heap_bytes(&data);
@@ -158,21 +178,10 @@ impl Interner {
             note_garbage(std::mem::take(&mut shard.new_bytes));
         }
         let summary = summarize(&data);
-        let id = shard.free_ids.pop().unwrap_or_else(|| self.entries.grow(1));
-        self.store(id, data, summary);
+        let id = shard.free_ids.pop().unwrap_or_else(|| ENTRIES.grow(1));
+        store(id, data, summary);
         shard.slots.insert_unique(widen(hash), Slot { id, hash }, |slot| widen(slot.hash));
         Attr(id)
-    }
-
-    fn is_live(&self, id: u32) -> bool {
-        id < self.entries.end() && !self.entries[id].load(Ordering::Acquire).is_null()
-    }
-
-    fn is_root(&self, id: u32) -> bool {
-        let entry = self.entry(id);
-        let is_enum =
-            matches!(entry.data, Data::Dialect { def, .. } if matches!(def.syntax, DialectSyntax::Enum { .. }));
-        id <= Attr::EMPTY_DICT.0 || is_enum || entry.roots.load(Ordering::Relaxed) != 0
     }
 }
 
@@ -203,7 +212,7 @@ pub unsafe fn collect(more_roots: impl FnOnce(&mut dyn FnMut(Attr))) {
     let mut mark = |root: Attr| {
         pending.push(root);
         while let Some(attr) = pending.pop() {
-            if interner.is_live(attr.0) {
+            if attr.0 < ENTRIES.end() && find_entry(attr.0).is_some() {
                 marked.resize(marked.len().max(attr.0 as usize + 1), false);
                 if !std::mem::replace(&mut marked[attr.0 as usize], true) {
                     attr.children(|child| pending.push(child));
@@ -212,7 +221,7 @@ pub unsafe fn collect(more_roots: impl FnOnce(&mut dyn FnMut(Attr))) {
         }
     };
     more_roots(&mut mark);
-    (0..interner.entries.end()).filter(|&id| interner.is_live(id) && interner.is_root(id)).map(Attr).for_each(mark);
+    (0..ENTRIES.end()).filter(|&id| is_root(id)).map(Attr).for_each(mark);
 
     for shard in &interner.shards {
         let Shard { slots, free_ids, new_bytes } = &mut *shard.0.lock();
@@ -220,7 +229,7 @@ pub unsafe fn collect(more_roots: impl FnOnce(&mut dyn FnMut(Attr))) {
         slots.retain(|slot| {
             let keep = marked.get(slot.id as usize) == Some(&true);
             if !keep {
-                let entry = interner.entries[slot.id].swap(std::ptr::null_mut(), Ordering::AcqRel);
+                let entry = ENTRIES[slot.id].swap(std::ptr::null_mut(), Ordering::AcqRel);
                 // SAFETY: `store` boxed it, one slot names it, and the caller vouches that nothing borrows it.
                 drop(unsafe { Box::from_raw(entry) });
                 free_ids.push(slot.id);

@@ -18,24 +18,26 @@ unsafe impl Zeroed for AtomicU64 {}
 // SAFETY: zero is the null pointer.
 unsafe impl<T> Zeroed for AtomicPtr<T> {}
 
+/// Entry 0 is reserved, so that id 0 can mean "none".
 pub struct Table<T: Zeroed> {
-    chunks: Box<[AtomicPtr<T>; CHUNKS]>,
+    chunks: [AtomicPtr<T>; CHUNKS],
     len: AtomicU32,
-}
-
-impl<T: Zeroed> Default for Table<T> {
-    /// A table whose entry 0 is reserved, so that id 0 can mean "none".
-    fn default() -> Self {
-        // SAFETY: zeros are null pointers.
-        let chunks = unsafe { Box::<[AtomicPtr<T>; CHUNKS]>::new_zeroed().assume_init() };
-        let table = Table { chunks, len: AtomicU32::new(0) };
-        table.grow(1);
-        table
-    }
 }
 
 impl<T: Zeroed> Table<T> {
     const LAYOUT: Layout = Layout::new::<[T; CHUNK]>();
+
+    /// For a static. It has no entries, not even the reserved one.
+    pub(crate) const fn empty() -> Self {
+        Table { chunks: [const { AtomicPtr::new(std::ptr::null_mut()) }; CHUNKS], len: AtomicU32::new(0) }
+    }
+
+    pub fn boxed() -> Box<Self> {
+        // SAFETY: zeros are an empty table.
+        let table = unsafe { Box::<Self>::new_zeroed().assume_init() };
+        table.grow(1);
+        table
+    }
 
     /// Adds `count` entries and returns the id of the first.
     pub fn grow(&self, count: u32) -> u32 {
@@ -62,6 +64,14 @@ impl<T: Zeroed> Table<T> {
         }
     }
 
+    /// None for an id far past the end.
+    #[inline(always)]
+    pub fn get(&self, id: u32) -> Option<&T> {
+        let chunk = self.chunks[(id >> CHUNK_BITS) as usize % CHUNKS].load(Ordering::Acquire);
+        // SAFETY: a chunk holds CHUNK valid entries and lives as long as the table.
+        (!chunk.is_null()).then(|| unsafe { &*chunk.add(id as usize % CHUNK) })
+    }
+
     /// One past the highest id handed out.
     pub fn end(&self) -> u32 {
         self.len.load(Ordering::Relaxed)
@@ -73,10 +83,7 @@ impl<T: Zeroed> Index<u32> for Table<T> {
 
     #[inline(always)]
     fn index(&self, id: u32) -> &T {
-        let chunk = self.chunks[(id >> CHUNK_BITS) as usize % CHUNKS].load(Ordering::Acquire);
-        assert!(!chunk.is_null(), "an id from another table");
-        // SAFETY: a chunk holds CHUNK valid entries and lives as long as the table.
-        unsafe { &*chunk.add(id as usize % CHUNK) }
+        self.get(id).expect("an id of this table")
     }
 }
 

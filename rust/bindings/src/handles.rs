@@ -71,10 +71,6 @@ impl Handle {
     pub fn parts(&self) -> PyResult<(&Arc<Ir>, Item)> {
         self.0.get().map(|(ir, item)| (ir, *item)).ok_or_else(unbound)
     }
-
-    pub fn op(&self) -> PyResult<(&Arc<Ir>, Val)> {
-        self.parts().map(|(ir, item)| (ir, item.into()))
-    }
 }
 
 #[pymethods]

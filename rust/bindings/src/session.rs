@@ -105,7 +105,7 @@ impl<'py, 'a> Session<'py, 'a> {
 
 fn with_machine<'a, T>(ir: &'a Arc<Ir>, work: impl FnOnce(&mut Machine<'a>) -> Res<T>) -> Res<T> {
     let mut machine = Machine::new(ir);
-    let result = work(&mut machine);
+    let result = ir.check_room(0).and_then(|()| work(&mut machine));
     machine.park();
     result
 }

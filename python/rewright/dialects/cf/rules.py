@@ -119,8 +119,7 @@ def _sink_into_successor(op: Br, earlier: Transfer) -> Block:
     block, dest = op.block, op.dest
     for argument, value in zip(dest.arguments, op.dest_operands):
         argument.replace_uses(value)
-    for position in reversed(range(len(dest.arguments))):
-        dest.erase_argument(position)
+    dest.erase_arguments(dest.arguments)
     op.erase()
     arguments = [dest.add_argument(argument.type) for argument in block.arguments]
     earlier.set_targets([(dest if target == block else target, values) for target, values in earlier.targets()])
@@ -200,7 +199,5 @@ def drop_unused_arguments(op: Br | CondBr) -> Replacement:
                 if successor == block:
                     targets[position] = (block, [value for value, needed in zip(values, used) if needed])
             branch.set_targets(targets)
-        for position in reversed(range(len(used))):
-            if not used[position]:
-                block.erase_argument(position)
+        block.erase_arguments([argument for argument, needed in zip(block.arguments, used) if not needed])
     return None

@@ -56,8 +56,9 @@ impl<'a> Parser<'a> {
         self.pos = self.token_from(self.pos + bytes);
     }
 
+    /// Where the first token at or after `offset` starts.
     #[inline]
-    pub(super) fn token_from(&self, mut offset: usize) -> usize {
+    pub fn token_from(&self, mut offset: usize) -> usize {
         loop {
             match self.byte_at(offset) {
                 b' ' | b'\n' | b'\t' | b'\r' => offset += 1,
@@ -123,7 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn word_at(&self, start: usize) -> &'a str {
+    pub fn word_at(&self, start: usize) -> &'a str {
         if is(WORD_START, self.byte_at(start)) { self.run(start, |byte| is(WORD, byte)) } else { "" }
     }
 
@@ -144,7 +145,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The name after the sigil at `sigil`, or "".
-    #[inline]
+    #[inline(always)]
     pub fn suffix_at(&self, sigil: usize) -> &'a str {
         if self.byte_at(sigil + 1).is_ascii_digit() {
             self.run(sigil + 1, |byte| byte.is_ascii_digit())
@@ -154,7 +155,7 @@ impl<'a> Parser<'a> {
     }
 
     /// At `%`, `^`, `#` or `!`: consumes the sigil and the name, and returns the name.
-    #[inline]
+    #[inline(always)]
     pub fn suffix_id(&mut self) -> Parsed<&'a str> {
         let name = self.suffix_at(self.pos);
         if name.is_empty() {

@@ -1,99 +1,17 @@
-//! Every change to the IR. An editor belongs to one thread, and tells the driver what it touched.
+//! Changes to ops and their operands. An editor belongs to one thread, and tells the driver what it touched.
 
+use super::pool::Pool;
 use super::*;
-use smallvec::SmallVec;
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
-
-/// Where an op came from: a place in the source, and a location if one was written or set.
-#[derive(Clone, Copy)]
-pub struct Origin {
-    pub offset: u32,
-    pub location: Attr,
-}
-
-impl Default for Origin {
-    fn default() -> Origin {
-        Origin { offset: u32::MAX, location: Attr::NONE }
-    }
-}
-
-/// An op that is about to be made.
-pub struct Draft {
-    pub def: &'static OpDef,
-    pub operands: SmallVec<[ValueId; 6]>,
-    pub results: SmallVec<[Attr; 4]>,
-    pub slots: SmallVec<[Attr; 6]>,
-    pub attrs: Attr,
-    /// For each region, the one whose blocks it takes, if any.
-    pub regions: SmallVec<[RegionId; 4]>,
-    pub successors: SmallVec<[BlockId; 4]>,
-}
-
-impl Draft {
-    #[inline]
-    pub fn new(def: &'static OpDef) -> Draft {
-        Draft {
-            def,
-            operands: SmallVec::new(),
-            results: SmallVec::new(),
-            slots: def.slots.iter().map(|slot| slot.default).collect(),
-            attrs: Attr::NONE,
-            regions: SmallVec::new(),
-            successors: SmallVec::new(),
-        }
-    }
-
-    /// The kind and attributes of an op, with empty regions, and no operands or results.
-    pub fn like(ir: &Ir, op: OpId) -> Draft {
-        let mut draft = Draft::new(ir.def(op));
-        draft.slots = ir.slots(op).collect();
-        draft.attrs = ir.op(op).attrs.get();
-        draft.regions = ir.regions(op).map(|_| RegionId::NONE).collect();
-        draft
-    }
-}
-
-/// Hands out runs of ids from a private range, so that threads seldom meet.
-#[derive(Default)]
-struct Pool {
-    fresh: Range<u32>,
-    /// Runs that were given back, by length.
-    free: [Vec<u32>; 4],
-}
-
-impl Pool {
-    #[inline]
-    fn take<T: rewright_attrs::table::Zeroed>(&mut self, table: &Table<T>, count: usize) -> u32 {
-        if let Some(first) = self.free.get_mut(count).and_then(Vec::pop) {
-            return first;
-        }
-        let count = count as u32;
-        if self.fresh.end - self.fresh.start < count {
-            let size = count.max(512);
-            let first = table.grow(size);
-            self.fresh = first..first + size;
-        }
-        self.fresh.start += count;
-        self.fresh.start - count
-    }
-
-    #[inline]
-    fn give_back(&mut self, first: u32, count: u32) {
-        if (1..self.free.len() as u32).contains(&count) {
-            self.free[count as usize].push(first);
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Editor {
     ops: Pool,
-    values: Pool,
+    pub(super) values: Pool,
     uses: Pool,
-    blocks: Pool,
-    regions: Pool,
-    words: Pool,
+    pub(super) blocks: Pool,
+    pub(super) regions: Pool,
+    pub(super) words: Pool,
     /// Where new ops go: before the op, or at the block's end.
     pub points: Vec<(BlockId, OpId)>,
     pub origin: Origin,
@@ -125,7 +43,7 @@ impl Editor {
     }
 
     #[inline]
-    fn reshaped(&mut self, ir: &Ir, block: BlockId) {
+    pub(super) fn reshaped(&mut self, ir: &Ir, block: BlockId) {
         if !self.trees.is_empty() {
             self.trees.remove(&ir.block(block).region.get());
         }
@@ -152,7 +70,12 @@ impl Editor {
         }
     }
 
-    #[inline]
+    fn signature_changed(&mut self, ir: &Ir, op: OpId) {
+        ir.op(op).signature.set(0);
+        self.modified(ir, op);
+    }
+
+    #[inline(always)]
     fn link_use(ir: &Ir, use_: UseId, value: ValueId) {
         let (record, head) = (ir.use_(use_), &ir.value(value).first_use);
         let next = head.get();
@@ -190,7 +113,7 @@ impl Editor {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_uses(&mut self, ir: &Ir, op: OpId, values: impl ExactSizeIterator<Item = ValueId>) -> u32 {
         let first = self.uses.take(&ir.uses, values.len());
         for (use_, value) in (first..).map(UseId).zip(values) {
@@ -200,8 +123,8 @@ impl Editor {
         first
     }
 
-    #[inline]
-    fn new_value(ir: &Ir, value: ValueId, ty: Attr, owner: u32, index: u32) -> ValueId {
+    #[inline(always)]
+    pub(super) fn new_value(ir: &Ir, value: ValueId, ty: Attr, owner: u32, index: u32) -> ValueId {
         let record = ir.value(value);
         record.ty.set(ty);
         record.first_use.set(UseId::NONE);
@@ -215,15 +138,28 @@ impl Editor {
         Self::new_value(ir, ValueId(self.values.take(&ir.values, 1)), ty, 0, ARGUMENT)
     }
 
-    /// Gives an op, whose results are not used yet, results of these types.
-    #[inline]
-    pub fn set_results(&mut self, ir: &Ir, op: OpId, types: &[Attr]) {
+    #[inline(always)]
+    fn new_results(&mut self, ir: &Ir, op: OpId, record: &OpRecord, types: &[Attr]) {
         let first = self.values.take(&ir.values, types.len());
         for (index, &ty) in (0..).zip(types) {
             Self::new_value(ir, ValueId(first + index), ty, op.0, index);
         }
-        ir.op(op).results.set(first);
-        ir.op(op).result_count.set(types.len() as u32);
+        record.results.set(first);
+        record.result_count.set(types.len() as u32);
+        record.signature.set(0);
+    }
+
+    /// Gives an op, whose results are not used yet, results of these types.
+    pub fn set_results(&mut self, ir: &Ir, op: OpId, types: &[Attr]) {
+        self.new_results(ir, op, ir.op(op), types);
+    }
+
+    pub fn set_type(&mut self, ir: &Ir, value: ValueId, ty: Attr) {
+        if ir.ty(value) != ty {
+            ir.value(value).ty.set(ty);
+            ir.users(value).chain(ir.definer(value).some()).for_each(|op| ir.op(op).signature.set(0));
+            self.modified(ir, ir.definer(value).some().unwrap_or(ir.owner(ir.block_of(value))));
+        }
     }
 
     /// Makes an op that is in no block yet.
@@ -237,7 +173,7 @@ impl Editor {
         record.location.set(self.origin.location);
         record.operands.set(self.new_uses(ir, op, draft.operands.iter().copied()));
         record.operand_count.set(draft.operands.len() as u32);
-        self.set_results(ir, op, &draft.results);
+        self.new_results(ir, op, record, &draft.results);
         let header = if nested { 4 } else { 0 };
         let extra = self.words.take(&ir.words, header + draft.slots.len()) + header as u32;
         record.extra.set(extra);
@@ -274,11 +210,9 @@ impl Editor {
         record.block.set(block);
         record.previous.set(previous);
         record.next.set(before);
+        record.order.set(0);
         if before.is_none() {
             self.reshaped(ir, block);
-        }
-        if list.flags.get() & ORDERED != 0 {
-            ir.number_inserted(op);
         }
         if record.def().traits.any(Traits::SYMBOL) {
             ir.symbol_added(op);
@@ -308,10 +242,19 @@ impl Editor {
         }
     }
 
+    #[inline]
+    fn relink_use(&mut self, ir: &Ir, use_: UseId, value: ValueId) {
+        let record = ir.use_(use_);
+        if ir.ty(record.value.get()) != ir.ty(value) {
+            ir.op(record.owner.get()).signature.set(0);
+        }
+        self.unlink_use(ir, use_);
+        Self::link_use(ir, use_, value);
+    }
+
     pub fn set_use(&mut self, ir: &Ir, use_: UseId, value: ValueId) {
         if ir.use_(use_).value.get() != value {
-            self.unlink_use(ir, use_);
-            Self::link_use(ir, use_, value);
+            self.relink_use(ir, use_, value);
             self.modified(ir, ir.use_(use_).owner.get());
         }
     }
@@ -324,10 +267,7 @@ impl Editor {
         }
         let listening = std::mem::take(&mut self.listening);
         let values = [ir.operand(op, 1), ir.operand(op, 0)];
-        for (use_, value) in ir.operand_uses(op).zip(values) {
-            self.unlink_use(ir, use_);
-            Self::link_use(ir, use_, value);
-        }
+        ir.operand_uses(op).zip(values).for_each(|(use_, value)| self.relink_use(ir, use_, value));
         self.listening = listening;
     }
 
@@ -338,7 +278,7 @@ impl Editor {
         ir.operand_uses(op).for_each(|use_| self.unlink_use(ir, use_));
         ir.op(op).operands.set(self.new_uses(ir, op, values.iter().copied()));
         ir.op(op).operand_count.set(values.len() as u32);
-        self.modified(ir, op);
+        self.signature_changed(ir, op);
     }
 
     pub fn set_successors(&mut self, ir: &Ir, op: OpId, blocks: &[BlockId]) {
@@ -347,16 +287,24 @@ impl Editor {
         ir.words[ir.op(op).extra.get() - 2].set(first);
         ir.words[ir.op(op).extra.get() - 1].set(blocks.len() as u32);
         self.reshaped(ir, ir.op(op).block.get());
-        self.modified(ir, op);
+        self.signature_changed(ir, op);
     }
 
     pub fn set_slot(&mut self, ir: &Ir, op: OpId, index: u32, value: Attr) {
         if ir.slot(op, index) != value {
             ir.words[ir.op(op).extra.get() + index].set(value.0);
-            self.modified(ir, op);
+            self.signature_changed(ir, op);
             if ir.is(op, Traits::SYMBOL) {
                 ir.symbol_added(op);
             }
+        }
+    }
+
+    /// Sets the dictionary of undeclared attributes.
+    pub fn set_attributes(&mut self, ir: &Ir, op: OpId, attrs: Attr) {
+        if ir.op(op).attrs.get() != attrs {
+            ir.op(op).attrs.set(attrs);
+            self.signature_changed(ir, op);
         }
     }
 
@@ -416,101 +364,5 @@ impl Editor {
             self.uses.give_back(record.operands.get(), record.operand_count.get());
             self.words.give_back(record.extra.get(), record.def().slots.len() as u32);
         }
-    }
-
-    /// A region of no op, whose blocks an op will take.
-    pub fn new_region(&mut self, ir: &Ir) -> RegionId {
-        RegionId(self.regions.take(&ir.regions, 1))
-    }
-
-    /// A block that is in no region yet.
-    pub fn new_block(&mut self, ir: &Ir) -> BlockId {
-        let block = BlockId(self.blocks.take(&ir.blocks, 1));
-        let label = ValueId(self.values.take(&ir.values, 1));
-        ir.block(block).label.set(Self::new_value(ir, label, Attr::NONE, block.0, ARGUMENT));
-        block
-    }
-
-    /// Puts a block behind `after`, or at the region's end.
-    pub fn insert_block(&mut self, ir: &Ir, block: BlockId, region: RegionId, after: BlockId) {
-        let (record, list) = (ir.block(block), ir.region(region));
-        let previous = after.some().unwrap_or(list.last.get());
-        let link = if previous.is_some() { &ir.block(previous).next } else { &list.first };
-        let next = link.get();
-        link.set(block);
-        if next.is_some() { &ir.block(next).previous } else { &list.last }.set(block);
-        record.region.set(region);
-        record.previous.set(previous);
-        record.next.set(next);
-        self.reshaped(ir, block);
-        self.modified(ir, list.op.get());
-    }
-
-    pub fn add_block(&mut self, ir: &Ir, region: RegionId) -> BlockId {
-        let block = self.new_block(ir);
-        self.insert_block(ir, block, region, BlockId::NONE);
-        block
-    }
-
-    fn unlink_block(&mut self, ir: &Ir, block: BlockId) {
-        let record = ir.block(block);
-        let (list, previous, next) = (ir.region(record.region.get()), record.previous.get(), record.next.get());
-        if previous.is_some() { &ir.block(previous).next } else { &list.first }.set(next);
-        if next.is_some() { &ir.block(next).previous } else { &list.last }.set(previous);
-        self.reshaped(ir, block);
-        self.modified(ir, list.op.get());
-    }
-
-    pub fn take_blocks(&mut self, ir: &Ir, region: RegionId, source: RegionId, mut after: BlockId) {
-        while let Some(block) = ir.region(source).first.get().some() {
-            self.unlink_block(ir, block);
-            self.insert_block(ir, block, region, after);
-            after = block;
-        }
-    }
-
-    /// Erases a block and its ops. Nothing that stays may use it, or what it defines.
-    pub fn erase_block(&mut self, ir: &Ir, block: BlockId) {
-        while let Some(op) = ir.block(block).last.get().some() {
-            self.erase(ir, op);
-        }
-        self.unlink_block(ir, block);
-        ir.block(block).flags.set(ERASED);
-    }
-
-    pub fn add_argument(&mut self, ir: &Ir, block: BlockId, ty: Attr) -> ValueId {
-        let record = ir.block(block);
-        let (old, count) = (record.arguments.get(), record.argument_count.get());
-        if count == record.capacity.get() {
-            let capacity = (2 * count).max(2);
-            let new = self.words.take(&ir.words, 2 * capacity as usize);
-            for index in 0..count {
-                ir.words[new + index].set(ir.words[old + index].get());
-                ir.words[new + capacity + index].set(ir.words[old + count + index].get());
-            }
-            record.arguments.set(new);
-            record.capacity.set(capacity);
-        }
-        let argument = Self::new_value(ir, ValueId(self.values.take(&ir.values, 1)), ty, block.0, ARGUMENT | count);
-        ir.words[record.arguments.get() + count].set(argument.0);
-        record.argument_count.set(count + 1);
-        ir.argument_location(argument).set(0);
-        self.modified(ir, ir.owner(block));
-        argument
-    }
-
-    pub fn erase_argument(&mut self, ir: &Ir, argument: ValueId) {
-        let block = ir.block_of(argument);
-        let record = ir.block(block);
-        let (first, capacity, count) = (record.arguments.get(), record.capacity.get(), record.argument_count.get());
-        for index in ir.value(argument).position()..count - 1 {
-            let later = ValueId(ir.words[first + index + 1].get());
-            ir.words[first + index].set(later.0);
-            ir.words[first + capacity + index].set(ir.words[first + capacity + index + 1].get());
-            ir.value(later).index.set(ARGUMENT | index);
-        }
-        record.argument_count.set(count - 1);
-        ir.value(argument).owner.set(0);
-        self.modified(ir, ir.owner(block));
     }
 }

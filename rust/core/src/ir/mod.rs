@@ -5,20 +5,24 @@
 
 mod copy;
 mod dominance;
+mod draft;
 mod edit;
+mod edit_blocks;
 mod effects;
 mod order;
+mod pool;
 mod records;
 mod symbols;
 
 pub use copy::Mapping;
 pub use dominance::Dominance;
-pub use edit::{Draft, Editor, Origin};
+pub use draft::{Draft, Origin};
+pub use edit::Editor;
 pub use effects::Effects;
 pub use records::*;
 
-use crate::fault::Fault;
-use crate::schema::{OpDef, Traits};
+use crate::fault::{Fault, Res, invalid};
+use crate::schema::{OpDef, Signatures, Traits};
 use parking_lot::Mutex;
 use rewright_attrs::table::Table;
 use rewright_attrs::{Attr, Data, Source};
@@ -28,15 +32,18 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 /// How deep regions may nest, beside the module and a function.
 pub const MAX_NESTING: usize = 4096 + 2;
+/// The most ops, values or operands of a module. A table holds over twice that, which leaves room for one more step.
+const MAX_ENTRIES: u32 = 100_000_000;
 
 pub struct Ir {
-    ops: Table<OpRecord>,
-    values: Table<ValueRecord>,
-    uses: Table<UseRecord>,
-    blocks: Table<BlockRecord>,
-    regions: Table<RegionRecord>,
-    words: Table<Cell<u32>>,
+    ops: Box<Table<OpRecord>>,
+    values: Box<Table<ValueRecord>>,
+    uses: Box<Table<UseRecord>>,
+    blocks: Box<Table<BlockRecord>>,
+    regions: Box<Table<RegionRecord>>,
+    words: Box<Table<Cell<u32>>>,
     symbols: symbols::Symbols,
+    pub signatures: Mutex<Signatures>,
     /// How many isolated ops were ever made, so that a search for them can stop.
     pub isolated_count: AtomicUsize,
     pub source: Arc<Source>,
@@ -60,13 +67,14 @@ pub fn run<T: Id>(first: u32, count: u32) -> impl ExactSizeIterator<Item = T> + 
 impl Ir {
     pub fn new(source: Arc<Source>) -> Arc<Ir> {
         Arc::new(Ir {
-            ops: Table::default(),
-            values: Table::default(),
-            uses: Table::default(),
-            blocks: Table::default(),
-            regions: Table::default(),
-            words: Table::default(),
+            ops: Table::boxed(),
+            values: Table::boxed(),
+            uses: Table::boxed(),
+            blocks: Table::boxed(),
+            regions: Table::boxed(),
+            words: Table::boxed(),
             symbols: Default::default(),
+            signatures: Mutex::default(),
             isolated_count: AtomicUsize::new(0),
             source,
             other_resources: Mutex::default(),
@@ -106,6 +114,15 @@ impl Ir {
     /// An upper bound on the number of ops.
     pub fn op_count(&self) -> u32 {
         self.ops.end()
+    }
+
+    /// Refuses to go on if the module, with `more` entries, is past its limit.
+    pub fn check_room(&self, more: usize) -> Res<()> {
+        let most = self.ops.end().max(self.values.end()).max(self.uses.end()).max(self.words.end());
+        if most.max(self.blocks.end()).max(self.regions.end()) as usize + more > MAX_ENTRIES as usize {
+            return invalid(format!("the module is past the limit of {MAX_ENTRIES} ops, values or operands"));
+        }
+        Ok(())
     }
 
     /// One past the highest value id, for side tables.
@@ -355,7 +372,7 @@ impl Ir {
     }
 
     pub fn origin(&self, op: OpId) -> Origin {
-        Origin { offset: self.op(op).offset.get(), location: self.op(op).location.get() }
+        self.op(op).origin()
     }
 
     /// An argument's location is the word that lies one capacity after it.
@@ -374,5 +391,19 @@ impl Ir {
         }
         self.parked.lock().iter().for_each(|editor| editor.facts.attributes(keep));
         self.symbols.forget();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_module_past_its_limit_is_refused() {
+        let ir = Ir::new(Source::new("", "", 1));
+        assert!(ir.check_room(1000).is_ok());
+        ir.words.grow(MAX_ENTRIES - 100);
+        assert!(ir.check_room(10).is_ok());
+        assert!(ir.check_room(1000).is_err());
     }
 }

@@ -1,5 +1,6 @@
 //! Ids, and the records that they name. Id 0 is "none", and names a record of zeros.
 
+use super::Origin;
 use crate::schema::OpDef;
 use rewright_attrs::Attr;
 use rewright_attrs::table::Zeroed;
@@ -107,7 +108,7 @@ records! {
         block: BlockId,
         previous: OpId,
         next: OpId,
-        /// Grows along a block that is `ORDERED`. In an erased op, the function that erased it.
+        /// Grows along a block, or is 0 until it is needed. In an erased op, the function that erased it.
         order: u32,
         results: u32,
         result_count: u32,
@@ -119,6 +120,8 @@ records! {
         attrs: Attr,
         offset: u32,
         location: Attr,
+        /// The number of its signature, or 0 until it is needed.
+        signature: u32,
     }
     ValueRecord {
         ty: Attr,
@@ -166,8 +169,6 @@ pub const PINNED: u32 = 1 << 23;
 pub const FRESH: u32 = 1 << 24;
 /// A constant op that the driver shares.
 pub const SHARED: u32 = 1 << 25;
-/// A block whose ops have valid order numbers.
-pub const ORDERED: u32 = 1;
 pub const ARGUMENT: u32 = 1 << 31;
 
 impl OpRecord {
@@ -179,6 +180,11 @@ impl OpRecord {
     #[inline(always)]
     pub fn def(&self) -> &'static OpDef {
         OpDef::of_class(self.class())
+    }
+
+    #[inline(always)]
+    pub fn origin(&self) -> Origin {
+        Origin { offset: self.offset.get(), location: self.location.get() }
     }
 
     #[inline(always)]

@@ -8,7 +8,6 @@ use crate::vm::{Class, Function, Machine, Val, host};
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -225,13 +224,14 @@ impl Driver<'_> {
             }
         }
         let context = context_of(ir, op);
-        let rules = match shortlists.entry(context) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(shortlist(&self.load(def.class)?, context, commutes, self.plan.observer.is_some()))
+        let rules = match shortlists.get(&context) {
+            Some(known) => known,
+            None => {
+                let new = shortlist(&self.load(def.class)?, context, commutes, self.plan.observer.is_some());
+                shortlists.entry(context).or_insert(new)
             }
         };
-        for (rule, swapped) in &*rules {
+        for (rule, swapped) in rules {
             if *swapped {
                 machine.editor.swap_operands(ir, op);
             }
@@ -254,7 +254,7 @@ impl Driver<'_> {
         Ok(self.shared.lock().entry(class.id).or_insert(candidates).clone())
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell(&self, machine: &mut Machine, rule: Option<&Rule>, op: OpId, event: Event) -> Res<()> {
         self.plan.observer.map_or(Ok(()), |observer| observer(machine, rule.map(|rule| rule.index), op, event))
     }
@@ -272,21 +272,19 @@ impl Driver<'_> {
         let (started, editor) = (self.plan.timed.then(Instant::now), &mut machine.editor);
         let (changes, created, touched, points) =
             (editor.changes, editor.created.len(), editor.touched.len(), editor.points.len());
-        let (parent, branches) = (ir.op(op).block.get(), ir.op(op).has(NESTED));
-        (editor.origin, editor.rule) = (ir.origin(op), function.id);
+        let record = ir.op(op);
+        let (parent, branches) = (record.block.get(), record.has(NESTED));
+        (editor.origin, editor.rule) = (record.origin(), function.id);
         editor.points.push((parent, op));
         let outcome = apply(machine, op, rule, function);
         machine.editor.points.truncate(points);
-        match outcome {
-            Err(fault) if !fault.is_no_match() => {
-                if machine.editor.changes == changes {
-                    undo(machine, created, touched);
-                }
-                return Err(blame(fault, ir, op, function));
-            }
-            _ => {}
-        }
         let changed = machine.editor.changes != changes;
+        if !changed && (machine.editor.created.len() > created || machine.editor.touched.len() > touched) {
+            undo(machine, created, touched);
+        }
+        if let Err(fault @ Fault(Some(_))) = outcome {
+            return Err(blame(fault, ir, op, function));
+        }
         let index = rule.map_or(0, |rule| rule.index as usize + 1);
         if self.tallies.len() <= index {
             self.tallies.resize(index + 1, Tally::default());
@@ -294,9 +292,10 @@ impl Driver<'_> {
         let tally = &mut self.tallies[index];
         tally.tries += 1;
         tally.firings += u64::from(changed);
-        tally.time += started.map_or(Duration::ZERO, |started| started.elapsed());
+        if let Some(started) = started {
+            tally.time += started.elapsed();
+        }
         if !changed {
-            undo(machine, created, touched);
             let guard = machine.failed_guard.take();
             return self.tell(machine, rule, op, Event::Failed(guard)).map(|()| false);
         }
@@ -353,10 +352,15 @@ fn apply(machine: &mut Machine, op: OpId, rule: Option<&Rule>, function: &'stati
             if rule.staged { machine.invoke(function, frame, &[])? } else { host().call(machine, function, &frame)? }
         }
     };
-    if replacement.is_none() || replacement == Val::Op(op) {
+    if replacement.is_none() { Ok(()) } else { substitute(machine, op, &replacement) }
+}
+
+#[inline(never)]
+fn substitute(machine: &mut Machine, op: OpId, replacement: &Val) -> Res<()> {
+    if matches!(*replacement, Val::Op(same) if same == op) {
         return Ok(());
     }
-    let (ir, values): (&Ir, _) = (machine.ir, machine.replacements(&replacement)?);
+    let (ir, values): (&Ir, _) = (machine.ir, machine.replacements(replacement)?);
     machine.live_op(&op.into())?;
     // In a graph region an op can be its own operand.
     if values.iter().any(|&value| ir.definer(value) == op) {
@@ -376,7 +380,7 @@ fn apply(machine: &mut Machine, op: OpId, rule: Option<&Rule>, function: &'stati
 }
 
 /// Removes the ops that a rule built before it gave up.
-#[inline]
+#[inline(never)]
 fn undo(machine: &mut Machine, created: usize, touched: usize) {
     let (ir, editor): (&Ir, _) = (machine.ir, &mut machine.editor);
     for index in (created..editor.created.len()).rev() {

@@ -40,6 +40,10 @@ impl<'a> Machine<'a> {
         let mut states = Vec::new();
         for level in levels.iter().rev().filter(|level| !level.is_empty()) {
             let together = !is_alone && self.worth_threads() && level.iter().all(|&op| ir.is(op, Traits::ISOLATED));
+            if together {
+                let blocks: foldhash::HashSet<_> = level.iter().map(|&op| ir.op(op).block.get()).collect();
+                blocks.into_iter().for_each(|block| ir.number_block(block));
+            }
             let each = |machine: &mut Machine<'a>, state: &mut S, index: usize| {
                 if ir.is_erased(level[index]) {
                     return Ok(());

@@ -115,6 +115,10 @@ impl Machine<'_> {
     #[inline]
     pub fn place(&mut self, draft: &Draft, typed: bool, (block, before): (BlockId, OpId)) -> Res<OpId> {
         let ir = self.ir;
+        if draft.operands.spilled() || draft.results.spilled() || draft.regions.spilled() || draft.successors.spilled()
+        {
+            ir.check_room(draft.operands.len() + draft.results.len() + draft.regions.len() + draft.successors.len())?;
+        }
         let op = self.editor.create(ir, draft);
         self.editor.insert(ir, op, block, before);
         if let Some(hook) = draft.def.hooks.result_types.filter(|_| !typed) {

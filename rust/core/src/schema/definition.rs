@@ -146,6 +146,7 @@ pub struct Hooks {
     pub result_name: Option<&'static Function>,
     pub argument_name: Option<&'static Function>,
     pub block_name: Option<&'static Function>,
+    pub has_custom_form: Option<&'static Function>,
     /// Only that of an elementwise op.
     pub meaning: Option<&'static Function>,
     pub verify: Vec<&'static Function>,
@@ -297,8 +298,17 @@ impl OpDef {
         def.variables = variables.each(|check| check.optional(Val::function))?;
         def.formats = formats.each(Format::load)?;
         let [single, verify] = hooks.parts()?;
-        let [parse, print, explain_syntax_error, result_types, result_name, argument_name, block_name, meaning] =
-            single.parts()?.map(|hook| hook.function().ok());
+        let [
+            parse,
+            print,
+            explain_syntax_error,
+            result_types,
+            result_name,
+            argument_name,
+            block_name,
+            has_custom_form,
+            meaning,
+        ] = single.parts()?.map(|hook| hook.function().ok());
         let verify = verify.each(Val::function)?;
         def.hooks = Hooks {
             parse,
@@ -308,6 +318,7 @@ impl OpDef {
             result_name,
             argument_name,
             block_name,
+            has_custom_form,
             meaning,
             verify,
         };

@@ -4,11 +4,11 @@ mod build;
 mod codec;
 mod definition;
 mod fields;
-mod memo;
+mod signature;
 mod verify;
 mod verify_signature;
 
 pub use build::Sizes;
 pub use codec::{Codec, attribute_from};
 pub use definition::*;
-pub use memo::SignatureMemo;
+pub use signature::{Memo, Signatures};

@@ -1,6 +1,6 @@
 //! The verifier: structure and dominance for every op, and the definition's checks for every signature.
 
-use super::{Role, SignatureMemo, Traits};
+use super::{Memo, Role, Traits};
 use crate::fault::{Fault, Res, invalid};
 use crate::ir::{BlockId, Dominance, ERASED, Ir, MAX_NESTING, NESTED, OpId, RegionId};
 use crate::vm::{Machine, Val};
@@ -9,9 +9,9 @@ use foldhash::HashMap;
 #[derive(Default)]
 struct Verifier {
     /// A bit for each hook that looks at more than the signature, and so must run for every op.
-    verified: SignatureMemo<u64>,
+    verified: Memo<u64>,
     /// The same, for those that look at more than the interface of the regions too.
-    interfaces: SignatureMemo<u64, true>,
+    interfaces: Memo<u64>,
     trees: HashMap<RegionId, Dominance>,
     /// For each visible region around the op that is being verified, its op that holds that one.
     holders: HashMap<RegionId, OpId>,
@@ -31,24 +31,41 @@ impl Verifier {
         self.trees.entry(region).or_insert_with(|| Dominance::new(ir, region))
     }
 
-    #[inline]
+    #[inline(always)]
     fn op(&mut self, machine: &mut Machine, op: OpId, depth: usize) -> Res<()> {
         self.unlocated(machine, op, depth).map_err(|fault| fault.about(machine.ir, op))
     }
 
-    #[inline]
+    #[inline(always)]
     fn unlocated(&mut self, machine: &mut Machine, op: OpId, depth: usize) -> Res<()> {
         let ir: &Ir = machine.ir;
-        let (record, def) = (ir.op(op), ir.def(op));
+        let record = ir.op(op);
+        let (def, block) = (record.def(), record.block.get());
         machine.tick()?;
-        self.operands(ir, op)?;
+        for (index, value) in ir.operands(op).enumerate() {
+            let is_earlier_here = match ir.definer(value) {
+                OpId::NONE => ir.block_of(value) == block,
+                definer => ir.op(definer).block.get() == block && ir.is_before(definer, op),
+            };
+            if !is_earlier_here {
+                self.distant_operand(ir, op, index)?;
+            }
+        }
         if !def.parents.is_empty() && !def.parents.contains(&ir.def(ir.parent(op)).name) {
             return invalid(format!("expects parent op '{}'", def.parents.join("' or '")));
         }
         if def.traits.any(Traits::TERMINATOR) && record.next.get().is_some() {
             return invalid("must be the last operation in the parent block");
         }
-        let known = self.verified.get(ir, op).copied();
+        let known = self.verified.get(machine.signature(op)).copied();
+        if known == Some(0) && !record.has(NESTED) { Ok(()) } else { self.the_rest(machine, op, depth, known) }
+    }
+
+    /// What a signature that is `known` to be right does not settle.
+    #[inline(never)]
+    fn the_rest(&mut self, machine: &mut Machine, op: OpId, depth: usize, known: Option<u64>) -> Res<()> {
+        let ir: &Ir = machine.ir;
+        let (record, def) = (ir.op(op), ir.def(op));
         if known.is_none() {
             machine.verify_signature(op).map_err(|fault| machine.explained(fault, def, record.offset.get()))?;
         }
@@ -69,41 +86,34 @@ impl Verifier {
 
     /// Runs the hooks that are `pending` for the op's signature, or all if that is new.
     fn hooks(&mut self, machine: &mut Machine, op: OpId, pending: Option<u64>) -> Res<()> {
-        let (ir, nested): (&Ir, _) = (machine.ir, machine.ir.op(op).has(NESTED));
-        let by_interface = if nested { self.interfaces.get(ir, op).copied() } else { None };
+        let ir: &Ir = machine.ir;
+        let interface = if ir.op(op).has(NESTED) { machine.interface(op) } else { 0 };
+        let by_interface = self.interfaces.get(interface).copied();
         let (mut past_signature, mut past_interface) = (0, 0);
         for (index, hook) in ir.def(op).hooks.verify.iter().enumerate() {
             let bit = 1 << index.min(63);
             if pending.is_none() || by_interface.or(pending).is_some_and(|hooks| hooks & bit != 0) {
-                (machine.saw_context, machine.saw_interface) = (false, false);
+                machine.watch();
                 machine.call(hook, &[Val::Op(op)])?;
-                past_signature |= if machine.saw_context || machine.saw_interface { bit } else { 0 };
-                past_interface |= if machine.saw_context { bit } else { 0 };
+                past_signature |= if machine.has_seen_context() || machine.saw_interface { bit } else { 0 };
+                past_interface |= if machine.has_seen_context() { bit } else { 0 };
             }
         }
         if pending.is_none() {
-            self.verified.set(ir, op, past_signature);
+            self.verified.set(machine.signature(op), past_signature);
         }
-        if nested && by_interface.is_none() {
-            self.interfaces.set(ir, op, past_interface);
+        if by_interface.is_none() {
+            self.interfaces.set(interface, past_interface);
         }
         Ok(())
     }
 
-    #[inline]
-    fn operands(&mut self, ir: &Ir, op: OpId) -> Res<()> {
-        let block = ir.op(op).block.get();
-        for (index, value) in ir.operands(op).enumerate() {
-            let definer = ir.definer(value);
-            if ir.block_of(value) == block && (definer.is_none() || ir.is_before(definer, op)) {
-                continue;
-            }
-            let user = self.holders.get(&ir.block(ir.block_of(value)).region.get()).copied().unwrap_or(op);
-            if !ir.can_use(user, value, |upper, lower| self.tree(ir, upper).dominates(upper, lower)) {
-                self.misplaced_operand(ir, op, index)?;
-            }
-        }
-        Ok(())
+    #[inline(never)]
+    fn distant_operand(&mut self, ir: &Ir, op: OpId, index: usize) -> Res<()> {
+        let value = ir.operand(op, index as u32);
+        let user = self.holders.get(&ir.block(ir.block_of(value)).region.get()).copied().unwrap_or(op);
+        let is_visible = ir.can_use(user, value, |upper, lower| self.tree(ir, upper).dominates(upper, lower));
+        if is_visible { Ok(()) } else { self.misplaced_operand(ir, op, index) }
     }
 
     /// Order does not matter in code that cannot run, but scope does.
@@ -130,10 +140,14 @@ impl Verifier {
         }
         ir.regions(op).try_for_each(|region| blocks(ir, op, region))?;
         bodies(ir, op)?;
-        let inside = ir.regions(op).flat_map(|region| ir.blocks_in(region)).flat_map(|block| ir.ops_in(block));
+        let blocks = ir.regions(op).flat_map(|region| ir.blocks_in(region));
         if !ir.is(op, Traits::SYMBOL_TABLE) {
-            return inside.into_iter().try_for_each(|inner| self.op(machine, inner, depth));
+            for block in blocks {
+                ir.ops_in(block).try_for_each(|inner| self.op(machine, inner, depth))?;
+            }
+            return Ok(());
         }
+        let inside = blocks.flat_map(|block| ir.ops_in(block));
         symbols(ir, op)?;
         let (isolated, others): (Vec<_>, Vec<_>) =
             inside.partition(|&inner| ir.is(inner, Traits::ISOLATED) && ir.count(inner, Role::Operand) == 0);

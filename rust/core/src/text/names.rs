@@ -2,7 +2,7 @@
 
 use crate::fault::Res;
 use crate::ir::{BlockId, Ir, NESTED, OpId, RegionId, ValueId};
-use crate::schema::{SignatureMemo, Traits};
+use crate::schema::{Memo, Traits};
 use crate::vm::{Function, Machine, Val};
 use foldhash::HashSet;
 use rewright_attrs::Attr;
@@ -42,9 +42,18 @@ impl Names {
         self.get(value).1
     }
 
-    #[inline]
-    pub fn is_grouped(&self, value: ValueId) -> bool {
-        self.get(value).0 & GROUPED != 0
+    /// Writes `%name`, or `%name#1` for one of a group.
+    #[inline(always)]
+    pub fn write_use(&self, out: &mut Vec<u8>, ir: &Ir, value: ValueId) {
+        if self.write(out, b'%', value) {
+            self.write_position(out, ir, value);
+        }
+    }
+
+    #[cold]
+    fn write_position(&self, out: &mut Vec<u8>, ir: &Ir, value: ValueId) {
+        let earlier = ir.results(ir.definer(value)).take_while(|&other| !self.is_same(other, value)).count();
+        write_number(out, b"#", ir.value(value).position() - earlier as u32);
     }
 
     #[inline]
@@ -52,32 +61,49 @@ impl Names {
         self.get(a) == self.get(b)
     }
 
-    /// Writes a name without its sigil or result number.
-    #[inline]
-    pub fn write(&self, out: &mut Vec<u8>, value: ValueId) {
-        let (stem, mut number) = self.get(value);
+    /// Writes a name without its result number. Returns whether it stands for a group.
+    #[inline(always)]
+    pub fn write(&self, out: &mut Vec<u8>, sigil: u8, value: ValueId) -> bool {
+        let (stem, number) = self.get(value);
         match stem & !GROUPED {
-            NUMBERED => {}
-            0 => return out.extend_from_slice(b"<<UNKNOWN>>"),
-            ARGUMENT => out.extend_from_slice(b"arg"),
-            BLOCK => out.extend_from_slice(b"bb"),
-            word => {
-                out.extend_from_slice(Attr(word - WORDS).as_str().unwrap_or_default().as_bytes());
-                if number == 0 {
-                    return;
-                }
-                out.push(b'_');
-                number -= 1;
+            NUMBERED => write_number(out, &[sigil], number),
+            stem => write_stemmed(out, sigil, stem, number),
+        }
+        stem & GROUPED != 0
+    }
+}
+
+fn write_stemmed(out: &mut Vec<u8>, sigil: u8, stem: u32, number: u32) {
+    out.push(sigil);
+    match stem {
+        0 => out.extend_from_slice(b"<<UNKNOWN>>"),
+        ARGUMENT => write_number(out, b"arg", number),
+        BLOCK => write_number(out, b"bb", number),
+        word => {
+            out.extend_from_slice(Attr(word - WORDS).as_bytes().unwrap_or_default());
+            if number > 0 {
+                write_number(out, b"_", number - 1);
             }
         }
-        let digit = |power: u32| b'0' + (number / power % 10) as u8;
-        match number {
-            0..10 => out.push(digit(1)),
-            10..100 => out.extend_from_slice(&[digit(10), digit(1)]),
-            100..1000 => out.extend_from_slice(&[digit(100), digit(10), digit(1)]),
-            _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
+}
+
+/// The digits are gathered in one word, which is quicker than a copy of unknown length.
+#[inline(always)]
+fn write_number<const N: usize>(out: &mut Vec<u8>, prefix: &[u8; N], mut number: u32) {
+    out.extend_from_slice(prefix);
+    if number >= 100_000_000 {
+        return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    let (mut digits, mut end) = (0, out.len());
+    loop {
+        (digits, number, end) = (digits << 8 | u64::from(b'0') | u64::from(number % 10), number / 10, end + 1);
+        if number == 0 {
+            break;
         }
     }
+    out.extend_from_slice(&digits.to_le_bytes());
+    out.truncate(end);
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -94,7 +120,7 @@ pub struct Namer {
     next: Counters,
     taken: HashSet<Attr>,
     taken_in_order: Vec<Attr>,
-    chosen: SignatureMemo<Val>,
+    chosen: Memo<Val>,
     /// The isolated ops that were named with the op around them, since they must avoid its names.
     pub named_early: HashSet<OpId>,
 }
@@ -140,16 +166,17 @@ impl Namer {
     #[inline]
     fn result_names(&mut self, machine: &mut Machine, op: OpId) -> Res<Val> {
         let Some(hook) = machine.ir.def(op).hooks.result_name.filter(|_| self.custom) else { return Ok(Val::None) };
-        if let Some(names) = self.chosen.get(machine.ir, op) {
+        let signature = machine.signature(op);
+        if let Some(names) = self.chosen.get(signature) {
             return Ok(names.clone());
         }
-        (machine.saw_context, machine.saw_interface) = (false, false);
+        machine.watch();
         let names = match machine.call(hook, &[op.into()])? {
             several @ Val::Seq(_) => Val::tuple(several.each::<_, Vec<_>>(legal)?),
             one => legal(&one)?,
         };
-        if !machine.saw_context && !machine.saw_interface {
-            self.chosen.set(machine.ir, op, names.clone());
+        if !machine.has_seen_context() && !machine.saw_interface {
+            self.chosen.set(signature, names.clone());
         }
         Ok(names)
     }

@@ -1,195 +1,14 @@
 //! Reads files, regions, blocks and ops in generic form.
 
 use super::read_parallel::Ahead;
-use super::read_template::Templates;
-use super::scope::{Labels, Mention, Values, failure};
+use super::reader::{Located, Reader};
+use super::scope::{Mention, failure};
 use crate::fault::{Cause, Fault, Res, usage};
-use crate::ir::{BlockId, Draft, Ir, MAX_NESTING, OpId, Origin, RegionId, ValueId};
+use crate::ir::{BlockId, Draft, Ir, OpId, Origin, RegionId, ValueId};
 use crate::schema::{OpDef, Role, Traits};
-use crate::vm::{Machine, Val, host};
-use foldhash::HashMap;
+use crate::vm::{Machine, Val};
 use rewright_attrs::{Attr, Data, Location, Parser};
 use smallvec::SmallVec;
-
-#[derive(Clone, Copy)]
-pub(super) enum Located {
-    Op(OpId),
-    Argument(ValueId),
-}
-
-pub struct Reader<'a> {
-    pub p: Parser<'a>,
-    pub(super) values: Values<'a>,
-    spare_values: Vec<Values<'a>>,
-    pub(super) labels: Labels<'a>,
-    /// Definitions by their spelling and the default dialect, if that matters.
-    known: HashMap<(&'a str, &'static str), &'static OpDef>,
-    pub(super) templates: Templates<'a>,
-    /// The op whose text is being read.
-    pub(super) def: &'static OpDef,
-    pub(super) dialect: &'static str,
-    pub(super) depth: usize,
-    pub(super) allow_unregistered: bool,
-    /// Locations that name an alias from the end of the file.
-    pub(super) later: Vec<(Located, usize)>,
-    /// Locations of region arguments, by where their names stand.
-    argument_locations: HashMap<u32, Location>,
-    pub(super) dictionaries: HashMap<(u32, &'a [u8]), Attr>,
-    pub(super) may_split: bool,
-}
-
-impl<'a> Reader<'a> {
-    pub(super) fn new(p: Parser<'a>, allow_unregistered: bool) -> Box<Reader<'a>> {
-        Box::new(Reader {
-            p,
-            values: Values::default(),
-            spare_values: Vec::new(),
-            labels: Labels::default(),
-            known: HashMap::default(),
-            templates: Templates::default(),
-            def: OpDef::of_class(0),
-            dialect: "builtin",
-            depth: 0,
-            allow_unregistered,
-            later: Vec::new(),
-            argument_locations: HashMap::default(),
-            dictionaries: HashMap::default(),
-            may_split: false,
-        })
-    }
-
-    fn descend(&mut self) -> Res<()> {
-        self.templates.is_special = true;
-        self.depth += 1;
-        if self.depth > MAX_NESTING {
-            self.p.error(format!("the nesting of regions is past the limit of {}", MAX_NESTING - 2))?
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn location(&mut self) -> Res<Option<Location>> {
-        Ok(if self.p.peek() == b'l' && self.p.peek_word() == "loc" { Some(self.p.location()?) } else { None })
-    }
-
-    pub fn argument_location(&mut self, name_offset: u32) -> Res<()> {
-        let location = self.location()?;
-        self.argument_locations.extend(location.map(|location| (name_offset, location)));
-        Ok(())
-    }
-
-    fn locate(&mut self, ir: &Ir, item: Located, location: Location) {
-        match (item, location) {
-            (_, Location::Later(offset)) => self.later.push((item, offset)),
-            (Located::Op(op), Location::Known(location)) => ir.op(op).location.set(location),
-            (Located::Argument(argument), Location::Known(location)) => ir.argument_location(argument).set(location.0),
-        }
-    }
-
-    /// The mention that a hook's `Name` stands for.
-    pub fn mention(&mut self, name: &Val) -> Res<Mention<'a>> {
-        // Staged code may have chosen by the name, or put the operands in another order.
-        self.templates.is_special = true;
-        let Val::Name(_, offset) = name else { return name.expected("an operand's name") };
-        let resume = std::mem::replace(&mut self.p.pos, *offset as usize);
-        let mention = Mention::read(&mut self.p);
-        self.p.pos = resume;
-        mention
-    }
-
-    pub fn types(&mut self) -> Res<SmallVec<[Attr; 6]>> {
-        let mut types = SmallVec::new();
-        loop {
-            types.push(self.p.ty()?);
-            if !self.p.eat(b',') {
-                return Ok(types);
-            }
-        }
-    }
-
-    pub fn types_in_parentheses(&mut self) -> Res<SmallVec<[Attr; 6]>> {
-        self.p.expect(b'(')?;
-        let types = if self.p.peek() == b')' { SmallVec::new() } else { self.types()? };
-        self.p.expect(b')')?;
-        Ok(types)
-    }
-
-    /// What follows an arrow.
-    pub fn result_types(&mut self) -> Res<SmallVec<[Attr; 6]>> {
-        if self.p.peek() == b'(' { self.types_in_parentheses() } else { Ok([self.p.ty()?].into_iter().collect()) }
-    }
-
-    pub(super) fn function_type(&mut self) -> Res<[SmallVec<[Attr; 6]>; 2]> {
-        let start = self.p.pos as u32;
-        if self.p.peek() != b'(' {
-            return match self.p.ty()?.data() {
-                Data::FunctionType { inputs, results } => Ok([inputs[..].into(), results[..].into()]),
-                _ => failure(start, "expected a function type".into()),
-            };
-        }
-        let inputs = self.types_in_parentheses()?;
-        self.p.expect_token("->")?;
-        Ok([inputs, self.result_types()?])
-    }
-
-    #[inline]
-    fn custom_name(&mut self) -> Res<&'static OpDef> {
-        let offset = self.p.pos as u32;
-        let Some(name) = self.p.word() else { return failure(offset, "expected an operation".into()) };
-        let dialect = if name.contains('.') { "" } else { self.dialect };
-        let def = match self.known.get(&(name, dialect)) {
-            Some(def) if !def.traits.any(Traits::UNREGISTERED) => def,
-            _ => {
-                let spellings = match dialect {
-                    "" => vec![name.to_string()],
-                    _ => vec![format!("{dialect}.{name}"), format!("builtin.{name}")],
-                };
-                let found = spellings.iter().find_map(|spelling| OpDef::find(spelling).transpose());
-                found.unwrap_or_else(|| unknown_op(name, false, offset))?
-            }
-        };
-        self.known.insert((name, dialect), def);
-        Ok(def)
-    }
-
-    fn generic_name(&mut self) -> Res<&'static OpDef> {
-        let offset = self.p.pos;
-        let bytes = self.p.borrowed_string()?;
-        let Some(name) = std::str::from_utf8(&bytes).ok().filter(|name| !name.is_empty()) else {
-            return failure(offset as u32, "an op's name must be UTF-8, and not empty".into());
-        };
-        // A name that is written with escapes is not in the text, so it is not remembered.
-        let spelling = std::str::from_utf8(&self.p.text[offset + 1..offset + 1 + bytes.len()]).ok();
-        let key = spelling.filter(|&spelling| spelling == name).map(|spelling| (spelling, ""));
-        if let Some(def) = key.and_then(|key| self.known.get(&key)) {
-            return Ok(def);
-        }
-        let def = match OpDef::find(name)? {
-            Some(def) => def,
-            None if self.allow_unregistered => OpDef::unregistered(name)?,
-            None => return unknown_op(name, true, offset as u32),
-        };
-        self.known.extend(key.map(|key| (key, def)));
-        Ok(def)
-    }
-}
-
-impl Mention<'_> {
-    pub(super) fn as_name(self) -> Val {
-        let spelling = if self.index == 0 { self.name.into() } else { format!("{}#{}", self.name, self.index) };
-        Val::Name(Attr::string(&spelling), self.offset)
-    }
-}
-
-/// An operand, as a hook sees it.
-pub fn read_name(p: &mut Parser) -> Res<Val> {
-    Mention::read(p).map(Mention::as_name)
-}
-
-#[cold]
-fn unknown_op<T>(name: &str, generic: bool, offset: u32) -> Res<T> {
-    failure(offset, host().ask("unknown_op", &[name.into(), generic.into()])?.text()?.into())
-}
 
 /// Reads and verifies the module's source, and returns its top op.
 pub fn parse(machine: &mut Machine, allow_unregistered: bool) -> Res<OpId> {
@@ -223,6 +42,7 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn resolve(&mut self, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
+        self.tick()?;
         let (ir, reader, editor) = self.reading();
         if reader.templates.resolved.len() < 64 {
             reader.templates.resolved.push(mention.offset);
@@ -231,6 +51,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn read_successor(&mut self) -> Res<BlockId> {
+        self.tick()?;
         let (ir, reader, editor) = self.reading();
         reader.labels.read(ir, editor, &mut reader.p)
     }
@@ -271,7 +92,6 @@ impl<'a> Machine<'a> {
     }
 
     /// Reads one op onto the end of `block`, with the names of its results.
-    #[inline]
     pub(super) fn read_op(&mut self, block: BlockId) -> Res<()> {
         let mut names: SmallVec<[(Mention, u32); 2]> = SmallVec::new();
         let p = self.p();
@@ -294,7 +114,7 @@ impl<'a> Machine<'a> {
             return failure(names[0].0.offset, format!("the op defines {results} results, but {named} are named"));
         }
         let mut first = ir.result(op, 0);
-        for (name, count) in names {
+        for &(name, count) in &names {
             reader.values.define(ir, editor, name, first, count)?;
             first.0 += count;
         }
@@ -435,6 +255,7 @@ impl<'a> Machine<'a> {
     }
 
     fn define_argument(&mut self, block: BlockId, name: Mention<'a>, ty: Attr) -> Res<()> {
+        self.tick()?;
         let (ir, reader, editor) = self.reading();
         let argument = editor.add_argument(ir, block, ty);
         if let Some(location) = reader.argument_locations.remove(&name.offset) {

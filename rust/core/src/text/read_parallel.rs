@@ -3,14 +3,16 @@
 //! The places where functions start are guessed from the layout of the first one. A piece is kept only if the
 //! serial reader arrives exactly at its start, so a wrong guess, or an error, costs time and changes nothing.
 
-use super::read::{Located, Reader};
+use super::reader::{Located, Reader};
 use crate::fault::Res;
 use crate::ir::{BlockId, OpId};
 use crate::parallel::threads;
 use crate::schema::Traits;
 use crate::vm::Machine;
 
-const PIECE: usize = 128 << 10;
+const SMALLEST_PIECE: usize = 128 << 10;
+/// More would only lengthen the search for their starts.
+const PIECES_PER_THREAD: usize = 32;
 
 struct Piece {
     start: usize,
@@ -56,7 +58,8 @@ impl<'a> Machine<'a> {
         let name = text[model..].iter().take(64).take_while(|byte| !b" \t\r\n(".contains(byte)).count();
         let opening = [b"\n", &text[model - indent..model + name]].concat();
         let finder = memchr::memmem::Finder::new(&opening);
-        let following = |&start: &usize| Some(start + PIECE + finder.find(text.get(start + PIECE..)?)? + 1 + indent);
+        let piece = SMALLEST_PIECE.max(text.len() / PIECES_PER_THREAD / threads());
+        let following = |&start: &usize| Some(start + piece + finder.find(text.get(start + piece..)?)? + 1 + indent);
         let starts: Vec<usize> = std::iter::successors(Some(here), following).take_while(|_| threads() > 1).collect();
         if starts.len() < 2 {
             return Ok(Ahead::default());

@@ -5,96 +5,126 @@ use super::scope::Mention;
 use crate::fault::Res;
 use crate::ir::{BlockId, Draft, NESTED, OpId, Origin};
 use crate::vm::Machine;
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use rewright_attrs::{Attr, Parser};
 use smallvec::SmallVec;
-use std::hash::BuildHasher;
 
-const LONGEST_LINE: usize = 512;
+const MOST_WORDS: usize = 72;
+const MOST_NAMES: usize = 16;
 const CAPACITY: usize = 1 << 13;
 
 struct Template {
-    key: Box<[u8]>,
+    hash: u64,
+    key: Box<[u64]>,
     /// Its operands are those of its last use.
     draft: Draft,
     /// For each operand, which name in the line it is, and its type.
     operands: Box<[(usize, Attr)]>,
+    signature: u32,
+}
+
+/// The line that was scanned last.
+struct Line<'a> {
+    /// Its text without the names, eight bytes at a time, then the token that follows it.
+    key: [u64; MOST_WORDS],
+    words: usize,
+    hash: u64,
+    names: [Mention<'a>; MOST_NAMES],
+    name_count: usize,
+    /// Where the token after it starts.
+    end: usize,
+}
+
+impl Default for Line<'_> {
+    fn default() -> Self {
+        let names = [Mention { name: "", index: 0, offset: 0 }; MOST_NAMES];
+        Line { key: [0; MOST_WORDS], words: 0, hash: 0, names, name_count: 0, end: 0 }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Templates<'a> {
     table: HashTable<Template>,
-    /// The current line without its names, then the token that follows it.
-    key: Vec<u8>,
-    names: Vec<Mention<'a>>,
-    /// Where the token after the line starts.
-    end: usize,
+    line: Line<'a>,
     /// Where the operands that the full reader has resolved stand, in their order.
     pub resolved: SmallVec<[u32; 8]>,
     /// Whether reading the op in full took anything but its own line and the types of its operands.
     pub is_special: bool,
 }
 
-fn hash(key: &[u8]) -> u64 {
-    FixedState::default().hash_one(key)
+/// The top bit of the first byte of `word` that is `byte`, and perhaps of later ones.
+#[inline(always)]
+fn first_in(word: u64, byte: u8) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let others = word ^ (ONES * u64::from(byte));
+    others.wrapping_sub(ONES) & !others & ONES << 7
 }
 
-impl<'a> Templates<'a> {
-    /// False if the line cannot have a template.
-    #[inline]
-    fn scan(&mut self, p: &mut Parser<'a>, dialect: &str) -> bool {
-        let (text, start) = (p.text, p.pos);
-        let window = &text[start..text.len().min(start + LONGEST_LINE)];
-        let Some(length) = memchr::memchr(b'\n', window) else { return false };
-        let (mut at, end) = (start, start + length);
-        self.key.clear();
-        self.names.clear();
-        while let Some(sigil) = memchr::memchr(b'%', &text[at..end]).map(|distance| at + distance) {
-            self.key.extend_from_slice(&text[at..=sigil]);
-            let name = p.suffix_at(sigil);
-            self.names.push(Mention { name, index: 0, offset: sigil as u32 });
-            at = sigil + 1 + name.len();
-            if name.is_empty() || text[at] == b'#' {
-                return false;
+impl<'a> Line<'a> {
+    /// None if the line cannot have a template.
+    #[inline(always)]
+    fn scan(&mut self, p: &Parser<'a>, dialect: &str) -> Option<()> {
+        let (text, mut at, mut words, mut names, mut hash) = (p.text, p.pos, 0, 0, 0u64);
+        let mut add = |word: u64| {
+            *self.key.get_mut(words)? = word;
+            (words, hash) = (words + 1, (hash.rotate_left(26) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+            Some(())
+        };
+        loop {
+            let word = u64::from_le_bytes(*text.get(at..)?.first_chunk()?);
+            let stops = first_in(word, b'%') | first_in(word, b'\n');
+            // The word is cut after the stop, which therefore tells where it ends.
+            add(word & (stops ^ stops.wrapping_sub(1)))?;
+            at += stops.trailing_zeros() as usize / 8;
+            if stops == 0 {
+                continue;
+            } else if text[at] == b'\n' {
+                break;
+            }
+            let name = p.suffix_at(at);
+            *self.names.get_mut(names)? = Mention { name, index: 0, offset: at as u32 };
+            (names, at) = (names + 1, at + 1 + name.len());
+            if name.is_empty() || *text.get(at)? == b'#' {
+                return None;
             }
         }
-        self.key.extend_from_slice(&text[at..=end]);
+        add(dialect.as_ptr() as u64)?;
         // An optional part of the op could start on the next line.
-        p.advance(length);
-        self.end = p.pos;
-        self.key.push(p.peek());
-        if p.peek() != b'%' {
-            self.key.extend_from_slice(p.peek_word().as_bytes());
+        self.end = p.token_from(at);
+        let next = *text.get(self.end)?;
+        add(next.into())?;
+        if next != b'%' {
+            for part in p.word_at(self.end).as_bytes().chunks(8) {
+                add(part.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))?;
+            }
         }
-        p.pos = start;
-        self.key.extend_from_slice(&(dialect.as_ptr() as usize).to_ne_bytes());
-        true
+        (self.words, self.name_count, self.hash) = (words, names, hash ^ hash >> 32);
+        Some(())
     }
 }
 
 impl Machine<'_> {
     /// Reads an op without the names of its results.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_line(&mut self, block: BlockId) -> Res<OpId> {
         self.tick()?;
         let (ir, reader, editor) = self.reading();
-        let (templates, offset) = (&mut reader.templates, reader.p.pos as u32);
-        if !templates.scan(&mut reader.p, reader.dialect) {
+        let (Templates { table, line, .. }, offset) = (&mut reader.templates, reader.p.pos as u32);
+        if line.scan(&reader.p, reader.dialect).is_none() {
             return self.read_unnamed_op(block);
         }
-        let key = &templates.key[..];
-        let Some(template) = templates.table.find_mut(hash(key), |template| *template.key == *key) else {
+        let Some(template) = table.find_mut(line.hash, |template| *template.key == line.key[..line.words]) else {
             return self.read_and_record(block);
         };
         for (operand, &(name, ty)) in template.draft.operands.iter_mut().zip(&template.operands) {
-            *operand = reader.values.resolve(ir, editor, templates.names[name], ty)?;
+            *operand = reader.values.resolve(ir, editor, line.names[name], ty)?;
         }
         let outer = std::mem::replace(&mut editor.origin, Origin { offset, location: Attr::NONE });
         let op = editor.create(ir, &template.draft);
         editor.origin = outer;
         editor.insert(ir, op, block, OpId::NONE);
-        reader.p.pos = templates.end;
+        ir.op(op).signature.set(template.signature);
+        reader.p.pos = line.end;
         Ok(op)
     }
 
@@ -102,20 +132,23 @@ impl Machine<'_> {
     fn read_and_record(&mut self, block: BlockId) -> Res<OpId> {
         let (ir, templates) = (self.ir, &mut self.r().templates);
         templates.resolved.clear();
-        (templates.is_special, self.saw_context) = (false, false);
+        templates.is_special = false;
+        self.watch();
         let (last, op) = (ir.block(block).last.get(), self.read_unnamed_op(block)?);
-        let is_plain = !self.saw_context && !ir.op(op).has(NESTED) && ir.op(op).previous.get() == last;
-        let reader = self.r();
+        let is_plain = !self.has_seen_context() && !ir.op(op).has(NESTED) && ir.op(op).previous.get() == last;
+        let (signature, reader) = (self.signature(op), self.r());
         let templates = &mut reader.templates;
+        let line = &templates.line;
+        let names = &line.names[..line.name_count];
         let count = ir.operands(op).len();
         if !is_plain
             || templates.is_special
-            || reader.p.pos != templates.end
-            || [templates.names.len(), templates.resolved.len()] != [count; 2]
+            || reader.p.pos != line.end
+            || [names.len(), templates.resolved.len()] != [count; 2]
         {
             return Ok(op);
         }
-        let name_at = |&offset: &u32| templates.names.iter().position(|name| name.offset == offset);
+        let name_at = |&offset: &u32| names.iter().position(|name| name.offset == offset);
         let operands = templates
             .resolved
             .iter()
@@ -128,8 +161,8 @@ impl Machine<'_> {
             if templates.table.len() == CAPACITY {
                 templates.table.clear();
             }
-            let template = Template { key: templates.key[..].into(), draft, operands };
-            templates.table.insert_unique(hash(&template.key), template, |template| hash(&template.key));
+            let template = Template { hash: line.hash, key: line.key[..line.words].into(), draft, operands, signature };
+            templates.table.insert_unique(line.hash, template, |template| template.hash);
         }
         Ok(op)
     }

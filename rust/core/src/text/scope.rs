@@ -3,7 +3,10 @@
 use crate::fault::{Fault, Res, invalid};
 use crate::ir::{BlockId, Editor, Ir, OpId, ValueId};
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::hash_table::{Entry, HashTable};
 use rewright_attrs::{Attr, Parser};
+use std::hash::BuildHasher;
 
 /// `%name#index`, and where it stands.
 #[derive(Clone, Copy)]
@@ -33,11 +36,23 @@ pub fn failure<T>(offset: u32, message: String) -> Res<T> {
     invalid(message).map_err(|fault: Fault| fault.at(offset))
 }
 
+#[cold]
+fn mistyped<T>(mention: Mention, used_as: Attr, ty: Attr) -> Res<T> {
+    failure(mention.offset, format!("'%{}' is used as {used_as}, but elsewhere it has type {ty}", mention.name))
+}
+
+struct Defined {
+    key: u64,
+    /// The first of the name's values, and their number.
+    first: ValueId,
+    count: u32,
+}
+
 /// The values visible inside one isolated op.
 #[derive(Default)]
 pub struct Values<'a> {
-    /// The first of each name's values, and their number.
-    defined: HashMap<u64, (ValueId, u32)>,
+    defined: HashTable<Defined>,
+    hasher: RandomState,
     /// The keys of names that are too long to be their own.
     long_names: HashMap<&'a str, u64>,
     /// The names defined in regions below the outermost one, to be forgotten at their ends.
@@ -46,32 +61,58 @@ pub struct Values<'a> {
     awaited: HashMap<(&'a str, u32), (ValueId, u32)>,
 }
 
+/// Names that differ in their last character lie side by side, so that a huge function seldom misses the cache.
+#[inline(always)]
+fn hash(hasher: &RandomState, key: u64) -> u64 {
+    hasher.hash_one(key >> 7).wrapping_add((key & 127) * (1 << 57 | 1))
+}
+
 impl<'a> Values<'a> {
     /// A short name is its own key. Names are ASCII, so that never has the top bit.
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, name: &'a str) -> u64 {
-        if name.len() <= 9 {
-            return name.bytes().fold(0, |key, byte| key << 7 | u64::from(byte));
+        let mut key = 0;
+        for &byte in name.as_bytes() {
+            if key >> 56 != 0 {
+                return self.long_key(name);
+            }
+            key = key << 7 | u64::from(byte);
         }
+        key
+    }
+
+    fn long_key(&mut self, name: &'a str) -> u64 {
         let fresh = 1 << 63 | self.long_names.len() as u64;
         *self.long_names.entry(name).or_insert(fresh)
     }
-    #[inline]
+
+    #[inline(always)]
     pub fn resolve(&mut self, ir: &Ir, editor: &mut Editor, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
-        let Mention { name, index, offset } = mention;
-        let key = self.key(name);
-        let value = match self.defined.get(&key) {
-            Some(&(first, count)) if index < count => ValueId(first.0 + index),
-            Some(_) => return failure(offset, format!("'%{name}' has no result #{index}")),
-            None => self.awaited.entry((name, index)).or_insert_with(|| (editor.placeholder(ir, ty), offset)).0,
+        let key = self.key(mention.name);
+        let value = match self.defined.find(hash(&self.hasher, key), |known| known.key == key) {
+            Some(known) if mention.index < known.count => ValueId(known.first.0 + mention.index),
+            known => self.undefined(ir, editor, mention, ty, known.is_some())?,
         };
-        if ir.ty(value) != ty {
-            return failure(offset, format!("'%{name}' is used as {ty}, but elsewhere it has type {}", ir.ty(value)));
-        }
-        Ok(value)
+        if ir.ty(value) == ty { Ok(value) } else { mistyped(mention, ty, ir.ty(value)) }
     }
 
-    #[inline]
+    #[cold]
+    fn undefined(
+        &mut self,
+        ir: &Ir,
+        editor: &mut Editor,
+        mention: Mention<'a>,
+        ty: Attr,
+        has_name: bool,
+    ) -> Res<ValueId> {
+        let Mention { name, index, offset } = mention;
+        if has_name {
+            return failure(offset, format!("'%{name}' has no result #{index}"));
+        }
+        Ok(self.awaited.entry((name, index)).or_insert_with(|| (editor.placeholder(ir, ty), offset)).0)
+    }
+
+    #[inline(always)]
     pub fn define(
         &mut self,
         ir: &Ir,
@@ -80,25 +121,26 @@ impl<'a> Values<'a> {
         first: ValueId,
         count: u32,
     ) -> Res<()> {
-        let Mention { name, offset, .. } = mention;
-        let key = self.key(name);
-        if self.defined.insert(key, (first, count)).is_some() {
-            return failure(offset, format!("redefinition of SSA value '%{name}'"));
+        let (key, hasher) = (self.key(mention.name), &self.hasher);
+        match self.defined.entry(hash(hasher, key), |known| known.key == key, |known| hash(hasher, known.key)) {
+            Entry::Vacant(place) => drop(place.insert(Defined { key, first, count })),
+            Entry::Occupied(_) => {
+                return failure(mention.offset, format!("redefinition of SSA value '%{}'", mention.name));
+            }
         }
         if self.depth > 0 {
             self.nested.push(key);
         }
+        if self.awaited.is_empty() { Ok(()) } else { self.arrive(ir, editor, mention.name, first, count) }
+    }
+
+    /// Replaces what stood for these values before their definition.
+    fn arrive(&mut self, ir: &Ir, editor: &mut Editor, name: &'a str, first: ValueId, count: u32) -> Res<()> {
         for index in 0..count {
-            if self.awaited.is_empty() {
-                break;
-            }
-            let Some((placeholder, used_at)) = self.awaited.remove(&(name, index)) else { continue };
+            let Some((placeholder, offset)) = self.awaited.remove(&(name, index)) else { continue };
             let value = ValueId(first.0 + index);
             if ir.ty(placeholder) != ir.ty(value) {
-                return failure(
-                    used_at,
-                    format!("'%{name}' is used as {}, but has type {}", ir.ty(placeholder), ir.ty(value)),
-                );
+                return mistyped(Mention { name, index, offset }, ir.ty(placeholder), ir.ty(value));
             }
             editor.replace_uses(ir, placeholder, value, OpId::NONE);
         }
@@ -112,7 +154,9 @@ impl<'a> Values<'a> {
 
     pub fn leave(&mut self, mark: usize) {
         self.depth -= 1;
-        self.nested.drain(mark..).for_each(|key| _ = self.defined.remove(&key));
+        for key in self.nested.drain(mark..) {
+            _ = self.defined.find_entry(hash(&self.hasher, key), |known| known.key == key).map(|entry| entry.remove());
+        }
     }
 
     /// Checks that all that was used is defined, and makes ready for another op.

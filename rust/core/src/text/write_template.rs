@@ -2,78 +2,105 @@
 
 use crate::fault::Res;
 use crate::ir::{NESTED, OpId, ValueId};
-use crate::schema::SignatureMemo;
+use crate::schema::Memo;
 use crate::vm::Machine;
 
 const LONGEST_LINE: usize = 512;
+/// Text is copied in pieces of one size, which needs no call.
+const PIECE: usize = 32;
+
+struct Piece {
+    text: [u8; PIECE],
+    length: u8,
+    /// The operand whose name follows.
+    operand: Option<u8>,
+}
 
 struct Template {
-    text: Box<[u8]>,
-    /// Where each name goes in the text, and which operand it is.
-    holes: Box<[(usize, u32)]>,
+    /// The default dialect where it was made, which decides whether the op's name has a prefix.
+    dialect: &'static str,
+    pieces: Vec<Piece>,
+}
+
+impl Template {
+    fn add(&mut self, mut text: &[u8], operand: Option<u8>) {
+        loop {
+            let (head, rest) = text.split_at(text.len().min(PIECE));
+            let mut piece =
+                Piece { text: [0; PIECE], length: head.len() as u8, operand: operand.filter(|_| rest.is_empty()) };
+            piece.text[..head.len()].copy_from_slice(head);
+            self.pieces.push(piece);
+            if rest.is_empty() {
+                return;
+            }
+            text = rest;
+        }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Templates {
     /// None for a signature whose text depends on more than that.
-    known: SignatureMemo<Option<Template>>,
+    known: Memo<Option<Template>>,
     /// While a template is made: each value that was written, and where its name starts and ends.
     pub written: Option<Vec<(ValueId, usize, usize)>>,
 }
 
 impl Machine<'_> {
-    /// Writes what `write` would write of the op.
+    /// Writes an op without the names of its results.
     #[inline]
-    pub(super) fn write_by_template(&mut self, op: OpId, write: fn(&mut Self, OpId) -> Res<()>) -> Res<()> {
-        let (ir, w) = (self.ir, self.w());
-        if ir.op(op).has(NESTED) {
-            return write(self, op);
+    pub fn write_unnamed_op(&mut self, op: OpId) -> Res<()> {
+        let ir = self.ir;
+        if ir.op(op).has(NESTED) || self.w().templates.written.is_some() {
+            return self.spell_op(op);
         }
-        match w.templates.known.get(ir, op) {
-            Some(Some(template)) => {
-                let (out, mut done) = (&mut w.printer.out, 0);
-                for &(position, operand) in &template.holes {
-                    out.extend_from_slice(&template.text[done..position]);
-                    w.names.write_use(out, ir, ir.operand(op, operand));
-                    done = position;
+        let (signature, w) = (self.signature(op), self.w());
+        match w.templates.known.get(signature) {
+            Some(Some(template)) if std::ptr::eq(template.dialect, w.dialect) || template.dialect == w.dialect => {
+                let out = &mut w.printer.out;
+                for piece in &template.pieces {
+                    let end = out.len() + usize::from(piece.length);
+                    out.extend_from_slice(&piece.text);
+                    out.truncate(end);
+                    if let Some(operand) = piece.operand {
+                        w.names.write_use(out, ir, ir.operand(op, operand.into()));
+                    }
                 }
-                out.extend_from_slice(&template.text[done..]);
                 Ok(())
             }
-            Some(None) => write(self, op),
-            None => self.write_and_record(op, write),
+            Some(None) => self.spell_op(op),
+            _ => self.write_and_record(op, signature),
         }
     }
 
     #[inline(never)]
-    fn write_and_record(&mut self, op: OpId, write: fn(&mut Self, OpId) -> Res<()>) -> Res<()> {
+    fn write_and_record(&mut self, op: OpId, signature: u32) -> Res<()> {
         let (ir, w) = (self.ir, self.w());
         let position = |value| ir.operands(op).position(|operand| operand == value);
         // A name could stand for either of two equal operands.
         if ir.operands(op).len() > 16
             || ir.operands(op).enumerate().any(|(index, value)| position(value) != Some(index))
         {
-            return write(self, op);
+            return self.spell_op(op);
         }
         let (start, blobs) = (w.printer.out.len(), w.printer.blob_count());
         w.templates.written = Some(Vec::new());
-        self.saw_context = false;
-        write(self, op)?;
-        let (is_local, w) = (!self.saw_context, self.w());
+        self.watch();
+        self.spell_op(op)?;
+        let (is_local, w) = (!self.has_seen_context(), self.w());
         let (written, out) = (w.templates.written.take().unwrap_or_default(), &w.printer.out);
         let make = || {
-            let (mut text, mut holes, mut done) = (Vec::new(), Vec::new(), start);
+            let (mut template, mut done) = (Template { dialect: w.dialect, pieces: Vec::new() }, start);
             for &(value, from, to) in &written {
-                text.extend_from_slice(&out[done..from]);
-                holes.push((text.len(), position(value)? as u32));
+                template.add(&out[done..from], Some(position(value)? as u8));
                 done = to;
             }
-            text.extend_from_slice(&out[done..]);
-            Some(Template { text: text.into(), holes: holes.into() })
+            template.add(&out[done..], None);
+            Some(template)
         };
         let is_line = out.get(start..).is_some_and(|line| line.len() <= LONGEST_LINE && !line.contains(&b'\n'));
         let template = if is_local && is_line && w.printer.blob_count() == blobs { make() } else { None };
-        w.templates.known.set(ir, op, template);
+        w.templates.known.set(signature, template);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Classes, and the lookup of their members.
 
-use super::{Frozen, Function, Val, host};
+use super::prims::Primitive;
+use super::{Body, Frozen, Function, Val, host};
 use crate::fault::{Res, usage};
 use crate::ir::CLASS_BITS;
 use crate::schema::{Field, OpDef};
@@ -32,9 +33,10 @@ pub mod builtin {
         NAME "Name", PARSER "Parser", PRINTER "Printer",
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn class_of(attr: Attr) -> u32 {
         match attr.data() {
+            Data::IntType { .. } | Data::IndexType | Data::TensorType { .. } | Data::VectorType { .. } => TYPE,
             Data::Dialect { def, .. } => def.class,
             Data::Strided { .. } => STRIDED,
             Data::AffineMap { .. } => AFFINE_MAP,
@@ -48,6 +50,7 @@ pub mod builtin {
     }
 }
 
+#[repr(u8)]
 pub enum Member {
     Missing,
     /// An operand field whose position is fixed.
@@ -57,57 +60,58 @@ pub enum Member {
     Item(usize),
     /// A parameter of a dialect's type or attribute.
     Parameter(usize),
+    /// A property that is a primitive.
+    Reader(&'static Primitive),
     Property(&'static Function),
     Method(&'static Function),
     ClassMethod(&'static Function),
     Constant(Frozen),
 }
 
-/// A member's name, numbered so that a lookup is two array reads.
+/// A member's name.
 #[derive(Clone, Copy)]
-pub struct MemberName {
-    index: u32,
-    pub text: Attr,
+pub struct MemberName(&'static Name);
+
+struct Name {
+    index: usize,
+    text: Attr,
+    /// By the low bits of a class: the first such class that was asked, and its member.
+    quick: [OnceLock<(u32, &'static Member)>; QUICK],
 }
 
+const QUICK: usize = 64;
 const PAGE: usize = 64;
 const PAGES: usize = 512;
 
 impl MemberName {
     pub fn new(text: &str) -> MemberName {
-        static NAMES: LazyLock<Mutex<HashMap<Attr, u32>>> = LazyLock::new(Mutex::default);
+        static NAMES: LazyLock<Mutex<HashMap<Attr, MemberName>>> = LazyLock::new(Mutex::default);
         let (text, mut names) = (Attr::string(text), NAMES.lock());
-        let count = names.len() as u32;
-        let index = *names.entry(text).or_insert_with(|| {
+        let index = names.len();
+        *names.entry(text).or_insert_with(|| {
             text.retain();
-            count
-        });
-        MemberName { index, text }
+            MemberName(Box::leak(Box::new(Name { index, text, quick: [const { OnceLock::new() }; QUICK] })))
+        })
     }
 
     pub fn as_str(self) -> &'static str {
-        self.text.as_str().unwrap_or_default()
-    }
-}
-
-/// A member's name at one place in the code, with what it was for the first class that came by.
-pub struct Site {
-    pub name: MemberName,
-    first: OnceLock<(u32, &'static Member)>,
-}
-
-impl Site {
-    pub fn new(name: &str) -> Box<Site> {
-        Box::new(Site { name: MemberName::new(name), first: OnceLock::new() })
+        self.0.text.as_str().unwrap_or_default()
     }
 
+    /// What the name stands for in a class.
     #[inline(always)]
-    pub fn member(&self, class: u32) -> Res<&'static Member> {
-        match self.first.get() {
+    pub fn of(self, class: u32) -> Res<&'static Member> {
+        match self.0.quick[class as usize % QUICK].get() {
             Some(&(known, member)) if known == class => Ok(member),
-            Some(_) => Class::by_id(class).member(self.name),
-            None => Class::by_id(class).member(self.name).inspect(|&member| _ = self.first.set((class, member))),
+            _ => self.look_up(class),
         }
+    }
+
+    #[inline(never)]
+    fn look_up(self, class: u32) -> Res<&'static Member> {
+        let member = Class::by_id(class).member(self.0)?;
+        self.0.quick[class as usize % QUICK].get_or_init(|| (class, member));
+        Ok(member)
     }
 }
 
@@ -163,9 +167,8 @@ impl Class {
         self.id == other || self.lineage.get(other as usize / 64).is_some_and(|bits| bits >> (other % 64) & 1 != 0)
     }
 
-    #[inline(always)]
-    pub fn member(&'static self, name: MemberName) -> Res<&'static Member> {
-        let (page, index) = (name.index as usize / PAGE, name.index as usize % PAGE);
+    fn member(&'static self, name: &Name) -> Res<&'static Member> {
+        let (page, index) = (name.index / PAGE, name.index % PAGE);
         match self.members.get().and_then(|pages| pages.get(page)?.get()?[index].get()) {
             Some(member) => Ok(member),
             None => self.find_member(name),
@@ -173,16 +176,16 @@ impl Class {
     }
 
     #[cold]
-    fn find_member(&'static self, name: MemberName) -> Res<&'static Member> {
+    fn find_member(&'static self, name: &Name) -> Res<&'static Member> {
         // Resolved before any lock is taken: the host may be waiting for another thread that needs this member.
         let member = self.resolve(name)?;
         let pages = self.members.get_or_init(|| Box::new([const { OnceLock::new() }; PAGES]));
-        let Some(page) = pages.get(name.index as usize / PAGE) else { return usage("too many member names") };
+        let Some(page) = pages.get(name.index / PAGE) else { return usage("too many member names") };
         let page = page.get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
-        Ok(page[name.index as usize % PAGE].get_or_init(|| member))
+        Ok(page[name.index % PAGE].get_or_init(|| member))
     }
 
-    fn resolve(&'static self, name: MemberName) -> Res<Member> {
+    fn resolve(&'static self, name: &Name) -> Res<Member> {
         let [kind, content] = host().ask("member", &[Val::Class(self), Val::Str(name.text)])?.parts()?;
         Ok(match kind.text()? {
             "field" => match OpDef::load(self)?.field_named(name.text) {
@@ -191,7 +194,10 @@ impl Class {
             },
             "item" => Member::Item(content.natural()? as usize),
             "parameter" => Member::Parameter(content.natural()? as usize),
-            "property" => Member::Property(content.function()?),
+            "property" => match content.function()? {
+                Function { body: Body::Primitive(primitive), .. } => Member::Reader(primitive),
+                function => Member::Property(function),
+            },
             "method" => Member::Method(content.function()?),
             "classmethod" => Member::ClassMethod(content.function()?),
             "constant" => Member::Constant(content.freeze().forever()),

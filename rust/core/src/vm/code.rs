@@ -1,18 +1,20 @@
 //! The instructions, and how they are read from what the host's compiler made.
 
+use super::calls::record_constructor;
 use super::prims::Primitive;
-use super::{Body, Frozen, Function, Operator, Plain, Site, Val, builtin};
+use super::{Body, Frozen, Function, MemberName, Operator, Plain, Signature, Val, builtin};
 use crate::fault::{Res, usage};
 use rewright_attrs::Attr;
 
-pub type Register = u16;
-
-/// A register, or with the top bit set, a constant.
+/// A place in a frame, which holds the registers and then the constants. Only loading makes one, within bounds.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Operand(pub u16);
+pub struct Operand(u16);
 
 impl Operand {
-    pub const CONSTANT: u16 = 1 << 15;
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
 }
 
 pub struct Args {
@@ -23,61 +25,116 @@ pub struct Args {
     pub spread: bool,
 }
 
+/// The first operand is the register for the result, if there is one.
+#[repr(u8)]
 pub enum Instr {
-    Move(Register, Operand),
+    Move(Operand, Operand),
     /// A constant that is not plain.
-    Load(Register, Box<Frozen>),
-    Binary(Register, Operator, Operand, Operand),
-    Not(Register, Operand),
+    Load(Operand, Box<Frozen>),
+    Binary(Operand, Operator, Operand, Operand),
+    Not(Operand, Operand),
     Jump(u32),
     /// Jumps if the operand's truth is as given.
     Branch(Operand, bool, u32),
-    Member(Register, Operand, Box<Site>),
+    Member(Operand, Operand, MemberName),
     /// `object.name[index]`, which need not make the tuple.
-    Item(Register, Operand, Box<Site>, Operand),
-    /// A call of a known primitive, with exactly its arguments.
-    Primitive(Register, &'static Primitive, Box<[Operand]>),
-    IsInstance(Register, Operand, Operand),
-    Call(Register, Operand, Box<Args>),
-    Method(Register, Operand, Box<Site>, Box<Args>),
-    Sequence(Register, u32, Box<[Operand]>),
+    Item(Operand, Operand, Operand, MemberName),
+    /// A call of a known primitive, with one argument for each parameter.
+    Primitive(Operand, &'static Primitive, Box<[Operand]>),
+    /// The same for a staged function.
+    Invoke(Operand, &'static Function, Box<[Operand]>),
+    IsInstance(Operand, Operand, Operand),
+    Call(Operand, Operand, Box<Args>),
+    Method(Operand, Operand, MemberName, Box<Args>),
+    Sequence(Operand, u32, Box<[Operand]>),
     /// Takes the item that the counter points to and advances, or jumps if there is none.
     Next {
-        item: Register,
+        item: Operand,
         source: Operand,
-        counter: Register,
+        counter: Operand,
         exit: u32,
     },
-    Unpack(Box<[Register]>, Operand),
+    Unpack(Operand, Box<[Operand]>),
     Return(Operand),
     /// A guard has failed.
     Reject,
 }
 
 pub struct Code {
-    pub instrs: Vec<Instr>,
+    /// Every jump leads to one of these, and the last is a return.
+    instrs: Vec<Instr>,
     pub lines: Vec<u32>,
-    pub constants: Vec<Plain>,
-    pub registers: usize,
+    /// A frame as it starts.
+    blank: Vec<Plain>,
+    registers: usize,
 }
 
-fn register(source: &Val) -> Res<Register> {
-    Ok(source.natural()? as Register)
-}
+impl Code {
+    pub fn load(source: &Val) -> Res<Code> {
+        let [instrs, lines, constants, registers] = source.parts()?;
+        let (registers, lines) = (registers.natural()? as usize, lines.each::<_, Vec<_>>(Val::natural)?);
+        let mut code = Code { instrs: Vec::new(), lines, blank: vec![Plain::NONE; registers], registers };
+        for constant in constants.seq()?.iter() {
+            let Frozen::Plain(plain) = constant.freeze().forever() else {
+                return constant.expected("a plain constant");
+            };
+            code.blank.push(plain);
+        }
+        code.instrs = instrs.each(|instr| code.load_instr(instr))?;
+        if code.instrs.len() != code.lines.len() || !matches!(code.instrs.last(), Some(Instr::Return(_))) {
+            return usage("the program is malformed");
+        }
+        Ok(code)
+    }
 
-/// The compiler numbers constants -1, -2 and so on.
-fn operand(source: &Val) -> Res<Operand> {
-    let number = source.int()?;
-    Ok(Operand(if number < 0 { Operand::CONSTANT | !number as u16 } else { number as u16 }))
-}
+    #[inline(always)]
+    pub fn instrs(&self) -> &[Instr] {
+        &self.instrs
+    }
 
-fn args(operands: &Val, keywords: &Val, spread: &Val) -> Res<Box<Args>> {
-    let keywords = keywords.each(|keyword| keyword.string().inspect(|keyword| keyword.retain()))?;
-    Ok(Box::new(Args { operands: operands.each(operand)?, keywords, spread: spread.truth()? }))
-}
+    #[inline(always)]
+    pub fn blank(&self) -> &[Plain] {
+        &self.blank
+    }
 
-impl Instr {
-    fn load(source: &Val) -> Res<Instr> {
+    #[inline(always)]
+    pub fn registers(&self) -> usize {
+        self.registers
+    }
+
+    pub fn constant(&self, operand: Operand) -> Option<&Val> {
+        (operand.index() >= self.registers).then(|| self.blank[operand.index()].get())
+    }
+
+    fn place(&self, index: usize) -> Res<Operand> {
+        let index = u16::try_from(index).ok().filter(|_| index < self.blank.len());
+        index.map_or_else(|| usage("the function is too large to be staged"), |index| Ok(Operand(index)))
+    }
+
+    fn register(&self, source: &Val) -> Res<Operand> {
+        let index = source.natural()? as usize;
+        if index < self.registers { self.place(index) } else { usage("no such register") }
+    }
+
+    /// The compiler numbers constants -1, -2 and so on.
+    fn operand(&self, source: &Val) -> Res<Operand> {
+        let number = source.int()?;
+        if number < 0 { self.place(self.registers.saturating_add(!number as usize)) } else { self.register(source) }
+    }
+
+    fn target(&self, source: &Val) -> Res<u32> {
+        let target = source.natural()?;
+        if (target as usize) < self.lines.len() { Ok(target) } else { usage("no such instruction") }
+    }
+
+    fn args(&self, operands: &Val, keywords: &Val, spread: &Val) -> Res<Box<Args>> {
+        let keywords = keywords.each(|keyword| keyword.string().inspect(|keyword| keyword.retain()))?;
+        Ok(Box::new(Args { operands: operands.each(|item| self.operand(item))?, keywords, spread: spread.truth()? }))
+    }
+
+    fn load_instr(&mut self, source: &Val) -> Res<Instr> {
+        let (register, operand) = (|item: &Val| self.register(item), |item: &Val| self.operand(item));
+        let member = |name: &Val| name.text().map(MemberName::new);
         let parts = source.seq()?;
         Ok(match (parts[0].text()?, &parts[1..]) {
             ("move", [to, from]) => Instr::Move(register(to)?, operand(from)?),
@@ -86,15 +143,15 @@ impl Instr {
                 Instr::Binary(register(to)?, Operator::named(name.text()?)?, operand(a)?, operand(b)?)
             }
             ("not", [to, from]) => Instr::Not(register(to)?, operand(from)?),
-            ("jump", [target]) => Instr::Jump(target.natural()?),
-            ("branch", [test, when, target]) => Instr::Branch(operand(test)?, when.truth()?, target.natural()?),
-            ("member", [to, object, name]) => Instr::Member(register(to)?, operand(object)?, Site::new(name.text()?)),
+            ("jump", [target]) => Instr::Jump(self.target(target)?),
+            ("branch", [test, when, target]) => Instr::Branch(operand(test)?, when.truth()?, self.target(target)?),
+            ("member", [to, object, name]) => Instr::Member(register(to)?, operand(object)?, member(name)?),
             ("item", [to, object, name, index]) => {
-                Instr::Item(register(to)?, operand(object)?, Site::new(name.text()?), operand(index)?)
+                Instr::Item(register(to)?, operand(object)?, operand(index)?, member(name)?)
             }
-            ("call", [to, callee, a, b, c]) => Instr::Call(register(to)?, operand(callee)?, args(a, b, c)?),
+            ("call", [to, callee, a, b, c]) => self.call(register(to)?, operand(callee)?, self.args(a, b, c)?)?,
             ("method", [to, object, name, a, b, c]) => {
-                Instr::Method(register(to)?, operand(object)?, Site::new(name.text()?), args(a, b, c)?)
+                Instr::Method(register(to)?, operand(object)?, member(name)?, self.args(a, b, c)?)
             }
             ("tuple", [to, items]) => Instr::Sequence(register(to)?, builtin::TUPLE, items.each(operand)?),
             ("list", [to, items]) => Instr::Sequence(register(to)?, builtin::LIST, items.each(operand)?),
@@ -102,55 +159,58 @@ impl Instr {
                 item: register(item)?,
                 source: operand(source)?,
                 counter: register(counter)?,
-                exit: exit.natural()?,
+                exit: self.target(exit)?,
             },
-            ("unpack", [targets, from]) => Instr::Unpack(targets.each(register)?, operand(from)?),
+            ("unpack", [targets, from]) => Instr::Unpack(operand(from)?, targets.each(register)?),
             ("reject", []) => Instr::Reject,
             ("return", [value]) => Instr::Return(operand(value)?),
             (name, _) => return usage(format!("unknown instruction '{name}'")),
         })
     }
-}
 
-impl Code {
-    pub fn load(source: &Val) -> Res<Code> {
-        let [instrs, lines, constants, registers] = source.parts()?;
-        let constant = |value: &Val| match value.freeze().forever() {
-            Frozen::Plain(plain) => Ok(plain),
-            _ => value.expected("a plain constant"),
-        };
-        let mut code = Code {
-            instrs: instrs.each(Instr::load)?,
-            lines: lines.each(Val::natural)?,
-            constants: constants.each(constant)?,
-            registers: registers.natural()? as usize,
-        };
-        for index in 0..code.instrs.len() {
-            if let Some(direct) = code.direct_call(&code.instrs[index]) {
-                code.instrs[index] = direct;
+    /// Where the callee is known, the arguments are matched with its parameters now.
+    fn call(&mut self, to: Operand, callee: Operand, args: Box<Args>) -> Res<Instr> {
+        let direct = match self.constant(callee) {
+            Some(&Val::Function(function)) => {
+                self.arranged(&function.signature, 0, &args).map(|operands| match (&function.body, &*operands) {
+                    (Body::Primitive(Primitive { name: "Builtins.isinstance", .. }), &[value, kinds]) => {
+                        Instr::IsInstance(to, value, kinds)
+                    }
+                    (Body::Primitive(primitive), _) => Instr::Primitive(to, primitive, operands),
+                    (Body::Staged(_), _) => Instr::Invoke(to, function, operands),
+                })
             }
-        }
-        Ok(code)
-    }
-
-    fn direct_call(&self, instr: &Instr) -> Option<Instr> {
-        let Instr::Call(to, callee, args) = instr else { return None };
-        let Val::Function(Function { body: Body::Primitive(primitive), signature, .. }) = self.constant(*callee)?
-        else {
-            return None;
+            Some(&Val::Class(class)) => record_constructor(class)?
+                .and_then(|new| self.arranged(&new.signature, 1, &args))
+                .map(|operands| Instr::Sequence(to, class.id, operands)),
+            _ => None,
         };
-        let is_exact = args.keywords.is_empty()
-            && !args.spread
-            && !signature.variadic
-            && signature.parameters.len() == args.operands.len();
-        match (primitive.name, &*args.operands) {
-            _ if !is_exact => None,
-            ("Builtins.isinstance", &[value, kinds]) => Some(Instr::IsInstance(*to, value, kinds)),
-            _ => Some(Instr::Primitive(*to, primitive, args.operands.clone())),
-        }
+        Ok(direct.unwrap_or(Instr::Call(to, callee, args)))
     }
 
-    pub fn constant(&self, operand: Operand) -> Option<&Val> {
-        (operand.0 >= Operand::CONSTANT).then(|| self.constants[usize::from(operand.0 - Operand::CONSTANT)].get())
+    /// An operand for each parameter after the `skipped` ones. None leaves the matter, or the error, to run time.
+    fn arranged(&mut self, signature: &Signature, skipped: usize, args: &Args) -> Option<Box<[Operand]>> {
+        let (positional, named) = args.operands.split_at(args.operands.len().checked_sub(args.keywords.len())?);
+        let rest = signature.parameters.get(skipped + positional.len()..)?;
+        let is_known = |keyword: &Attr| rest.iter().any(|parameter| parameter.0 == *keyword);
+        if args.spread
+            || signature.variadic
+            || skipped + positional.len() > signature.positional
+            || !args.keywords.iter().all(is_known)
+        {
+            return None;
+        }
+        let operand_for = |(name, default): &(Attr, Option<Frozen>)| match (
+            args.keywords.iter().position(|keyword| keyword == name),
+            default,
+        ) {
+            (Some(index), _) => Some(named[index]),
+            (None, Some(Frozen::Plain(default))) => {
+                self.blank.push(default.clone());
+                self.place(self.blank.len() - 1).ok()
+            }
+            _ => None,
+        };
+        positional.iter().copied().map(Some).chain(rest.iter().map(operand_for)).collect()
     }
 }

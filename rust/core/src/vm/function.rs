@@ -35,20 +35,23 @@ impl Function {
         Box::leak(Box::new(Function { id: COUNT.fetch_add(1, Relaxed), name, file, signature, body }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn code(&'static self) -> Res<&'static Code> {
-        let Body::Staged(code) = &self.body else { return usage(format!("{} is a primitive", self.name)) };
-        match code.get() {
-            Some(code) => Ok(code),
-            None => {
-                let compiled = Code::load(&host().ask("compile", &[Val::Function(self)])?)?;
-                Ok(code.get_or_init(|| compiled))
-            }
+        match &self.body {
+            Body::Staged(code) => code.get().map_or_else(|| self.compile(), Ok),
+            _ => self.compile(),
         }
     }
 
+    #[cold]
+    fn compile(&'static self) -> Res<&'static Code> {
+        let Body::Staged(code) = &self.body else { return usage(format!("{} is a primitive", self.name)) };
+        let compiled = Code::load(&host().ask("compile", &[Val::Function(self)])?)?;
+        Ok(code.get_or_init(|| compiled))
+    }
+
     /// Turns the arguments of a call, of which the last have `keywords`, into one for each parameter.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&self, arguments: &mut Vec<Val>, keywords: &[Attr]) -> Res<()> {
         let signature = &self.signature;
         let exact = arguments.len() == signature.positional && arguments.len() == signature.parameters.len();
@@ -57,7 +60,7 @@ impl Function {
 
     fn rearrange(&self, arguments: &mut Vec<Val>, keywords: &[Attr]) -> Res<()> {
         let (Signature { parameters, positional, variadic }, name) = (&self.signature, &self.name);
-        let named: super::Items = arguments.drain(arguments.len() - keywords.len()..).collect();
+        let named = arguments.split_off(arguments.len() - keywords.len());
         if arguments.len() > *positional && !variadic {
             return usage(format!("{name}() takes at most {positional} arguments, but got {}", arguments.len()));
         }

@@ -1,8 +1,10 @@
 //! One thread's state while it works on a module.
 
+use super::equality::COMPARED_VALUES;
 use super::{Class, Frozen, Function, Val, builtin, host};
 use crate::fault::{Res, usage};
 use crate::ir::{Editor, Ir, OpId, ValueId};
+use crate::schema::Signatures;
 use crate::text::{Reader, Writer};
 use foldhash::HashMap;
 use rewright_attrs::Attr;
@@ -18,13 +20,14 @@ pub struct Machine<'a> {
     /// Whether other threads are working on the module too.
     pub in_team: bool,
     /// Set when staged code looks past the types and attributes of the op that it was given.
-    pub saw_context: bool,
+    pub(super) saw_context: bool,
     /// Set when it looks at the arguments or terminators of regions.
     pub saw_interface: bool,
     /// The only op whose inside may be edited, while threads work side by side.
     pub confined_to: OpId,
     /// The guard that failed last.
     pub failed_guard: Option<(&'static Function, u32)>,
+    pub(crate) signatures: Signatures,
     pub(super) depth: u32,
     pub(super) spare_frames: Vec<Vec<Val>>,
     pub(super) thawed: HashMap<*const Frozen, Val>,
@@ -58,6 +61,7 @@ impl<'a> Machine<'a> {
             saw_interface: false,
             confined_to: OpId::NONE,
             failed_guard: None,
+            signatures: Signatures::default(),
             depth: 0,
             spare_frames: Vec::new(),
             thawed: HashMap::default(),
@@ -86,6 +90,17 @@ impl<'a> Machine<'a> {
         result
     }
 
+    /// Starts to note what staged code looks at.
+    pub fn watch(&mut self) {
+        (self.saw_context, self.saw_interface) = (false, false);
+        COMPARED_VALUES.set(false);
+    }
+
+    /// Whether staged code has looked past the signature and the interface of its op since `watch`.
+    pub fn has_seen_context(&self) -> bool {
+        self.saw_context || COMPARED_VALUES.get()
+    }
+
     /// Called at every step of long work, so that it can be interrupted.
     #[inline(always)]
     pub fn tick(&mut self) -> Res<()> {
@@ -102,7 +117,7 @@ impl<'a> Machine<'a> {
                 self.ir.cancelled.store(true, Relaxed);
             }
         }
-        if self.ir.cancelled.load(Relaxed) { usage("interrupted") } else { Ok(()) }
+        if self.ir.cancelled.load(Relaxed) { usage("interrupted") } else { self.ir.check_room(0) }
     }
 
     #[inline(always)]

@@ -49,10 +49,17 @@ impl Operator {
     }
 }
 
+/// The usual results, which need no drop.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Small {
+    Bool(bool),
+    Int(i64),
+}
+
 /// None where the result needs more than 64 bits, or is an error.
 #[inline(always)]
-fn small(operator: Operator, a: i64, b: i64) -> Option<Val> {
-    Some(Val::Int(match operator {
+fn small(operator: Operator, a: i64, b: i64) -> Option<Small> {
+    Some(Small::Int(match operator {
         Add => a.checked_add(b)?,
         Sub => a.checked_sub(b)?,
         Mul => a.checked_mul(b)?,
@@ -65,12 +72,13 @@ fn small(operator: Operator, a: i64, b: i64) -> Option<Val> {
         Xor => a ^ b,
         Negate => a.checked_neg()?,
         Invert => !a,
-        Eq => return Some(Val::Bool(a == b)),
-        Ne => return Some(Val::Bool(a != b)),
-        Lt => return Some(Val::Bool(a < b)),
-        Le => return Some(Val::Bool(a <= b)),
-        Gt => return Some(Val::Bool(a > b)),
-        Ge => return Some(Val::Bool(a >= b)),
+        Eq => return Some(Small::Bool(a == b)),
+        Ne => return Some(Small::Bool(a != b)),
+        Lt => return Some(Small::Bool(a < b)),
+        Le => return Some(Small::Bool(a <= b)),
+        Is => return Some(Small::Bool(a == b)),
+        Gt => return Some(Small::Bool(a > b)),
+        Ge => return Some(Small::Bool(a >= b)),
         _ => return None,
     }))
 }
@@ -196,27 +204,34 @@ fn repeats(length: usize, times: &Val) -> Res<usize> {
 
 impl Machine<'_> {
     pub fn binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Res<Val> {
-        self.quick_binary(operator, a, b).map_or_else(|| self.slow_binary(operator, a, b), Ok)
+        match self.quick_binary(operator, a, b) {
+            Some(Small::Bool(truth)) => Ok(Val::Bool(truth)),
+            Some(Small::Int(number)) => Ok(Val::Int(number)),
+            None => self.slow_binary(operator, a, b),
+        }
     }
 
-    /// The usual cases, which give a bool or a small integer.
     #[inline(always)]
-    pub(super) fn quick_binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Option<Val> {
-        match (operator, a, b) {
-            (Is, _, Val::None) => Some(Val::Bool(a.is_none())),
-            (_, Val::Int(a), Val::Int(b)) => small(operator, *a, *b),
-            (Eq | Ne, Val::Attr(a), Val::Attr(b)) => Some(Val::Bool((a == b) == (operator == Eq))),
-            _ => None,
-        }
+    pub(super) fn quick_binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Option<Small> {
+        let same = match (operator, a, b) {
+            (_, Val::Int(a), Val::Int(b)) => return small(operator, *a, *b),
+            (Is, _, Val::None) => return Some(Small::Bool(a.is_none())),
+            (Eq | Ne, Val::Attr(a), Val::Attr(b)) => a == b,
+            (Eq | Ne, Val::Block(a), Val::Block(b)) => a == b,
+            (Eq | Ne, Val::Bool(a), Val::Bool(b)) => a == b,
+            (Eq | Ne, Val::Value(a), Val::Value(b)) => {
+                self.saw_context = true;
+                a == b
+            }
+            _ => return None,
+        };
+        Some(Small::Bool(same == (operator == Eq)))
     }
 
     #[inline(never)]
     pub(super) fn slow_binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Res<Val> {
         match operator {
-            Eq | Ne if !matches!(a, Val::Lane(..) | Val::WideLane(_)) => {
-                self.saw_context |= matches!(a, Val::Value(_));
-                Ok(Val::Bool((a == b) == (operator == Eq)))
-            }
+            Eq | Ne if !matches!(a, Val::Lane(..) | Val::WideLane(_)) => Ok(Val::Bool((a == b) == (operator == Eq))),
             Is => Ok(Val::Bool(a.is(b))),
             Index => index(a, b),
             _ => self.other_binary(operator, a, b),
@@ -227,13 +242,10 @@ impl Machine<'_> {
         let plain_class = |class| if class == builtin::LIST { class } else { builtin::TUPLE };
         Ok(match (operator, a, b) {
             (Eq | Ne, ..) => return usage("compare lanes with `eq`"),
-            (In, ..) => {
-                self.saw_context |= matches!(a, Val::Value(_));
-                contains(b, a)?.into()
-            }
+            (In, ..) => contains(b, a)?.into(),
             (Lt | Le | Gt | Ge, ..) => operator.holds(compare(a, b)?).into(),
             (And | Or | Xor, Val::Bool(a), Val::Bool(b)) => {
-                Val::Bool(small(operator, i64::from(*a), i64::from(*b)) == Some(Val::Int(1)))
+                Val::Bool(small(operator, i64::from(*a), i64::from(*b)) == Some(Small::Int(1)))
             }
             _ if is_integer(a) && is_integer(b) && operator != TrueDiv => {
                 medium(operator, a, b).map_or_else(|| large(operator, a.big()?, b.big()?), Ok)?

@@ -5,7 +5,9 @@
 
 use super::Val;
 use crate::fault::Res;
+use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::Deref;
 
 /// Where `#[repr(u8)]` puts the tag and the fields of `Val`.
 #[repr(C)]
@@ -19,7 +21,7 @@ struct Parts {
 const _: () = assert!(size_of::<Parts>() == size_of::<Val>() && align_of::<Parts>() == align_of::<Val>());
 
 /// # Safety
-/// `from` must be plain, or must not be used or dropped afterwards.
+/// Unless `from` is plain, only one of the two may be dropped, and the other must not be used after that.
 #[inline(always)]
 unsafe fn duplicate(from: &Val) -> Val {
     let from = std::ptr::from_ref(from).cast::<Parts>();
@@ -45,6 +47,26 @@ pub fn copy(from: &Val) -> Val {
     unsafe { duplicate(&shared) }
 }
 
+/// Two values side by side, as a slice, without counting a reference to either.
+pub struct Borrowed<'v>(ManuallyDrop<[Val; 2]>, PhantomData<&'v Val>);
+
+impl<'v> Borrowed<'v> {
+    #[inline(always)]
+    pub fn new([first, second]: [&'v Val; 2]) -> Borrowed<'v> {
+        // SAFETY: the duplicates are never dropped, and are only read, while the originals are borrowed.
+        Borrowed(ManuallyDrop::new(unsafe { [duplicate(first), duplicate(second)] }), PhantomData)
+    }
+}
+
+impl Deref for Borrowed<'_> {
+    type Target = [Val];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Val] {
+        &*self.0
+    }
+}
+
 /// `result?`, part by part.
 #[inline(always)]
 pub fn taken(result: Res<Val>) -> Res<Val> {
@@ -60,13 +82,17 @@ pub fn taken(result: Res<Val>) -> Res<Val> {
 /// Assigns without the call that dropping a value would be, when the old one owns nothing.
 #[inline(always)]
 pub fn put(slot: &mut Val, value: Val) {
+    // SAFETY: any bytes are valid parts. As parts the value needs no drop, so it can stay in registers.
+    let parts: Parts = unsafe { std::mem::transmute(value) };
     if !slot.is_plain() {
         release(slot);
     }
-    // SAFETY: the slot is valid, and what it holds needs no drop.
-    unsafe { std::ptr::write(slot, value) }
+    let to = std::ptr::from_mut(slot).cast::<Parts>();
+    // SAFETY: what the slot holds needs no drop, and the parts cover every field of the new value.
+    unsafe { ((*to).tag, (*to).byte, (*to).word, (*to).wide) = (parts.tag, parts.byte, parts.word, parts.wide) };
 }
 
+#[cold]
 #[inline(never)]
 pub fn release(slot: &mut Val) {
     *slot = Val::None;

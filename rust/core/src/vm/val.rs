@@ -9,7 +9,6 @@ use num_traits::ToPrimitive;
 use rewright_attrs::{Attr, Data, Number};
 use smallvec::SmallVec;
 use std::cell::{Ref, RefCell};
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -219,7 +218,7 @@ impl Val {
     }
 
     /// The value's class. An op's is in the IR.
-    #[inline]
+    #[inline(always)]
     pub fn class_without_ir(&self) -> Option<u32> {
         Some(match self {
             Val::None | Val::Opaque(_) => builtin::NONE,
@@ -387,162 +386,5 @@ impl Val {
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         !matches!(self, Val::Big(_) | Val::WideLane(_) | Val::Seq(_) | Val::Map(_) | Val::Opaque(_))
-    }
-
-    /// Python's `is`.
-    #[inline]
-    pub fn is(&self, other: &Val) -> bool {
-        match (self, other) {
-            (_, Val::None) => self.is_none(),
-            (Val::Seq(a), Val::Seq(b)) => Rc::ptr_eq(a, b),
-            (Val::Map(a), Val::Map(b)) => Rc::ptr_eq(a, b),
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self == other,
-        }
-    }
-
-    /// What lies past the limit on nesting becomes None.
-    pub fn freeze(&self) -> Frozen {
-        let inner = |item: &Val| item.descend(Val::freeze).unwrap_or(Frozen::Plain(Plain(Val::None)));
-        match self {
-            Val::Big(value) => Frozen::Big(BigInt::clone(value)),
-            Val::WideLane(lane) => Frozen::Big(lane.1.clone()),
-            Val::Seq(seq) => Frozen::Seq(seq.class, seq.items.borrow().iter().map(inner).collect()),
-            Val::Map(map) => {
-                Frozen::Map(map.class, map.entries.borrow().iter().map(|(k, v)| (inner(k), inner(v))).collect())
-            }
-            Val::Opaque(object) => Frozen::Opaque(object.clone()),
-            plain => Frozen::Plain(Plain(plain.clone())),
-        }
-    }
-}
-
-/// Python's `==`.
-impl PartialEq for Val {
-    #[inline]
-    fn eq(&self, other: &Val) -> bool {
-        match (self, other) {
-            (Val::Int(a), Val::Int(b)) => a == b,
-            (Val::Value(a), Val::Value(b)) => a == b,
-            (Val::Attr(a), Val::Attr(b)) | (Val::Str(a), Val::Str(b)) => a == b,
-            _ => self.eq_rare(other),
-        }
-    }
-}
-
-impl Eq for Val {}
-
-impl Val {
-    fn eq_rare(&self, other: &Val) -> bool {
-        let same = |a: &Val, b: &Val| a.descend(|a| a == b).unwrap_or(false);
-        match (self, other) {
-            (Val::None, Val::None) => true,
-            (Val::Op(a), Val::Op(b)) => a == b,
-            (Val::Block(a), Val::Block(b)) => a == b,
-            (Val::Region(a), Val::Region(b)) => a == b,
-            (Val::Name(a, _), Val::Name(b, _)) => a == b,
-            (Val::Function(a), Val::Function(b)) => a.id == b.id,
-            (Val::Class(a), Val::Class(b)) => a.id == b.id,
-            (Val::Big(a), Val::Big(b)) => a == b,
-            (Val::Bool(a), Val::Bool(b)) => a == b,
-            (Val::Bool(a), Val::Int(b)) | (Val::Int(b), Val::Bool(a)) => i64::from(*a) == *b,
-            (Val::Float(a), b @ (Val::Float(_) | Val::Int(_) | Val::Bool(_) | Val::Big(_)))
-            | (b @ (Val::Int(_) | Val::Bool(_) | Val::Big(_)), Val::Float(a)) => b.float().is_ok_and(|b| *a == b),
-            (Val::Seq(a), Val::Seq(b)) => {
-                let (left, right) = (a.items.borrow(), b.items.borrow());
-                (a.class == builtin::LIST) == (b.class == builtin::LIST)
-                    && left.len() == right.len()
-                    && (Rc::ptr_eq(a, b) || left.iter().zip(right.iter()).all(|(a, b)| same(a, b)))
-            }
-            (Val::Map(a), Val::Map(b)) if Rc::ptr_eq(a, b) => true,
-            (Val::Map(a), Val::Map(b)) => {
-                // One that is being changed is a key of itself.
-                let (Ok(left), Ok(right)) = (a.entries.try_borrow(), b.entries.try_borrow()) else { return false };
-                let is_in_right = |(key, value): (&Val, &Val)| {
-                    key.descend(|key| right.get(key)).is_ok_and(|other| other.is_some_and(|other| same(value, other)))
-                };
-                a.class == b.class && left.len() == right.len() && left.iter().all(is_in_right)
-            }
-            (Val::Opaque(a), Val::Opaque(b)) => Arc::ptr_eq(a, b) || a.equals(&***b),
-            _ => false,
-        }
-    }
-}
-
-impl Hash for Val {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        match self {
-            Val::Bool(value) => state.write_i64(i64::from(*value)),
-            Val::Int(value) => state.write_i64(*value),
-            Val::Float(value) if value.fract() == 0.0 => state.write_i64(*value as i64),
-            Val::Float(value) => state.write_u64(value.to_bits()),
-            Val::Str(Attr(id)) | Val::Attr(Attr(id)) | Val::Name(Attr(id), _) => state.write_u32(*id),
-            Val::Value(ValueId(id)) | Val::Op(OpId(id)) | Val::Block(BlockId(id)) | Val::Region(RegionId(id)) => {
-                state.write_u32(*id)
-            }
-            Val::Class(class) => state.write_u32(class.id),
-            Val::Big(value) => value.hash(state),
-            Val::Seq(seq) => seq.items.borrow().iter().for_each(|item| drop(item.descend(|item| item.hash(state)))),
-            Val::Map(map) => state.write_usize(map.entries.try_borrow().map_or(0, |entries| entries.len())),
-            _ => {}
-        }
-    }
-}
-
-/// A value for which `is_plain` holds.
-#[derive(Clone)]
-#[repr(transparent)]
-pub struct Plain(Val);
-
-// SAFETY: only `freeze` makes one, from a variant that holds no `Rc`.
-unsafe impl Send for Plain {}
-// SAFETY: as for `Send`; and such a variant has no interior mutability.
-unsafe impl Sync for Plain {}
-
-impl Plain {
-    #[inline(always)]
-    pub fn get(&self) -> &Val {
-        &self.0
-    }
-}
-
-/// A deep copy of a value that any thread may hold.
-#[derive(Clone)]
-pub enum Frozen {
-    Plain(Plain),
-    Big(BigInt),
-    Seq(u32, Vec<Frozen>),
-    Map(u32, Vec<(Frozen, Frozen)>),
-    Opaque(Arc<Box<dyn Opaque>>),
-}
-
-impl Frozen {
-    #[inline]
-    pub fn thaw(&self) -> Val {
-        match self {
-            Frozen::Plain(plain) => plain.0.clone(),
-            Frozen::Big(value) => value.clone().into(),
-            Frozen::Opaque(object) => Val::Opaque(object.clone()),
-            Frozen::Seq(class, items) => {
-                crate::deep(|| Val::sequence(*class, items.iter().map(Frozen::thaw).collect()))
-            }
-            Frozen::Map(class, entries) => {
-                crate::deep(|| Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw(), v.thaw()))))
-            }
-        }
-    }
-
-    /// Keeps the attributes in it from ever being collected.
-    pub fn forever(self) -> Frozen {
-        self.attributes(&mut |attr| attr.retain());
-        self
-    }
-
-    pub fn attributes(&self, visit: &mut dyn FnMut(Attr)) {
-        match self {
-            Frozen::Plain(Plain(Val::Str(attr) | Val::Attr(attr))) => visit(*attr),
-            Frozen::Plain(_) | Frozen::Big(_) | Frozen::Opaque(_) => {}
-            Frozen::Seq(_, items) => items.iter().for_each(|item| item.attributes(visit)),
-            Frozen::Map(_, entries) => entries.iter().flat_map(|(k, v)| [k, v]).for_each(|item| item.attributes(visit)),
-        }
     }
 }

@@ -51,7 +51,7 @@ pub fn display(value: &Val) -> String {
 
 impl Machine<'_> {
     /// `kinds` is a class, or a tuple of them.
-    #[inline]
+    #[inline(always)]
     pub fn is_instance(&self, value: &Val, kinds: &Val) -> Res<bool> {
         is_subclass(self.class_of(value), kinds)
     }
@@ -61,16 +61,23 @@ impl Machine<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn is_subclass(class: &Class, kinds: &Val) -> Res<bool> {
-    match kinds {
-        Val::Class(kind) => Ok(class.is_a(kind.id)),
-        Val::Seq(seq) => {
-            let is_one = |kind: &Val| kind.descend(|kind| is_subclass(class, kind))?;
-            seq.items.borrow().iter().try_fold(false, |found, kind| Ok(found || is_one(kind)?))
+    if let Val::Class(kind) = kinds { Ok(class.is_a(kind.id)) } else { is_subclass_of_any(class, kinds) }
+}
+
+fn is_subclass_of_any(class: &Class, kinds: &Val) -> Res<bool> {
+    let Val::Seq(seq) = kinds else { return kinds.expected("a class, such as arith.AddI or op_class(\"arith.addi\")") };
+    for kind in seq.items.borrow().iter() {
+        let is_one = match kind {
+            Val::Class(kind) => class.is_a(kind.id),
+            more => more.descend(|more| is_subclass_of_any(class, more))??,
+        };
+        if is_one {
+            return Ok(true);
         }
-        other => other.expected("a class"),
     }
+    Ok(false)
 }
 
 fn list(value: &Val) -> Res<RefMut<'_, Items>> {

@@ -102,6 +102,7 @@ impl Machine<'_> {
     fn clone_op(&mut self, op: OpId, given: &Val) -> Res<OpId> {
         let ir: &Ir = self.ir;
         let (block, before) = self.insertion_point()?;
+        ir.check_room(0)?;
         let mut mapping = Mapping::default();
         if let Val::Map(map) = given {
             let entries = map.entries.borrow();
@@ -134,11 +135,7 @@ impl Machine<'_> {
         let old = ir.op(op).attrs.get();
         let mut entries: Vec<_> = old.entries().iter().copied().filter(|entry| entry.0 != name).collect();
         entries.extend(value.optional(attribute_from)?.map(|value| (name, value)));
-        let new = if entries.is_empty() { Attr::NONE } else { Attr::dict(entries) };
-        if new != old {
-            ir.op(op).attrs.set(new);
-            self.editor.modified(ir, op);
-        }
+        self.editor.set_attributes(ir, op, if entries.is_empty() { Attr::NONE } else { Attr::dict(entries) });
         Ok(())
     }
 }
@@ -159,18 +156,17 @@ primitives! { ALL, contextual: true;
     "Value.set_type" (m, value, ty) => {
         let (ir, value) = (m.ir, m.live_value(value)?);
         m.may_edit_in(ir.owner(ir.block_of(value)))?;
-        if ir.ty(value) != ty.ty()? {
-            ir.value(value).ty.set(ty.ty()?);
-            m.editor.modified(ir, ir.definer(value).some().unwrap_or(ir.owner(ir.block_of(value))));
-        }
+        m.editor.set_type(ir, value, ty.ty()?)
     };
 
     "Block.add_argument" (m, block, ty) => m.editable_block(block).and_then(|block| Ok(m.editor.add_argument(m.ir, block, ty.ty()?)))?;
-    "Block.erase_argument" (m, block, index) => {
-        let argument = m.ir.argument(m.editable_block(block)?, index.natural()?);
-        let Some(argument) = argument else { return usage("the block has no such argument") };
-        unused_outside(m.ir, [argument].into_iter(), |_| false)?;
-        m.editor.erase_argument(m.ir, argument)
+    "Block.erase_arguments" (m, block, arguments) => {
+        let (block, arguments) = (m.editable_block(block)?, m.live_values(arguments)?);
+        if arguments.iter().any(|&value| m.ir.definer(value).is_some() || m.ir.block_of(value) != block) {
+            return usage("the value is not an argument of this block");
+        }
+        unused_outside(m.ir, arguments.iter().copied(), |_| false)?;
+        m.editor.erase_arguments(m.ir, block, &arguments)
     };
     "Block.inline_before" (m, block, op, arguments) => m.inline_block(m.editable_block(block)?, m.editable_op(op)?, &m.live_values(arguments)?)?;
     "Block.erase" (m, block) => m.erase_block(m.editable_block(block)?)?;

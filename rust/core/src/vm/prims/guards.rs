@@ -13,7 +13,7 @@ impl Machine<'_> {
         usage(format!("this '{}' was erased{by}, and cannot be used", self.ir.def(op).name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn live_op(&self, op: &Val) -> Res<OpId> {
         let op = op.op()?;
         if self.ir.is_erased(op) { self.erased(op) } else { Ok(op) }
@@ -21,12 +21,21 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub fn live_value(&self, value: &Val) -> Res<ValueId> {
+        let ir = self.ir;
         match *value {
-            Val::Value(value) if self.ir.definer(value).some().is_some_and(|op| !self.ir.is_erased(op)) => Ok(value),
-            _ => self.other_live_value(value),
+            Val::Value(value) if ir.definer(value).some().is_some_and(|op| !ir.is_erased(op)) => return Ok(value),
+            Val::Op(op) => {
+                let record = ir.op(op);
+                if record.result_count.get() == 1 && !record.has(ERASED) {
+                    return Ok(ValueId(record.results.get()));
+                }
+            }
+            _ => {}
         }
+        self.other_live_value(value)
     }
 
+    #[inline(never)]
     fn other_live_value(&self, value: &Val) -> Res<ValueId> {
         let value = self.value(value)?;
         match self.ir.definer(value) {

@@ -90,8 +90,9 @@ primitives! { CONTEXTUAL, contextual: true;
     "Value.splat" (m, value) => m.ir.literal(m.live_value(value)?).splat();
     "Value.constant" (m, value) => m.ir.literal(m.live_value(value)?).splat().ok_or(Fault::NO_MATCH)?;
     "Value.match" (m, value, kind) => {
-        let op = Val::Op(m.ir.definer(m.live_value(value)?).some().ok_or(Fault::NO_MATCH)?);
-        m.is_instance(&op, kind)?.then_some(op).ok_or(Fault::NO_MATCH)?
+        // Without an op this asks about the class of none, which still checks `kind`.
+        let op = m.ir.definer(m.live_value(value)?);
+        (m.is_instance(&Val::Op(op), kind)? && op.is_some()).then_some(op).ok_or(Fault::NO_MATCH)?
     };
     "Value.dominates" (m, value, op) => m.ir.can_use(m.live_op(op)?, m.live_value(value)?, |upper, lower| {
         let region = m.ir.block(upper).region.get();

@@ -1,0 +1,53 @@
+//! What an op is made from.
+
+use super::*;
+use smallvec::SmallVec;
+
+/// Where an op came from: a place in the source, and a location if one was written or set.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub offset: u32,
+    pub location: Attr,
+}
+
+impl Default for Origin {
+    fn default() -> Origin {
+        Origin { offset: u32::MAX, location: Attr::NONE }
+    }
+}
+
+/// An op that is about to be made.
+pub struct Draft {
+    pub def: &'static OpDef,
+    pub operands: SmallVec<[ValueId; 6]>,
+    pub results: SmallVec<[Attr; 4]>,
+    pub slots: SmallVec<[Attr; 6]>,
+    pub attrs: Attr,
+    /// For each region, the one whose blocks it takes, if any.
+    pub regions: SmallVec<[RegionId; 4]>,
+    pub successors: SmallVec<[BlockId; 4]>,
+}
+
+impl Draft {
+    #[inline]
+    pub fn new(def: &'static OpDef) -> Draft {
+        Draft {
+            def,
+            operands: SmallVec::new(),
+            results: SmallVec::new(),
+            slots: def.slots.iter().map(|slot| slot.default).collect(),
+            attrs: Attr::NONE,
+            regions: SmallVec::new(),
+            successors: SmallVec::new(),
+        }
+    }
+
+    /// The kind and attributes of an op, with empty regions, and no operands or results.
+    pub fn like(ir: &Ir, op: OpId) -> Draft {
+        let mut draft = Draft::new(ir.def(op));
+        draft.slots = ir.slots(op).collect();
+        draft.attrs = ir.op(op).attrs.get();
+        draft.regions = ir.regions(op).map(|_| RegionId::NONE).collect();
+        draft
+    }
+}

@@ -1,0 +1,192 @@
+//! The state of printing, and the small pieces of text that need no hook.
+
+use super::names::{Namer, Names};
+use super::write_template::Templates;
+use crate::ir::{BlockId, Ir, OpId, Origin, ValueId};
+use rewright_attrs::{Attr, Prelude, Printer, Text};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Default)]
+pub struct PrintOptions {
+    pub generic: bool,
+    pub locations: bool,
+    pub local_scope: bool,
+    pub elide: Option<u64>,
+    /// Whether each value's id and name stand between two `MARK`s, on the line that defines it.
+    pub marked: bool,
+}
+
+pub const MARK: char = '\0';
+
+pub enum Output {
+    Memory(Vec<u8>),
+    Stream(Box<dyn Write + Send>),
+}
+
+impl Output {
+    pub(super) fn put(&mut self, text: &Text) -> io::Result<()> {
+        match self {
+            Output::Memory(bytes) => text.write_to(bytes),
+            Output::Stream(stream) => text.write_to(stream),
+        }
+    }
+}
+
+pub struct Writer {
+    pub printer: Printer,
+    pub options: PrintOptions,
+    pub(super) names: Arc<Names>,
+    pub(super) templates: Templates,
+    pub(super) namer: Option<Box<Namer>>,
+    /// None while the text is only gathered.
+    pub(super) output: Option<Output>,
+    pub indent: usize,
+    pub(super) dialect: &'static str,
+    /// Regions are left out while the attributes of one op are collected.
+    pub(super) is_collecting: bool,
+}
+
+impl Writer {
+    pub(super) fn new(options: PrintOptions, names: Arc<Names>, prelude: Option<Arc<Prelude>>) -> Box<Writer> {
+        let (mut printer, mut namer) = (Printer::default(), Box::<Namer>::default());
+        (printer.prelude, printer.elide_larger_than, namer.custom) = (prelude, options.elide, true);
+        let namer = Some(namer);
+        Box::new(Writer {
+            printer,
+            options,
+            names,
+            templates: Templates::default(),
+            namer,
+            output: None,
+            indent: 0,
+            dialect: "builtin",
+            is_collecting: false,
+        })
+    }
+
+    #[inline(always)]
+    pub fn text(&mut self, text: &str) {
+        self.printer.out.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline(always)]
+    pub fn byte(&mut self, byte: u8) {
+        self.printer.out.push(byte);
+    }
+
+    #[inline(always)]
+    pub fn newline(&mut self, extra: usize) {
+        let out = &mut self.printer.out;
+        let end = out.len() + 1 + self.indent + extra;
+        out.extend_from_slice(b"\n               ");
+        out.resize(end, b' ');
+    }
+
+    #[inline]
+    pub fn value(&mut self, ir: &Ir, value: ValueId) {
+        let start = self.printer.out.len();
+        self.names.write_use(&mut self.printer.out, ir, value);
+        if let Some(written) = &mut self.templates.written {
+            written.push((value, start, self.printer.out.len()));
+        }
+    }
+
+    pub fn label(&mut self, ir: &Ir, block: BlockId) {
+        self.names.write(&mut self.printer.out, b'^', ir.block(block).label.get());
+    }
+
+    #[inline]
+    pub fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Writer, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.text(", ");
+            }
+            write(self, item);
+        }
+    }
+
+    pub fn affine_expr(&mut self, ir: &Ir, expr: Attr, dims: &[ValueId], symbols: &[ValueId]) {
+        let names = &self.names;
+        self.printer.affine_expr_with(expr, &mut |out, is_symbol, position| {
+            let (values, open, close) = if is_symbol { (symbols, "symbol(", ")") } else { (dims, "", "") };
+            out.extend_from_slice(open.as_bytes());
+            names.write_use(out, ir, values.get(position as usize).copied().unwrap_or_default());
+            out.extend_from_slice(close.as_bytes());
+        });
+    }
+
+    #[inline(always)]
+    pub(super) fn location(&mut self, ir: &Ir, origin: Origin) {
+        if self.options.locations {
+            self.byte(b' ');
+            self.printer.location(ir.location(origin));
+        }
+    }
+
+    pub fn argument_location(&mut self, ir: &Ir, argument: ValueId) {
+        let mut origin = ir.origin(ir.owner(ir.block_of(argument)));
+        if ir.definer(argument).is_none() && ir.argument_location(argument).get() != 0 {
+            origin.location = Attr(ir.argument_location(argument).get());
+        }
+        self.location(ir, origin);
+    }
+
+    #[inline(always)]
+    pub(super) fn result_names(&mut self, ir: &Ir, op: OpId) {
+        let record = ir.op(op);
+        let (mut next, end) = (record.results.get(), record.results.get() + record.result_count.get());
+        while next < end {
+            let first = ValueId(next);
+            next += 1;
+            if self.names.write(&mut self.printer.out, b'%', first) {
+                next += (next..end).take_while(|&other| self.names.is_same(first, ValueId(other))).count() as u32;
+                self.byte(b':');
+                self.printer.integer((next - first.0).into());
+            }
+            if next < end { self.text(", ") } else { self.text(" = ") }
+        }
+    }
+
+    #[cold]
+    pub(super) fn mark(&mut self, ir: &Ir, values: impl Iterator<Item = ValueId>) {
+        for value in values {
+            self.text(&format!("{MARK}{} ", value.0));
+            self.value(ir, value);
+            self.byte(MARK as u8);
+        }
+    }
+
+    pub(super) fn block_header(&mut self, ir: &Ir, block: BlockId) {
+        self.newline(0);
+        if self.options.marked {
+            self.mark(ir, ir.arguments(block));
+        }
+        self.label(ir, block);
+        if ir.arguments(block).len() > 0 {
+            self.byte(b'(');
+            self.each(ir.arguments(block), |w, argument| {
+                w.value(ir, argument);
+                w.text(": ");
+                w.printer.attribute(ir.ty(argument));
+                w.argument_location(ir, argument);
+            });
+            self.byte(b')');
+        }
+        self.byte(b':');
+        let mut predecessors: Vec<BlockId> =
+            ir.users(ir.block(block).label.get()).map(|op| ir.op(op).block.get()).collect();
+        predecessors.sort_by_key(|&block| self.names.number(ir.block(block).label.get()));
+        match predecessors.len() {
+            0 if ir.block(block).previous.get().is_none() => {}
+            0 => self.text("  // no predecessors"),
+            1 => self.text("  // pred: "),
+            count => self.text(&format!("  // {count} preds: ")),
+        }
+        self.each(predecessors, |w, block| w.label(ir, block));
+    }
+
+    pub(super) fn flush(&mut self) -> io::Result<()> {
+        self.output.as_mut().map_or(Ok(()), |output| output.put(&self.printer.take()))
+    }
+}
