@@ -4,6 +4,7 @@ import re
 import signal
 import traceback
 from functools import cache
+from itertools import zip_longest
 
 import rewright
 from rewright.ir import DefinitionError, before, function_type, to_text
@@ -95,9 +96,10 @@ def _round_trip(module, **options):
         again = to_text(rewright.parse(text, allow_unregistered=True), **options)
     except rewright.Error as error:
         raise Finding(f"unreadable output: {str(error).partition('error: ')[2]}\n{text}") from None
-    if again != text:
-        old, new = next((pair for pair in zip(text.split("\n"), again.split("\n")) if pair[0] != pair[1]), ("", ""))
-        raise Finding(f"printed differently: {''.join(re.findall(r'[a-z_]+[.][a-z_]+', old)[:1])}\n{old}\n{new}")
+    for old, new in zip_longest(text.split("\n"), again.split("\n"), fillvalue=""):
+        # As in mlir-opt, reading numbers the operands of an affine expression anew, and sorts its sums by that.
+        if old != new and not ("affine." in old and sorted(old) == sorted(new)):
+            raise Finding(f"printed differently: {''.join(re.findall(r'[a-z_]+[.][a-z_]+', old)[:1])}\n{old}\n{new}")
 
 
 def _return_unused_results(module):

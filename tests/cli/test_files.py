@@ -105,8 +105,14 @@ def test_special_files_are_written_and_not_replaced():
     assert Path("in.mlir").read_text() == PROGRAM + EXPECTED
 
 
-def fill_disk():
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+def fill_disk(room=200_000):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+
+def test_an_output_needs_no_more_room_than_its_text():
+    expected = opt(text=LARGE).stdout
+    opt("-o", "out.mlir", text=LARGE, preexec_fn=lambda: fill_disk(len(expected)))
+    assert Path("out.mlir").read_text() == expected
 
 
 @pytest.mark.parametrize(

@@ -56,12 +56,12 @@ def combine_rotations(op: Rotate) -> Replacement:
 @rule(canonical=True, benefit=2)
 def normalize_rotation(op: Rotate) -> Replacement:
     """rotate(t, 0) = t, and rotate(t, k) = rotate(t, k mod n)"""
-    length = op.length
+    length, amount = op.type.shape[-1], op.shift.splat
+    require(amount is None or amount <= 0 or amount >= length)
     if 0 <= length <= 1:
         return op.tensor
     amount = op.shift.constant()
-    require(not 0 < amount < length and (amount == 0 or length > 0))
-    require(not op.shift.type.is_shaped)
+    require((amount == 0 or length > 0) and not op.shift.type.is_shaped)
     return _rotated(op.tensor, amount, op)
 
 

@@ -1,0 +1,109 @@
+"""What the core remembers about ops, their signatures and their order, must follow every edit."""
+
+import random
+
+import pytest
+
+import rewright
+from rewright import ir
+from rewright.define import Operand, Pure, variadic
+from rewright.dialects import arith
+
+TWINS = """
+func.func @f(%x: i32, %y: i32, %wide: i64) {
+  %0 = arith.cmpi slt, %x, %y : i32
+  %1 = arith.cmpi slt, %y, %x : i32
+  %2 = arith.cmpi slt, %x, %y : i32
+  %3 = arith.extsi %y : i32 to i64
+  return
+}"""
+
+
+def twins():
+    module = rewright.parse(TWINS)
+    str(module)
+    return module, module.walk(arith.CmpI)[2]
+
+
+@pytest.mark.parametrize(
+    ("edit", "text"),
+    [
+        (lambda op: op.set("predicate", "eq"), "%2 = arith.cmpi eq, %arg0, %arg1 : i32"),
+        (lambda op: op.set_attribute("test.mark", 1), "%2 = arith.cmpi slt, %arg0, %arg1 {test.mark = 1 : i64} : i32"),
+        (
+            lambda op: [op.set_operand(n, value) for n, value in enumerate([op.block.arguments[2]] * 2)],
+            "%2 = arith.cmpi slt, %arg2, %arg2 : i64",
+        ),
+        (lambda op: [value.set_type(ir.i16) for value in op.operands], "%2 = arith.cmpi slt, %arg0, %arg1 : i16"),
+    ],
+)
+def test_an_edited_op_is_not_printed_as_its_twin(edit, text):
+    module, op = twins()
+    edit(op)
+    assert text in str(module)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda op: op.set_operand(0, op.block.arguments[2]),
+        lambda op: op.result.set_type(ir.i8),
+        lambda op: op.set_attribute("predicate", ir.unit),
+    ],
+)
+def test_an_edited_op_is_not_verified_as_its_twin(edit):
+    module, op = twins()
+    edit(op)
+    with pytest.raises(ir.Error, match=r":5:8: error: 'arith\.cmpi'"):
+        ir.verify(module)
+
+
+class NoRepeats(Pure, name="caches.no_repeats"):
+    values = variadic(Operand())
+
+    def verify(self):
+        if len(set(self.values)) < len(self.values):
+            raise ir.Invalid("repeats an operand")
+
+
+class NoMirror(Pure, name="caches.no_mirror"):
+    values = variadic(Operand())
+
+    def verify(self):
+        if self.values == self.values[::-1]:
+            raise ir.Invalid("repeats an operand")
+
+
+@pytest.mark.parametrize("name", ["caches.no_repeats", "caches.no_mirror"])
+def test_a_verifier_that_compares_operands_in_containers_runs_for_each_op(name):
+    lines = [f'"{name}"(%x, {second}) : (i32, i32) -> ()' for second in ("%y", "%x")]
+    with pytest.raises(ir.Error, match=r":3:1: .* repeats an operand"):
+        rewright.parse("\n".join(["func.func @f(%x: i32, %y: i32) {", *lines, "return }"]))
+
+
+@pytest.mark.parametrize("place", ["first", "last", "one point", "moving point", "anywhere"])
+def test_order_holds_through_many_insertions(place):
+    rng, module = random.Random(0), rewright.parse(TWINS)
+    ops = list(module.walk(arith.CmpI)[0].block.ops)
+    for count in range(3000):
+        positions = {"first": 0, "last": len(ops) - 1, "one point": 2, "moving point": 2 + count // 2}
+        position = positions.get(place, rng.randrange(len(ops)))
+        with ir.before(ops[position]):
+            ops.insert(position, arith.constant(count, ir.i32).op)
+        if rng.random() < 0.8:
+            assert ops[position].is_before(ops[position + 1])
+            first, second = rng.randrange(len(ops)), rng.randrange(len(ops))
+            assert ops[first].is_before(ops[second]) == (first < second)
+    assert all(op.is_before(later) and not later.is_before(op) for op, later in zip(ops, ops[1:]))
+
+
+def test_erased_arguments_leave_the_others_their_places_and_locations():
+    arguments = ", ".join(f'%a{n}: i{n + 1} loc("a{n}")' for n in range(5))
+    module = rewright.parse(f'"test.op"() ({{ ^entry({arguments}): }}) : () -> ()', allow_unregistered=True)
+    block = module.walk()[0].regions[0].entry
+    old = block.arguments
+    block.erase_arguments([old[3], old[1], old[3]])
+    assert [(value, value.index) for value in block.arguments] == [(old[0], 0), (old[2], 1), (old[4], 2)]
+    assert '(%arg0: i1 loc("a0"), %arg1: i3 loc("a2"), %arg2: i5 loc("a4"))' in ir.to_text(module, locations=True)
+    with pytest.raises(ir.Error, match="erased"):
+        block.erase_arguments([old[1]])
