@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import statistics
 import tempfile
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import leaks
@@ -25,6 +27,15 @@ def _table(rows: Iterable[Row]) -> list[Row]:
         print(f"| {row.name} | {row.peer} | {times} | {row.mebibytes:.0f} | {row.peer_mebibytes:.0f} |", flush=True)
         shown.append(row)
     return shown
+
+
+def _growth_table() -> None:
+    print("\n| Shape | Size | Time, median | Time, most | In | Memory, most |\n|" + " --- |" * 6)
+    for shape, size in scaling.SHAPES.items():
+        growths = list(scaling.measure([shape]))
+        median, worst = statistics.median(growth.time for growth in growths), max(growths, key=attrgetter("time"))
+        times = f"{median:.1f} | {worst.time:.1f} | {worst.name.partition(': ')[2]}"
+        print(f"| {shape.__name__} | {size:,} | {times} | {max(growth.memory for growth in growths):.1f} |", flush=True)
 
 
 def _draw(rows: Sequence[Row], path: Path) -> None:
@@ -70,10 +81,7 @@ def main() -> None:
     if "rotations" in parts:
         _table(rotations.measure())
     if "scaling" in parts:
-        print("\n| Growth of time, at ten times the size | Ratio |\n| --- | --- |")
-        timed = [(large / small, name) for name, small, large in scaling.measure() if small >= scaling.SHORTEST]
-        for ratio, name in sorted(timed, reverse=True)[:5]:
-            print(f"| {name} | {ratio:.1f} |")
+        _growth_table()
     if "leaks" in parts:
         print("\n| 10,000 rounds | Peak MiB in the first fifth | In the rest |\n| --- | --- | --- |")
         for name, early, late in leaks.measure():

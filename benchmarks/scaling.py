@@ -15,14 +15,15 @@ from typing import NamedTuple
 
 import rewright
 from leaks import resident
-from rewright.ir import Op
+from rewright import _core
 from rewright.pipeline.catalog import all_passes
 
 GROWTH = 10
 MOST_SECONDS = 60
 """A step that takes longer is stopped, and counts as taking for ever."""
-SHORTEST = 0.02
-"""A ratio of shorter times is noise."""
+SHORTEST = 0.03
+"""A step that is quicker than this at the large size is left out, since its ratio is noise."""
+TRIES = 3
 OPTIONS = {
     "arith-int-narrowing": "{int-bitwidths-supported=8,16,32}",
     "arith-int-range-narrowing": "{int-bitwidths-supported=8,16,32}",
@@ -173,52 +174,68 @@ SHAPES: dict[Callable[[int], str], int] = {
 
 class Cost(NamedTuple):
     seconds: float
-    """Of the processor, on all threads."""
+    """Of the processor, on one thread."""
     mebibytes: float
-    """What the step adds to the process, at its peak."""
+    """What the module and the step add to the process, at its peak."""
 
 
-def _step(name: str, text: str, module: Op) -> None:
-    if name == "read":
-        rewright.parse(text)
-    elif name == "print":
-        str(module)
-    else:
-        rewright.optimize(module, name + OPTIONS.get(name, ""))
+class Growth(NamedTuple):
+    name: str
+    small: Cost
+    large: Cost
+
+    @property
+    def time(self) -> float:
+        return self.large.seconds / self.small.seconds
+
+    @property
+    def memory(self) -> float:
+        return self.large.mebibytes / self.small.mebibytes
 
 
-def _measure_step(name: str, text: str, module: Op, answer: Connection) -> None:
+def _seconds(step: str, text: str) -> float:
+    start = time.process_time()
+    module = rewright.parse(text)
+    if step != "read":
+        start = time.process_time()
+        if step == "print":
+            str(module)
+        else:
+            rewright.optimize(module, step + OPTIONS.get(step, ""))
+    return time.process_time() - start
+
+
+def _measure_step(step: str, text: str, tiny: str, answer: Connection) -> None:
     """In a process of its own, which has its own peak of memory and can be stopped."""
-    before, start = resident(), time.process_time()
-    _step(name, text, module)
-    seconds = time.process_time() - start
-    answer.send(Cost(seconds, max(0, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - before)))
+    _core.set_threads(1)
+    _seconds(step, tiny)
+    before = resident()
+    seconds = _seconds(step, text)
+    answer.send(Cost(seconds, max(1, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - before)))
 
 
-def _cost(name: str, text: str, module: Op) -> Cost:
+def _cost(step: str, text: str, tiny: str) -> Cost:
     answers, answer = multiprocessing.Pipe(duplex=False)
-    process = multiprocessing.get_context("fork").Process(target=_measure_step, args=(name, text, module, answer))
+    process = multiprocessing.get_context("fork").Process(target=_measure_step, args=(step, text, tiny, answer))
     process.start()
     process.join(MOST_SECONDS)
     process.kill()
     return answers.recv() if answers.poll() else Cost(float("inf"), float("inf"))
 
 
-def costs(shapes: Iterable[Callable[[int], str]] = SHAPES, scale: float = 1) -> Iterator[tuple[str, Cost, Cost]]:
+def measure(shapes: Iterable[Callable[[int], str]] = SHAPES, scale: float = 1) -> Iterator[Growth]:
+    """Each cost is the least of a few tries."""
     steps = ["read", "print", *sorted(known.name for known in all_passes())]
     for shape in shapes:
         size = int(SHAPES[shape] * scale)
-        tiny = shape(100)
-        small, large = [(text, rewright.parse(text)) for text in (shape(size // GROWTH), shape(size))]
+        tiny, small, large = shape(100), shape(size // GROWTH), shape(size)
         for step in steps:
             # Once here, so that the processes inherit the staged code.
-            _step(step, tiny, rewright.parse(tiny))
-            yield f"{shape.__name__}: {step}", _cost(step, *small), _cost(step, *large)
-
-
-def measure() -> list[tuple[str, float, float]]:
-    """For each shape and step that takes a time to speak of: its name, and the seconds at the two sizes."""
-    return [(name, small.seconds, large.seconds) for name, small, large in costs() if large.seconds > SHORTEST]
+            _seconds(step, tiny)
+            if (first := _cost(step, large, tiny)).seconds > SHORTEST:
+                smaller = min(_cost(step, small, tiny) for _ in range(TRIES))
+                larger = min(first, *(_cost(step, large, tiny) for _ in range(TRIES - 1)))
+                yield Growth(f"{shape.__name__}: {step}", smaller, larger)
 
 
 if __name__ == "__main__":
@@ -227,10 +244,10 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=float, default=1, help="a factor on every size")
     arguments = parser.parse_args()
     chosen = [shape for shape in SHAPES if not arguments.shapes or shape.__name__ in arguments.shapes]
-    for name, small, large in costs(chosen, arguments.scale):
-        if large.seconds > SHORTEST:
-            print(
-                f"{name:46} {small.seconds:7.3f} s {large.seconds:7.3f} s {large.seconds / small.seconds:5.1f} times"
-                f" {small.mebibytes:6.0f} MiB {large.mebibytes:6.0f} MiB",
-                flush=True,
-            )
+    for growth in measure(chosen, arguments.scale):
+        name, small, large = growth
+        print(
+            f"{name:46} {small.seconds:7.3f} s {large.seconds:7.3f} s {growth.time:5.1f} times"
+            f" {small.mebibytes:6.0f} MiB {large.mebibytes:6.0f} MiB {growth.memory:5.1f} times",
+            flush=True,
+        )
