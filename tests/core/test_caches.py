@@ -1,6 +1,7 @@
 """What the core remembers about ops, their signatures and their order, must follow every edit."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -94,7 +95,7 @@ def test_order_holds_through_many_insertions(place):
             assert ops[position].is_before(ops[position + 1])
             first, second = rng.randrange(len(ops)), rng.randrange(len(ops))
             assert ops[first].is_before(ops[second]) == (first < second)
-    assert all(op.is_before(later) and not later.is_before(op) for op, later in zip(ops, ops[1:]))
+    assert all(op.is_before(later) and not later.is_before(op) for op, later in pairwise(ops))
 
 
 def test_erased_arguments_leave_the_others_their_places_and_locations():

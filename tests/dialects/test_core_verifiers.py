@@ -42,7 +42,7 @@ OPS = {
 INVALID = {f"func.func @main({ARGUMENTS}) {{\n%r = {op}\nreturn\n}}": reason for op, reason in OPS.items()} | {
     "func.func @f()": "cannot be public",
     "func.func @f() {}": "no terminator",
-    "func.func @f() -> i32 { return }": "the results of @f",
+    "func.func @f() -> i32 { return }": "the function's results",
     "func.func private @f(i32 {plain})": "start with a dialect's",
     'func.func private @f() attributes {sym_name = "g"}': "comes from the signature",
     "func.func @f(i32) { ^bb0(%x: i64): return }": "entry block",

@@ -56,8 +56,8 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     described = [_describe_field(field, variables) for field in fields]
     if len(variables) > _MAX_VARIABLES or len(fields) > _MAX_FIELDS:
         refuse(f"'{name}' has more than {_MAX_VARIABLES} type variables or {_MAX_FIELDS} fields")
-    hooks = [_function(getattr(definition, hook, None)) for hook in _HOOKS]
-    hooks.append(getattr(definition, "meaning", None) if issubclass(definition, traits.Elementwise) else None)
+    names = (*_HOOKS, "meaning") if issubclass(definition, traits.Elementwise) else _HOOKS
+    hooks = {hook: _function(getattr(definition, hook)) for hook in names if hasattr(definition, hook)}
     syntax = definition.syntax
     texts = (syntax,) if isinstance(syntax, str) else syntax or ()
     only_prints = hasattr(definition, "parse")

@@ -174,7 +174,7 @@ class Return(Pure, Terminator, name="func.return"):
     def verify(self) -> None:
         function = self.parent
         if isinstance(function, Func):
-            require_types(self.operands, function.function_type.results, f"the results of @{function.sym_name}")
+            require_types(self.operands, function.function_type.results, "the function's results")
 
 
 def _find_function(user: Op, name: str) -> Func:

@@ -7,12 +7,22 @@ from rewright.dialects import func
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Op, Value, dense_array, i64
 from rewright.passes._rotations.measuring import measure, rotation_keys
-from rewright.rewrite import Scope, define_pass
+from rewright.rewrite import Scope, define_pass, run_staged
+
+
+def _without_notes(function: Op) -> list[Value]:
+    """Removes the notes of an earlier run. Returns the results that combine rotations or slots."""
+    ops = function.walk()
+    for op in (function, *ops):
+        for name in ("rotation.fact", "rotation.sources", "rotation.keys"):
+            if op.attribute(name) is not None:
+                op.set_attribute(name, None)
+    results = [op.result for op in ops if len(op.results) == 1]
+    return [value for value in results if (fact := Rotations.of(value)) is not None and fact.length]
 
 
 def _annotate(function: Op) -> None:
-    results = [op.result for op in function.walk() if len(op.results) == 1]
-    facts = {v: fact for v in results if (fact := Rotations.of(v)) and fact.length}
+    facts = {value: Rotations.known(value) for value in run_staged(_without_notes, function)}
     names = {argument: f"arg{argument.index}" for argument in function.regions[0].arguments}
     arguments = len(names)
     for value, fact in facts.items():
@@ -45,8 +55,4 @@ def _label(source: Value, name: str) -> None:
 def rotation_analysis(scope: Scope) -> None:
     """Attaches to each op the rotations that it combines, and to each function the shifts that need keys."""
     for function in scope.walk(func.Func):
-        for op in (function, *function.walk()):
-            for name in ("rotation.fact", "rotation.sources", "rotation.keys"):
-                if op.attribute(name) is not None:
-                    op.set_attribute(name, None)
         _annotate(function)

@@ -1,16 +1,9 @@
 //! Shorthands that intern common types and attributes.
 
 use crate::number::IntFormat;
-use crate::{Attr, Data, Number, Sign};
+use crate::{Attr, Data, Number};
 use foldhash::HashSet;
 use num_bigint::BigInt;
-use std::sync::atomic::{AtomicU64, Ordering};
-
-/// A base for distinct ids that nothing else has. The low 32 bits are left for a file's own numbering.
-pub(crate) fn fresh_distinct_ids() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed) << 32
-}
 
 impl Attr {
     pub fn string(text: &str) -> Attr {
@@ -19,24 +12,6 @@ impl Attr {
 
     pub fn byte_string(bytes: impl Into<Box<[u8]>>) -> Attr {
         Attr::new(Data::Str { bytes: bytes.into(), ty: Attr::NONE })
-    }
-
-    /// The signless integer type.
-    #[inline]
-    pub fn int_type(width: u32) -> Attr {
-        match width {
-            1 => Attr::I1,
-            8 => Attr::I8,
-            16 => Attr::I16,
-            32 => Attr::I32,
-            64 => Attr::I64,
-            _ => Attr::new(Data::IntType { width, sign: Sign::Signless }),
-        }
-    }
-
-    #[inline]
-    pub fn bool(value: bool) -> Attr {
-        if value { Attr::TRUE } else { Attr::FALSE }
     }
 
     /// `value` wrapped to the integer or index type `ty`.
@@ -94,17 +69,8 @@ impl Attr {
         Attr::new(Data::DenseArray { element, values })
     }
 
-    pub fn function_type(inputs: &[Attr], results: &[Attr]) -> Attr {
-        Attr::new(Data::FunctionType { inputs: inputs.into(), results: results.into() })
-    }
-
     pub fn tensor_type(shape: &[i64], element: Attr) -> Attr {
         Attr::new(Data::TensorType { shape: Some(shape.into()), element, encoding: Attr::NONE })
-    }
-
-    /// An attribute that holds `value` and equals no other.
-    pub fn distinct(value: Attr) -> Attr {
-        Attr::new(Data::Distinct { id: fresh_distinct_ids(), value })
     }
 
     /// Fuses locations, flattening parts that have the same metadata and dropping repeated and unknown ones.

@@ -172,26 +172,19 @@ impl Attr {
         }))
     }
 
-    /// The little-endian elements of a dense constant (one for a splat) or of a resource. An i1 takes a byte.
-    pub fn raw_bytes(self) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; self.raw_len()?];
-        self.read_raw_bytes(&mut bytes);
-        Some(bytes)
-    }
-
-    /// The length of `raw_bytes`.
+    /// The bytes that the elements of a dense constant (one for a splat) or of a resource take. An i1 takes a byte.
     pub fn raw_len(self) -> Option<usize> {
         Storage::of(self).map(|storage| storage.blob.len() - storage.start)
     }
 
-    /// Decodes `raw_bytes` straight into the caller's buffer of `raw_len` bytes.
+    /// Decodes the little-endian elements into a buffer of `raw_len` bytes.
     pub fn read_raw_bytes(self, bytes: &mut [u8]) {
         if let Some(Storage { blob, start, .. }) = Storage::of(self) {
             blob.read(start, bytes);
         }
     }
 
-    /// The inverse of `raw_bytes`: `bytes` holds all the elements, or one for a splat.
+    /// The inverse of `read_raw_bytes`: `bytes` holds all the elements, or one for a splat.
     pub fn from_raw_bytes(ty: Attr, bytes: Vec<u8>) -> Result<Attr, String> {
         static_type(ty)?;
         let splat = element_size(ty.element()) == Some(bytes.len());

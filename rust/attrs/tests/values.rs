@@ -6,12 +6,18 @@ use common::parse;
 use num_bigint::BigInt;
 use rewright_attrs::{Attr, Data, FloatKind, Number};
 
+fn raw_bytes(constant: Attr) -> Vec<u8> {
+    let mut bytes = vec![0; constant.raw_len().unwrap()];
+    constant.read_raw_bytes(&mut bytes);
+    bytes
+}
+
 #[test]
 fn integers_wrap_to_their_type() {
     assert_eq!(Attr::int(Attr::I1, 1), Attr::TRUE);
     assert_eq!(Attr::int(Attr::I8, 200), parse("-56 : i8"));
     assert_eq!(Attr::int(parse("ui64"), -1).splat(), Some(Number::Big(u64::MAX.into())));
-    assert_eq!(Attr::big_int(Attr::int_type(65), &((BigInt::from(1) << 65) - 3)).splat(), Some(Number::Int(-3)));
+    assert_eq!(Attr::big_int(parse("i65"), &((BigInt::from(1) << 65) - 3)).splat(), Some(Number::Int(-3)));
 }
 
 #[test]
@@ -44,7 +50,7 @@ fn elements_are_read_picked_and_reshaped() {
     assert_eq!(values.reshape(parse("tensor<2x2xi4>")), Some(parse("dense<[[1, -2], [3, 3]]> : tensor<2x2xi4>")));
     assert_eq!(values.reshape(parse("tensor<3xi4>")), None);
     assert_eq!(Attr::from_numbers(values.ty(), &[1, 14, 3, 19].map(Number::Int)), Some(values));
-    assert_eq!(Attr::from_raw_bytes(values.ty(), values.raw_bytes().unwrap()), Ok(values));
+    assert_eq!(Attr::from_raw_bytes(values.ty(), raw_bytes(values)), Ok(values));
     let splat = Attr::from_number(parse("vector<[4]xf32>"), &Number::Float(0.5));
     assert_eq!(splat, Some(parse("dense<0.5> : vector<[4]xf32>")));
 }
@@ -64,7 +70,7 @@ fn hex_in_a_source_equals_the_same_bytes_in_memory() {
 fn many_booleans_print_packed() {
     let text = "dense<\"0x92244992244992244992244912\"> : tensor<101xi1>";
     assert_eq!(parse(text).to_string(), text);
-    assert_eq!(parse(text).raw_bytes().unwrap()[..5], [0, 1, 0, 0, 1]);
+    assert_eq!(raw_bytes(parse(text))[..5], [0, 1, 0, 0, 1]);
 }
 
 #[test]

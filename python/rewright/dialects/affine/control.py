@@ -136,10 +136,14 @@ class For(CountedLoop, name="affine.for"):
 
 
 def _simple_bound(map: AffineMap, operands: Sequence[Value], greatest: bool) -> Value | int | None:
+    results = map.results
+    kind = results[0].kind if len(results) == 1 else ""
+    if kind == "constant":
+        return int(results[0].value)
     if numbers := evaluate(map, [value.splat for value in operands]):
         return max(numbers) if greatest else min(numbers)
-    if len(map.results) == 1 and map.results[0].kind in ("dim", "symbol_ref"):
-        return operands[input_position(map.results[0], map.dims)]
+    if kind in ("dim", "symbol_ref"):
+        return operands[input_position(results[0], map.dims)]
     return None
 
 

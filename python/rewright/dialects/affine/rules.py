@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rewright.define.directives import split_mixed
 from rewright.dialects import _structured_rules, arith  # noqa: F401
@@ -36,6 +37,7 @@ def simplify_apply(op: Apply) -> Replacement:
     return expand(op.map, op.operands)
 
 
+@lru_cache
 def _without_repeats(map: AffineMap, greatest: bool) -> AffineMap:
     """A map with the same greatest or least result, each result once, and at most one constant."""
     numbers = [expr.value for expr in map.results if expr.kind == "constant"]

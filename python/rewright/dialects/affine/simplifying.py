@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rewright.dialects import arith
@@ -26,9 +27,9 @@ class _Inputs(NamedTuple):
     dims: list[Value]
     symbols: list[Value]
 
-    def value(self, leaf: AffineExpr) -> Value:
+    def value(self, leaf: AffineExpr) -> Value | None:
         values = self.dims if leaf.kind == "dim" else self.symbols
-        return values[int(leaf.value)]
+        return values[int(leaf.value)] if values else None
 
     def leaf(self, value: Value, as_symbol: bool) -> AffineExpr:
         if value.splat is not None and value.splat != DYNAMIC:
@@ -62,8 +63,7 @@ def _magnitude(expr: AffineExpr, inputs: _Inputs) -> int:
         lhs, rhs = _magnitude(expr.lhs, inputs), _magnitude(expr.rhs, inputs)
         return min(_NO_WRAP, lhs + rhs if expr.kind == "add" else lhs * rhs if expr.kind == "mul" else max(lhs, rhs))
     value = inputs.value(expr)
-    loop = value.block.parent
-    if value.op is None and value.index == 0 and isinstance(loop, For):
+    if value is not None and value.op is None and value.index == 0 and isinstance(loop := value.block.parent, For):
         first, limit, _ = loop.bounds()
         if isinstance(first, int) and isinstance(limit, int):
             return max(1, abs(first), abs(limit))
@@ -162,6 +162,25 @@ def _renumbered(values: Sequence[Value], kind: str, nodes: set[AffineExpr]) -> t
     return used, leaves
 
 
+@lru_cache
+def _is_normal(map: AffineMap) -> bool:
+    """Whether a map stays as it is on any operands that it cannot take in."""
+    leaves = [*[affine_dim(at) for at in range(map.dims)], *[affine_symbol(at) for at in range(map.symbols)]]
+    used = set(_nodes(map.results))
+    return all(leaf in used for leaf in leaves) and all(
+        _rewrite(expr, map.dims, leaves, _Inputs([], [])) == expr for expr in map.results
+    )
+
+
+def _are_opaque(operands: Sequence[Value], dims: int, demote: bool) -> bool:
+    """Whether the operands are all different, neither constants nor applies, and in the right roles."""
+    for place, value in enumerate(operands):
+        is_misplaced = is_top_level(value) if place < dims else demote and is_only_dim(value)
+        if is_misplaced or value.splat is not None or isinstance(value.op, Apply):
+            return False
+    return len(operands) < 2 or len(set(operands)) == len(operands)
+
+
 def simplified(
     map: AffineMap, operands: Sequence[Value], demote: bool = False
 ) -> tuple[AffineMap, Sequence[Value]] | None:
@@ -170,6 +189,8 @@ def simplified(
     Repeated and unused operands go, and those defined outside all loops become symbols. With `demote`, symbols
     that have come to depend on a loop's counter become dimensions.
     """
+    if _are_opaque(operands, map.dims, demote) and _is_normal(map):
+        return None
     symbols = [place >= map.dims and not (demote and is_only_dim(value)) for place, value in enumerate(operands)]
     for compose in (True, False) if any(isinstance(value.op, Apply) for value in operands) else (False,):
         inputs = _Inputs([], [])

@@ -92,13 +92,12 @@ def _feeds_back(op: Br) -> bool:
     if op.block == op.block.region.entry:
         return False
     values = list(op.dest_operands)
-    position = 0
-    while position < min(len(values), _LONGEST_RECURRENCE + len(op.dest_operands)):
-        value = values[position]
-        if value.block == op.dest:
+    dest, most = op.dest, _LONGEST_RECURRENCE + len(values)
+    for value in values:
+        if value.block == dest:
             return True
-        values += value.op.operands if value.op is not None else ()
-        position += 1
+        if len(values) < most and (source := value.op) is not None:
+            values.extend(source.operands)  # The loop goes on to these.
     return False
 
 

@@ -1,9 +1,15 @@
 //! Builtin attributes.
 
 use super::{Parsed, Parser};
-use crate::builders::fresh_distinct_ids;
 use crate::{Attr, DYNAMIC, Data};
 use foldhash::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// A base for distinct ids that no other file has. The low 32 bits are left for a file's own numbering.
+fn fresh_distinct_ids() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed) << 32
+}
 
 impl Parser<'_> {
     #[inline]

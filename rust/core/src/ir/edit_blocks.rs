@@ -86,11 +86,12 @@ impl Editor {
 
     /// Takes one pass for any number of a block's arguments.
     pub fn erase_arguments(&mut self, ir: &Ir, block: BlockId, gone: &[ValueId]) {
-        let Some(mut kept) = gone.iter().map(|&argument| ir.value(argument).position()).min() else { return };
+        let Some(start) = gone.iter().map(|&argument| ir.value(argument).position()).min() else { return };
         gone.iter().for_each(|&argument| ir.value(argument).owner.set(0));
         let record = ir.block(block);
         let (first, capacity) = (record.arguments.get(), record.capacity.get());
-        for index in kept..record.argument_count.get() {
+        let mut kept = start;
+        for index in start..record.argument_count.get() {
             let argument = ValueId(ir.words[first + index].get());
             if ir.value(argument).owner.get() != 0 {
                 ir.words[first + kept].set(argument.0);

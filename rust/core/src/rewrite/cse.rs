@@ -11,6 +11,8 @@ use std::hash::{BuildHasher, Hasher};
 
 /// Ops with more than this inside are not compared, which keeps nested ones linear.
 const MAX_BODY: usize = 64;
+/// A table for more ops than this is not kept for the next function.
+const KEPT: usize = 1 << 13;
 
 struct Known {
     hash: u32,
@@ -30,7 +32,7 @@ struct Cse {
 impl Machine<'_> {
     pub fn cse(&mut self, roots: &[OpId]) -> Res<()> {
         let unit = |machine: &mut Machine, cse: &mut Cse, op| {
-            if cse.known.capacity() > 1 << 14 {
+            if cse.known.capacity() > KEPT {
                 cse.known = HashTable::new();
             }
             machine.ir.regions(op).try_for_each(|region| cse.region(machine, region))
@@ -190,6 +192,11 @@ impl Cse {
                 machine.editor.erase(ir, op);
             }
             None => {
+                // A huge block gets its room in one step, since moving entries misses the cache.
+                if self.known.len() == self.known.capacity() && self.known.len() > KEPT {
+                    let later = std::iter::successors(Some(op), |&op| ir.op(op).next.get().some()).count();
+                    self.known.reserve(later, |known| wide(known.hash));
+                }
                 self.known.insert_unique(wide(hash), Known { hash, op, epoch }, |known| wide(known.hash));
                 self.added.push((hash, op));
             }

@@ -174,6 +174,26 @@ pub struct OpDef {
 static DEFS: [AtomicPtr<OpDef>; 1 << CLASS_BITS] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 1 << CLASS_BITS];
 static BY_NAME: LazyLock<Mutex<HashMap<String, &'static OpDef>>> = LazyLock::new(Mutex::default);
 
+impl Hooks {
+    fn load(source: &Val) -> Res<Hooks> {
+        let [named, verify] = source.parts()?;
+        let Val::Map(named) = named else { return named.expected("a dict") };
+        let hook = |name: &str| named.entries.borrow().get(&Val::from(name)).and_then(|hook| hook.function().ok());
+        Ok(Hooks {
+            parse: hook("parse"),
+            print: hook("print"),
+            explain_syntax_error: hook("explain_syntax_error"),
+            result_types: hook("result_types"),
+            result_name: hook("result_name"),
+            argument_name: hook("argument_name"),
+            block_name: hook("block_name"),
+            has_custom_form: hook("has_custom_form"),
+            meaning: hook("meaning"),
+            verify: verify.each(Val::function)?,
+        })
+    }
+}
+
 impl Field {
     pub fn fixed_operand(&self) -> Option<u32> {
         (self.role == Role::Operand && self.arity == Arity::One && self.variable_before == 0).then_some(self.index)
@@ -297,31 +317,7 @@ impl OpDef {
         def.positional = positional.each(|index| Ok(index.natural()? as usize))?;
         def.variables = variables.each(|check| check.optional(Val::function))?;
         def.formats = formats.each(Format::load)?;
-        let [single, verify] = hooks.parts()?;
-        let [
-            parse,
-            print,
-            explain_syntax_error,
-            result_types,
-            result_name,
-            argument_name,
-            block_name,
-            has_custom_form,
-            meaning,
-        ] = single.parts()?.map(|hook| hook.function().ok());
-        let verify = verify.each(Val::function)?;
-        def.hooks = Hooks {
-            parse,
-            print,
-            explain_syntax_error,
-            result_types,
-            result_name,
-            argument_name,
-            block_name,
-            has_custom_form,
-            meaning,
-            verify,
-        };
+        def.hooks = Hooks::load(&hooks)?;
         def.parents = parents.each(|parent| parent.text().map(String::from))?;
         def.default_dialect = dialect.text()?.into();
         Ok(def)

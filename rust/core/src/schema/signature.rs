@@ -3,6 +3,7 @@
 //! An op keeps its number until an edit changes its signature. A number never stands for two signatures, though one
 //! that was forgotten gets a second number.
 
+use super::Traits;
 use crate::ir::{Ir, NESTED, OpId};
 use crate::vm::Machine;
 use foldhash::HashMap;
@@ -109,7 +110,8 @@ impl Machine<'_> {
     fn find_signature(&mut self, op: OpId) -> u32 {
         let (ir, mut key): (&Ir, _) = (self.ir, Key::EMPTY);
         let record = ir.op(op);
-        if record.operand_count.get() + record.result_count.get() > LONGEST as u32 {
+        // No two symbols are alike, since their names differ.
+        if record.operand_count.get() + record.result_count.get() > LONGEST as u32 || ir.is(op, Traits::SYMBOL) {
             return 0;
         }
         key.add(record.class() | record.operand_count.get() << 24);

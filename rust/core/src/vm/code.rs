@@ -2,7 +2,7 @@
 
 use super::calls::record_constructor;
 use super::prims::Primitive;
-use super::{Body, Frozen, Function, MemberName, Operator, Plain, Signature, Val, builtin};
+use super::{Body, Frozen, Function, Member, MemberName, Operator, Plain, Signature, Val, builtin};
 use crate::fault::{Res, usage};
 use rewright_attrs::Attr;
 
@@ -151,7 +151,7 @@ impl Code {
             }
             ("call", [to, callee, a, b, c]) => self.call(register(to)?, operand(callee)?, self.args(a, b, c)?)?,
             ("method", [to, object, name, a, b, c]) => {
-                Instr::Method(register(to)?, operand(object)?, member(name)?, self.args(a, b, c)?)
+                self.method(register(to)?, operand(object)?, member(name)?, self.args(a, b, c)?)?
             }
             ("tuple", [to, items]) => Instr::Sequence(register(to)?, builtin::TUPLE, items.each(operand)?),
             ("list", [to, items]) => Instr::Sequence(register(to)?, builtin::LIST, items.each(operand)?),
@@ -171,21 +171,38 @@ impl Code {
     /// Where the callee is known, the arguments are matched with its parameters now.
     fn call(&mut self, to: Operand, callee: Operand, args: Box<Args>) -> Res<Instr> {
         let direct = match self.constant(callee) {
-            Some(&Val::Function(function)) => {
-                self.arranged(&function.signature, 0, &args).map(|operands| match (&function.body, &*operands) {
-                    (Body::Primitive(Primitive { name: "Builtins.isinstance", .. }), &[value, kinds]) => {
-                        Instr::IsInstance(to, value, kinds)
-                    }
-                    (Body::Primitive(primitive), _) => Instr::Primitive(to, primitive, operands),
-                    (Body::Staged(_), _) => Instr::Invoke(to, function, operands),
-                })
-            }
+            Some(&Val::Function(function)) => self.direct_call(to, function, &args),
             Some(&Val::Class(class)) => record_constructor(class)?
                 .and_then(|new| self.arranged(&new.signature, 1, &args))
                 .map(|operands| Instr::Sequence(to, class.id, operands)),
             _ => None,
         };
         Ok(direct.unwrap_or(Instr::Call(to, callee, args)))
+    }
+
+    /// A static method of a known class is a known callee.
+    fn method(&mut self, to: Operand, object: Operand, name: MemberName, args: Box<Args>) -> Res<Instr> {
+        if let Some(Val::Class(class)) = self.constant(object)
+            && let Member::Constant(Frozen::Plain(member)) = name.of(class.id)?
+            && let Val::Function(function) = member.get()
+            && let Some(direct) = self.direct_call(to, function, &args)
+        {
+            return Ok(direct);
+        }
+        Ok(Instr::Method(to, object, name, args))
+    }
+
+    fn direct_call(&mut self, to: Operand, function: &'static Function, args: &Args) -> Option<Instr> {
+        let Body::Primitive(primitive) = function.body else {
+            return Some(Instr::Invoke(to, function, self.arranged(&function.signature, 0, args)?));
+        };
+        let is_simple = args.keywords.is_empty() && !args.spread;
+        Some(match (primitive.name, &*args.operands) {
+            ("Builtins.isinstance", &[value, kinds]) if is_simple => Instr::IsInstance(to, value, kinds),
+            ("Builtins.min", &[a, b]) if is_simple => Instr::Binary(to, Operator::Min, a, b),
+            ("Builtins.max", &[a, b]) if is_simple => Instr::Binary(to, Operator::Max, a, b),
+            _ => Instr::Primitive(to, primitive, self.arranged(&function.signature, 0, args)?),
+        })
     }
 
     /// An operand for each parameter after the `skipped` ones. None leaves the matter, or the error, to run time.

@@ -1,5 +1,6 @@
 //! Values that any thread may hold.
 
+use super::slot::copy;
 use super::{Opaque, Val};
 use num_bigint::BigInt;
 use rewright_attrs::Attr;
@@ -41,13 +42,16 @@ impl Frozen {
             Frozen::Plain(plain) => plain.0.clone(),
             Frozen::Big(value) => value.clone().into(),
             Frozen::Opaque(object) => Val::Opaque(object.clone()),
-            Frozen::Seq(class, items) => {
-                crate::deep(|| Val::sequence(*class, items.iter().map(Frozen::thaw).collect()))
-            }
+            Frozen::Seq(class, items) => Val::collected(*class, items.iter().map(Frozen::thaw_inner)),
             Frozen::Map(class, entries) => {
-                crate::deep(|| Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw(), v.thaw()))))
+                Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw_inner(), v.thaw_inner())))
             }
         }
+    }
+
+    #[inline(always)]
+    fn thaw_inner(&self) -> Val {
+        if let Frozen::Plain(plain) = self { copy(&plain.0) } else { crate::deep(|| self.thaw()) }
     }
 
     /// Keeps the attributes in it from ever being collected.
@@ -69,7 +73,10 @@ impl Frozen {
 impl Val {
     /// What lies past the limit on nesting becomes None.
     pub fn freeze(&self) -> Frozen {
-        let inner = |item: &Val| item.descend(Val::freeze).unwrap_or(Frozen::Plain(Plain::NONE));
+        let inner = |item: &Val| match item.is_plain() {
+            true => Frozen::Plain(Plain(copy(item))),
+            false => item.descend(Val::freeze).unwrap_or(Frozen::Plain(Plain::NONE)),
+        };
         match self {
             Val::Big(value) => Frozen::Big(BigInt::clone(value)),
             Val::WideLane(lane) => Frozen::Big(lane.1.clone()),

@@ -44,6 +44,7 @@ impl<'f> Frame<'f> {
         }
     }
 
+    #[inline(always)]
     fn push_arguments(&self, arguments: &mut Vec<Val>, args: &Args) -> Res<()> {
         let (spread, single) = args.operands.split_at(args.spread.into());
         for &positional in spread {
@@ -122,6 +123,10 @@ impl Machine<'_> {
                                 true => frame.set(to, ir.use_(UseId(record.operands.get() + index)).value.get().into()),
                                 false => frame.set(to, Val::None),
                             }
+                        }
+                        (&Member::Item(index), Val::Seq(seq)) if index < seq.items.borrow().len() => {
+                            let item = copy(&seq.items.borrow()[index]);
+                            frame.set(to, item)
                         }
                         (member, _) => frame.set(to, taken(self.member(member, object, name))?),
                     }
@@ -212,7 +217,8 @@ impl Machine<'_> {
         let callee = match member {
             Member::Method(function) if !matches!(object, Val::Class(_)) => {
                 arguments.push(copy(object));
-                Val::Function(function)
+                frame.push_arguments(&mut arguments, args)?;
+                return self.invoke(function, arguments, &args.keywords);
             }
             Member::ClassMethod(function) => {
                 arguments.push(Val::Class(Class::by_id(self.namespace(object)?)));

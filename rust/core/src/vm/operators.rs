@@ -25,6 +25,7 @@ operators! {
     Add "add", Sub "sub", Mul "mul", FloorDiv "floordiv", Mod "mod", TrueDiv "truediv", Pow "pow",
     ShiftLeft "lshift", ShiftRight "rshift", And "and", Or "or", Xor "xor", Negate "neg", Invert "invert",
     Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", Is "is", In "in", Index "getitem",
+    Min "min", Max "max",
 }
 use Operator::*;
 
@@ -72,6 +73,8 @@ fn small(operator: Operator, a: i64, b: i64) -> Option<Small> {
         Xor => a ^ b,
         Negate => a.checked_neg()?,
         Invert => !a,
+        Min => a.min(b),
+        Max => a.max(b),
         Eq => return Some(Small::Bool(a == b)),
         Ne => return Some(Small::Bool(a != b)),
         Lt => return Some(Small::Bool(a < b)),
@@ -243,6 +246,9 @@ impl Machine<'_> {
         Ok(match (operator, a, b) {
             (Eq | Ne, ..) => return usage("compare lanes with `eq`"),
             (In, ..) => contains(b, a)?.into(),
+            (Min | Max, ..) => {
+                if (if operator == Min { Lt } else { Gt }).holds(compare(b, a)?) { b } else { a }.clone()
+            }
             (Lt | Le | Gt | Ge, ..) => operator.holds(compare(a, b)?).into(),
             (And | Or | Xor, Val::Bool(a), Val::Bool(b)) => {
                 Val::Bool(small(operator, i64::from(*a), i64::from(*b)) == Some(Small::Int(1)))

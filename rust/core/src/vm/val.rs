@@ -1,5 +1,6 @@
 //! The VM's values.
 
+use super::slot::copy;
 use super::{Class, Function, builtin};
 use crate::fault::{Res, usage};
 use crate::ir::{BlockId, OpId, RegionId, ValueId};
@@ -47,7 +48,7 @@ pub trait Opaque: std::any::Any + Send + Sync {
     fn equals(&self, other: &dyn Opaque) -> bool;
 }
 
-pub type Items = SmallVec<[Val; 4]>;
+pub type Items = SmallVec<[Val; 5]>;
 
 /// A tuple, list or named tuple.
 pub struct Seq {
@@ -353,7 +354,12 @@ impl Val {
         match self {
             Val::Map(map) => Ok(map.entries.borrow().keys().cloned().collect()),
             Val::Str(_) => Ok(self.text()?.chars().map(|c| Val::from(&*c.encode_utf8(&mut [0; 4]))).collect()),
-            other => Ok(other.seq()?.clone()),
+            other => {
+                let items = other.seq()?;
+                let mut copies = Items::with_capacity(items.len());
+                items.iter().for_each(|item| copies.push(copy(item)));
+                Ok(copies)
+            }
         }
     }
 

@@ -104,9 +104,13 @@ fn range(first: &Val, second: &Val, step: &Val) -> Res<Val> {
     Ok(Val::tuple((0..count as i64).map(|index| start.wrapping_add(index.wrapping_mul(step)))))
 }
 
+/// What a loop would see, as a sequence. One that is so already is not copied.
+fn listed(items: &Val) -> Res<Val> {
+    Ok(if let Val::Seq(_) = items { items.clone() } else { Val::tuple(items.items()?) })
+}
+
 fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
-    // A sequence is borrowed, so that a short slice of a long one is cheap.
-    let listed = if let Val::Seq(_) = whole { whole.clone() } else { Val::tuple(whole.items()?) };
+    let listed = listed(whole)?;
     let (items, step) = (listed.seq()?, step.optional(Val::int)?.unwrap_or(1));
     let length = items.len() as i64;
     let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
@@ -126,8 +130,11 @@ fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
 
 /// A class for `default` means that there is none.
 fn extreme(arguments: &Val, default: &Val, better: Ordering) -> Res<Val> {
-    let given = arguments.seq()?;
-    let items = if given.len() == 1 { given[0].items()? } else { given.clone() };
+    let listed = match &arguments.seq()?[..] {
+        [only] => listed(only)?,
+        _ => arguments.clone(),
+    };
+    let items = listed.seq()?;
     let Some(mut best) = items.first() else {
         return if let Val::Class(_) = default {
             usage("an empty sequence has no least or greatest item")
