@@ -16,7 +16,7 @@ import scaling
 import throughput
 from processes import Row
 
-PARTS = ("large", "sizes", "plugins", "rotations", "scaling", "leaks")
+PARTS = ("large", "others", "sizes", "plugins", "rotations", "scaling", "leaks")
 
 
 def _table(rows: Iterable[Row]) -> list[Row]:
@@ -74,6 +74,8 @@ def main() -> None:
             rows = _table(throughput.large_files(Path(folder), options.seed, options.runs))
             if options.chart:
                 _draw(rows, options.chart)
+        if "others" in parts:
+            _table(throughput.other_programs(Path(folder), options.seed, options.runs))
         if "sizes" in parts:
             _table(throughput.other_sizes(Path(folder), options.seed, options.runs))
     if "plugins" in parts:

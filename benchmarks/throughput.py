@@ -1,4 +1,4 @@
-"""rewright beside its peers, as whole processes: on large files, on a tiny one, and at ten times the size."""
+"""rewright beside its peers, as whole processes: on large files of several kinds, and at other sizes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from processes import Row, compare, tool
+import shapes
+from processes import Row, compare, run, tool
 from workloads import workload
 
 OPS = 500_000
@@ -23,6 +24,14 @@ LARGE = {
     "reduce": ("reduce", 150_000, 1000, "tosa-multi-reduce-to-linalg", "mlir-opt-22", "tosa-to-linalg"),
     "fusion": ("fusion", OPS, 1000, "tosa-node-fusion", "mlir-opt-22", ""),
     "weights": ("weights", OPS, 1000, "", "mlir-opt-22", ""),
+}
+
+# Programs on which more of the work is staged code: the shape, its size, and the passes.
+OTHERS = {
+    "affine loops": (shapes.many_loops, 120_000, CLEAN),
+    "tiny functions": (shapes.tiny_functions, 100_000, CLEAN),
+    "blocks": (shapes.many_blocks, 50_000, CLEAN),
+    "ranges": (shapes.many_functions, 200_000, "int-range-optimizations"),
 }
 
 
@@ -42,6 +51,21 @@ def large_files(folder: Path, seed: int, runs: int) -> Iterator[Row]:
     for name, (kind, ops, per_function, ours, peer, theirs) in LARGE.items():
         source = _write(folder / "in.mlir", kind, ops, per_function, seed)
         yield compare(name, _command("rewright-opt", source, ours), _command(peer, source, theirs), runs)
+
+
+def other_programs(folder: Path, seed: int, runs: int) -> Iterator[Row]:
+    source = folder / "in.mlir"
+
+    def beside_mlir_opt(name: str, passes: str) -> Row:
+        return compare(name, _command("rewright-opt", source, passes), _command("mlir-opt-22", source, passes), runs)
+
+    plain = _write(folder / "plain.mlir", "arith", OPS, 1000, seed)
+    for name, flag in (("generic form", "--mlir-print-op-generic"), ("locations", "--mlir-print-debuginfo")):
+        run([tool("mlir-opt-22"), plain, flag, "-o", source])
+        yield beside_mlir_opt(name, CLEAN)
+    for name, (shape, size, passes) in OTHERS.items():
+        source.write_text(shape(size), encoding="utf-8")
+        yield beside_mlir_opt(name, passes)
 
 
 def other_sizes(folder: Path, seed: int, runs: int) -> Iterator[Row]:

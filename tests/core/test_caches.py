@@ -108,3 +108,33 @@ def test_erased_arguments_leave_the_others_their_places_and_locations():
     assert '(%arg0: i1 loc("a0"), %arg1: i3 loc("a2"), %arg2: i5 loc("a4"))' in ir.to_text(module, locations=True)
     with pytest.raises(ir.Error, match="erased"):
         block.erase_arguments([old[1]])
+
+
+def test_lines_that_a_hook_reads_keep_their_own_operands():
+    """Each spelling comes first with names that differ, and then with other names, also repeated ones."""
+    lines = [
+        *(f"%{n} = affine.load %m[%{a} + %{b}, %{a}] : memref<9x9xi1>" for n, (a, b) in enumerate(["ij", "ji", "ii"])),
+        *(f"affine.store %{n}, %m[%{a}, %{b}] : memref<9x9xi1>" for n, (a, b) in enumerate(["ij", "jj", "ji"])),
+        *(f"%s{n} = arith.select %{a}, %{b}, %{c} : i1" for n, (a, b, c) in enumerate(["012", "210", "101"])),
+    ]
+
+    def program(ending):
+        body = "".join(f"{line} // {ending(number)}\n" for number, line in enumerate(lines))
+        return rewright.parse(f"func.func @f(%m: memref<9x9xi1>, %i: index, %j: index) {{\n{body}return }}")
+
+    alike, each_its_own = program(lambda number: ""), program(str)
+    assert ir.to_text(alike, generic=True) == ir.to_text(each_its_own, generic=True)
+    assert "%arg0[%arg1 * 2, %arg1]" in str(alike)
+    assert ir.to_text(rewright.parse(str(alike)), generic=True) == ir.to_text(alike, generic=True)
+
+
+def test_a_verifier_that_reads_constants_runs_for_each_of_them():
+    t, one = "tensor<4xi16>", "tensor<1xi16>"
+    lines = [
+        f"func.func @f(%x: {t}) {{",
+        *(f"%c{n} = arith.constant dense<{n}> : {one}" for n in (0, 1)),
+        *(f"%{n} = tosa.negate %x, %c0, %c{n} : ({t}, {one}, {one}) -> {t}" for n in (0, 1)),
+        "return }",
+    ]
+    with pytest.raises(ir.Error, match=r":5:6: .* zero point of 1"):
+        rewright.parse("\n".join(lines))

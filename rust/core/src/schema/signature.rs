@@ -129,8 +129,8 @@ impl Machine<'_> {
         number
     }
 
-    /// A number for the signature together with the arguments and the terminator of each region. It is 0 if more can
-    /// be reached from those than it describes.
+    /// A number for the signature together with the arguments and the terminator of each region, or without regions,
+    /// with the constants among the operands. It is 0 if more can be reached from those than it describes.
     pub fn interface(&mut self, op: OpId) -> u32 {
         let (ir, mut key): (&Ir, _) = (self.ir, Key::EMPTY);
         let signature = self.signature(op);
@@ -140,6 +140,9 @@ impl Machine<'_> {
         // No signature starts so.
         key.add(u32::MAX);
         key.add(signature);
+        if !ir.op(op).has(NESTED) {
+            ir.operands(op).for_each(|operand| key.add(ir.literal(operand).0));
+        }
         for entry in ir.regions(op).map(|region| ir.region(region).first.get()) {
             if entry.is_none() {
                 key.add(u32::MAX);

@@ -3,14 +3,14 @@
 use super::{Memo, Role, Traits};
 use crate::fault::{Fault, Res, invalid};
 use crate::ir::{BlockId, Dominance, ERASED, Ir, MAX_NESTING, NESTED, OpId, RegionId};
-use crate::vm::{Machine, Val};
+use crate::vm::{Machine, Seen, Val};
 use foldhash::HashMap;
 
 #[derive(Default)]
 struct Verifier {
     /// A bit for each hook that looks at more than the signature, and so must run for every op.
     verified: Memo<u64>,
-    /// The same, for those that look at more than the interface of the regions too.
+    /// The same, for those that look at more than the op's interface too.
     interfaces: Memo<u64>,
     trees: HashMap<RegionId, Dominance>,
     /// For each visible region around the op that is being verified, its op that holds that one.
@@ -87,7 +87,8 @@ impl Verifier {
     /// Runs the hooks that are `pending` for the op's signature, or all if that is new.
     fn hooks(&mut self, machine: &mut Machine, op: OpId, pending: Option<u64>) -> Res<()> {
         let ir: &Ir = machine.ir;
-        let interface = if ir.op(op).has(NESTED) { machine.interface(op) } else { 0 };
+        let (interface, within) =
+            (machine.interface(op), if ir.op(op).has(NESTED) { Seen::INTERFACE } else { Seen::LITERAL });
         let by_interface = self.interfaces.get(interface).copied();
         let (mut past_signature, mut past_interface) = (0, 0);
         for (index, hook) in ir.def(op).hooks.verify.iter().enumerate() {
@@ -95,8 +96,8 @@ impl Verifier {
             if pending.is_none() || by_interface.or(pending).is_some_and(|hooks| hooks & bit != 0) {
                 machine.watch();
                 machine.call(hook, &[Val::Op(op)])?;
-                past_signature |= if machine.has_seen_context() || machine.saw_interface { bit } else { 0 };
-                past_interface |= if machine.has_seen_context() { bit } else { 0 };
+                past_signature |= if machine.seen() == Seen::NOTHING { 0 } else { bit };
+                past_interface |= if machine.seen().is_within(within) { 0 } else { bit };
             }
         }
         if pending.is_none() {

@@ -3,7 +3,7 @@
 use crate::fault::Res;
 use crate::ir::{BlockId, Ir, NESTED, OpId, RegionId, ValueId};
 use crate::schema::{Memo, Traits};
-use crate::vm::{Function, Machine, Val};
+use crate::vm::{Function, Machine, Seen, Val};
 use foldhash::HashSet;
 use rewright_attrs::Attr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -175,7 +175,7 @@ impl Namer {
             several @ Val::Seq(_) => Val::tuple(several.each::<_, Vec<_>>(legal)?),
             one => legal(&one)?,
         };
-        if !machine.has_seen_context() && !machine.saw_interface {
+        if machine.seen() == Seen::NOTHING {
             self.chosen.set(signature, names.clone());
         }
         Ok(names)

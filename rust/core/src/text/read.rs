@@ -44,10 +44,9 @@ impl<'a> Machine<'a> {
     pub fn resolve(&mut self, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
         self.tick()?;
         let (ir, reader, editor) = self.reading();
-        if reader.templates.resolved.len() < 64 {
-            reader.templates.resolved.push(mention.offset);
-        }
-        reader.values.resolve(ir, editor, mention, ty)
+        let value = reader.values.resolve(ir, editor, mention, ty)?;
+        reader.templates.note_resolved(mention.offset, value);
+        Ok(value)
     }
 
     pub fn read_successor(&mut self) -> Res<BlockId> {

@@ -3,8 +3,8 @@
 
 use super::scope::Mention;
 use crate::fault::Res;
-use crate::ir::{BlockId, Draft, NESTED, OpId, Origin};
-use crate::vm::Machine;
+use crate::ir::{BlockId, Draft, NESTED, OpId, Origin, ValueId};
+use crate::vm::{Machine, Seen};
 use hashbrown::HashTable;
 use rewright_attrs::{Attr, Parser};
 use smallvec::SmallVec;
@@ -21,6 +21,8 @@ struct Template {
     /// For each operand, which name in the line it is, and its type.
     operands: Box<[(usize, Attr)]>,
     signature: u32,
+    /// Whether it is only for names that all differ, since its hook compared them.
+    needs_distinct: bool,
 }
 
 /// The line that was scanned last.
@@ -46,10 +48,36 @@ impl Default for Line<'_> {
 pub(super) struct Templates<'a> {
     table: HashTable<Template>,
     line: Line<'a>,
-    /// Where the operands that the full reader has resolved stand, in their order.
-    pub resolved: SmallVec<[u32; 8]>,
+    /// Where the names that the full reader has resolved stand, and their values.
+    resolved: SmallVec<[(u32, ValueId); 8]>,
+    /// Whether staged code had the names, and so may have put the operands in another order.
+    pub is_reordered: bool,
     /// Whether reading the op in full took anything but its own line and the types of its operands.
     pub is_special: bool,
+}
+
+impl Templates<'_> {
+    #[inline]
+    pub fn note_resolved(&mut self, offset: u32, value: ValueId) {
+        if self.resolved.len() <= MOST_NAMES {
+            self.resolved.push((offset, value));
+        }
+    }
+
+    /// For each operand of the op that was read in full, which name in the line it is.
+    fn names_of(&self, operands: &[ValueId]) -> Option<Vec<usize>> {
+        let names = self.line.names();
+        if [names.len(), self.resolved.len()] != [operands.len(); 2] || (self.is_reordered && self.line.has_repeats()) {
+            return None;
+        }
+        let name_of = |(index, &operand): (usize, &ValueId)| {
+            let mut resolved = self.resolved.iter().skip(if self.is_reordered { 0 } else { index });
+            let offset = resolved.find(|resolved| resolved.1 == operand)?.0;
+            names.iter().position(|name| name.offset == offset)
+        };
+        let chosen: Vec<usize> = operands.iter().enumerate().map(name_of).collect::<Option<_>>()?;
+        (0..names.len()).all(|name| chosen.contains(&name)).then_some(chosen)
+    }
 }
 
 /// The top bit of the first byte of `word` that is `byte`, and perhaps of later ones.
@@ -61,6 +89,15 @@ fn first_in(word: u64, byte: u8) -> u64 {
 }
 
 impl<'a> Line<'a> {
+    fn names(&self) -> &[Mention<'a>] {
+        &self.names[..self.name_count]
+    }
+
+    fn has_repeats(&self) -> bool {
+        let names = self.names();
+        (1..names.len()).any(|index| names[..index].iter().any(|earlier| earlier.name == names[index].name))
+    }
+
     /// None if the line cannot have a template.
     #[inline(always)]
     fn scan(&mut self, p: &Parser<'a>, dialect: &str) -> Option<()> {
@@ -91,7 +128,8 @@ impl<'a> Line<'a> {
         add(dialect.as_ptr() as u64)?;
         // An optional part of the op could start on the next line.
         self.end = p.token_from(at);
-        let next = *text.get(self.end)?;
+        // After a comma, the reader looks one token further.
+        let next = *text.get(self.end).filter(|&&next| next != b',')?;
         add(next.into())?;
         if next != b'%' {
             for part in p.word_at(self.end).as_bytes().chunks(8) {
@@ -116,6 +154,9 @@ impl Machine<'_> {
         let Some(template) = table.find_mut(line.hash, |template| *template.key == line.key[..line.words]) else {
             return self.read_and_record(block);
         };
+        if template.needs_distinct && line.has_repeats() {
+            return self.read_unnamed_op(block);
+        }
         for (operand, &(name, ty)) in template.draft.operands.iter_mut().zip(&template.operands) {
             *operand = reader.values.resolve(ir, editor, line.names[name], ty)?;
         }
@@ -132,38 +173,36 @@ impl Machine<'_> {
     fn read_and_record(&mut self, block: BlockId) -> Res<OpId> {
         let (ir, templates) = (self.ir, &mut self.r().templates);
         templates.resolved.clear();
-        templates.is_special = false;
+        (templates.is_special, templates.is_reordered) = (false, false);
         self.watch();
         let (last, op) = (ir.block(block).last.get(), self.read_unnamed_op(block)?);
-        let is_plain = !self.has_seen_context() && !ir.op(op).has(NESTED) && ir.op(op).previous.get() == last;
-        let (signature, reader) = (self.signature(op), self.r());
-        let templates = &mut reader.templates;
-        let line = &templates.line;
-        let names = &line.names[..line.name_count];
-        let count = ir.operands(op).len();
-        if !is_plain
-            || templates.is_special
-            || reader.p.pos != line.end
-            || [names.len(), templates.resolved.len()] != [count; 2]
-        {
-            return Ok(op);
-        }
-        let name_at = |&offset: &u32| names.iter().position(|name| name.offset == offset);
-        let operands = templates
-            .resolved
-            .iter()
-            .zip(ir.operands(op))
-            .map(|(offset, value)| Some((name_at(offset)?, ir.ty(value))));
-        if let Some(operands) = operands.collect() {
-            let mut draft = Draft::like(ir, op);
-            (draft.operands, draft.results) =
-                (ir.operands(op).collect(), ir.results(op).map(|result| ir.ty(result)).collect());
-            if templates.table.len() == CAPACITY {
-                templates.table.clear();
-            }
-            let template = Template { hash: line.hash, key: line.key[..line.words].into(), draft, operands, signature };
-            templates.table.insert_unique(line.hash, template, |template| template.hash);
+        let (seen, reader) = (self.seen(), self.r());
+        let is_one_line = !reader.templates.is_special && reader.p.pos == reader.templates.line.end;
+        if is_one_line && seen.is_within(Seen::IDENTITY) && !ir.op(op).has(NESTED) && ir.op(op).previous.get() == last {
+            self.record(op, seen != Seen::NOTHING);
         }
         Ok(op)
+    }
+
+    fn record(&mut self, op: OpId, needs_distinct: bool) {
+        let (ir, signature, templates) = (self.ir, self.signature(op), &mut self.r().templates);
+        let mut draft = Draft::like(ir, op);
+        (draft.operands, draft.results) =
+            (ir.operands(op).collect(), ir.results(op).map(|result| ir.ty(result)).collect());
+        let Some(names) = templates.names_of(&draft.operands) else { return };
+        let operands = names.into_iter().zip(ir.operands(op).map(|operand| ir.ty(operand))).collect();
+        let Templates { table, line, .. } = templates;
+        if table.len() == CAPACITY {
+            table.clear();
+        }
+        let template = Template {
+            hash: line.hash,
+            key: line.key[..line.words].into(),
+            draft,
+            operands,
+            signature,
+            needs_distinct,
+        };
+        table.insert_unique(line.hash, template, |template| template.hash);
     }
 }

@@ -87,8 +87,7 @@ impl<'a> Reader<'a> {
 
     /// The mention that a hook's `Name` stands for.
     pub fn mention(&mut self, name: &Val) -> Res<Mention<'a>> {
-        // Staged code may have chosen by the name, or put the operands in another order.
-        self.templates.is_special = true;
+        self.templates.is_reordered = true;
         let Val::Name(_, offset) = name else { return name.expected("an operand's name") };
         let resume = std::mem::replace(&mut self.p.pos, *offset as usize);
         let mention = Mention::read(&mut self.p);

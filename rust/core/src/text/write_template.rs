@@ -1,9 +1,9 @@
 //! Ops of one signature print alike but for their operands, so the text of the first serves for the rest.
 
 use crate::fault::Res;
-use crate::ir::{NESTED, OpId, ValueId};
+use crate::ir::{Ir, NESTED, OpId, ValueId};
 use crate::schema::Memo;
-use crate::vm::Machine;
+use crate::vm::{Machine, Seen};
 
 const LONGEST_LINE: usize = 512;
 /// Text is copied in pieces of one size, which needs no call.
@@ -19,6 +19,8 @@ struct Piece {
 struct Template {
     /// The default dialect where it was made, which decides whether the op's name has a prefix.
     dialect: &'static str,
+    /// Whether it is only for operands that all differ, since its hook compared them.
+    needs_distinct: bool,
     pieces: Vec<Piece>,
 }
 
@@ -46,6 +48,11 @@ pub(super) struct Templates {
     pub written: Option<Vec<(ValueId, usize, usize)>>,
 }
 
+fn has_repeats(ir: &Ir, op: OpId) -> bool {
+    let earlier = |index| ir.operands(op).take(index).chain(ir.results(op));
+    ir.operands(op).enumerate().any(|(index, value)| earlier(index).any(|other| other == value))
+}
+
 impl Machine<'_> {
     /// Writes an op without the names of its results.
     #[inline]
@@ -56,6 +63,7 @@ impl Machine<'_> {
         }
         let (signature, w) = (self.signature(op), self.w());
         match w.templates.known.get(signature) {
+            Some(Some(template)) if template.needs_distinct && has_repeats(ir, op) => self.spell_op(op),
             Some(Some(template)) if std::ptr::eq(template.dialect, w.dialect) || template.dialect == w.dialect => {
                 let out = &mut w.printer.out;
                 for piece in &template.pieces {
@@ -78,19 +86,18 @@ impl Machine<'_> {
         let (ir, w) = (self.ir, self.w());
         let position = |value| ir.operands(op).position(|operand| operand == value);
         // A name could stand for either of two equal operands.
-        if ir.operands(op).len() > 16
-            || ir.operands(op).enumerate().any(|(index, value)| position(value) != Some(index))
-        {
+        if ir.operands(op).len() > 16 || signature == 0 || has_repeats(ir, op) {
             return self.spell_op(op);
         }
         let (start, blobs) = (w.printer.out.len(), w.printer.blob_count());
         w.templates.written = Some(Vec::new());
         self.watch();
         self.spell_op(op)?;
-        let (is_local, w) = (!self.has_seen_context(), self.w());
+        let (seen, w) = (self.seen(), self.w());
         let (written, out) = (w.templates.written.take().unwrap_or_default(), &w.printer.out);
         let make = || {
-            let (mut template, mut done) = (Template { dialect: w.dialect, pieces: Vec::new() }, start);
+            let (mut template, mut done) =
+                (Template { dialect: w.dialect, needs_distinct: seen != Seen::NOTHING, pieces: Vec::new() }, start);
             for &(value, from, to) in &written {
                 template.add(&out[done..from], Some(position(value)? as u8));
                 done = to;
@@ -99,7 +106,8 @@ impl Machine<'_> {
             Some(template)
         };
         let is_line = out.get(start..).is_some_and(|line| line.len() <= LONGEST_LINE && !line.contains(&b'\n'));
-        let template = if is_local && is_line && w.printer.blob_count() == blobs { make() } else { None };
+        let template =
+            if seen.is_within(Seen::IDENTITY) && is_line && w.printer.blob_count() == blobs { make() } else { None };
         w.templates.known.set(signature, template);
         Ok(())
     }

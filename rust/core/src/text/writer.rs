@@ -107,11 +107,13 @@ impl Writer {
     }
 
     pub fn affine_expr(&mut self, ir: &Ir, expr: Attr, dims: &[ValueId], symbols: &[ValueId]) {
-        let names = &self.names;
+        let (names, written) = (&self.names, &mut self.templates.written);
         self.printer.affine_expr_with(expr, &mut |out, is_symbol, position| {
             let (values, open, close) = if is_symbol { (symbols, "symbol(", ")") } else { (dims, "", "") };
             out.extend_from_slice(open.as_bytes());
-            names.write_use(out, ir, values.get(position as usize).copied().unwrap_or_default());
+            let (value, start) = (values.get(position as usize).copied().unwrap_or_default(), out.len());
+            names.write_use(out, ir, value);
+            written.iter_mut().for_each(|written| written.push((value, start, out.len())));
             out.extend_from_slice(close.as_bytes());
         });
     }

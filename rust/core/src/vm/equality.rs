@@ -1,17 +1,11 @@
 //! Equality and hashing of the VM's values, as Python has them.
 
-use super::{Val, builtin};
+use super::{Seen, Val, builtin};
 use crate::ir::{BlockId, OpId, RegionId, ValueId};
 use rewright_attrs::Attr;
-use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
-
-thread_local! {
-    /// Whether two operands are the same is no part of a signature, so a hook that asks has looked past it.
-    pub(super) static COMPARED_VALUES: Cell<bool> = const { Cell::new(false) };
-}
 
 /// Python's `==`.
 impl PartialEq for Val {
@@ -20,7 +14,7 @@ impl PartialEq for Val {
         match (self, other) {
             (Val::Int(a), Val::Int(b)) => a == b,
             (Val::Value(a), Val::Value(b)) => {
-                COMPARED_VALUES.set(true);
+                Seen::IDENTITY.note();
                 a == b
             }
             (Val::Attr(a), Val::Attr(b)) | (Val::Str(a), Val::Str(b)) => a == b,
@@ -50,7 +44,10 @@ impl Val {
             (Val::Op(a), Val::Op(b)) => a == b,
             (Val::Block(a), Val::Block(b)) => a == b,
             (Val::Region(a), Val::Region(b)) => a == b,
-            (Val::Name(a, _), Val::Name(b, _)) => a == b,
+            (Val::Name(a, _), Val::Name(b, _)) => {
+                Seen::IDENTITY.note();
+                a == b
+            }
             (Val::Function(a), Val::Function(b)) => a.id == b.id,
             (Val::Class(a), Val::Class(b)) => a.id == b.id,
             (Val::Big(a), Val::Big(b)) => a == b,
@@ -86,9 +83,9 @@ impl Hash for Val {
             Val::Int(value) => state.write_i64(*value),
             Val::Float(value) if value.fract() == 0.0 => state.write_i64(*value as i64),
             Val::Float(value) => state.write_u64(value.to_bits()),
-            Val::Str(Attr(id)) | Val::Attr(Attr(id)) | Val::Name(Attr(id), _) => state.write_u32(*id),
-            Val::Value(ValueId(id)) => {
-                COMPARED_VALUES.set(true);
+            Val::Str(Attr(id)) | Val::Attr(Attr(id)) => state.write_u32(*id),
+            Val::Value(ValueId(id)) | Val::Name(Attr(id), _) => {
+                Seen::IDENTITY.note();
                 state.write_u32(*id)
             }
             Val::Op(OpId(id)) | Val::Block(BlockId(id)) | Val::Region(RegionId(id)) => state.write_u32(*id),

@@ -1,7 +1,6 @@
 //! One thread's state while it works on a module.
 
-use super::equality::COMPARED_VALUES;
-use super::{Class, Frozen, Function, Val, builtin, host};
+use super::{Class, Frozen, Function, Seen, Val, builtin, host};
 use crate::fault::{Res, usage};
 use crate::ir::{Editor, Ir, OpId, ValueId};
 use crate::schema::Signatures;
@@ -19,10 +18,7 @@ pub struct Machine<'a> {
     pub writer: Option<Box<Writer>>,
     /// Whether other threads are working on the module too.
     pub in_team: bool,
-    /// Set when staged code looks past the types and attributes of the op that it was given.
-    pub(super) saw_context: bool,
-    /// Set when it looks at the arguments or terminators of regions.
-    pub saw_interface: bool,
+    pub(super) seen: Seen,
     /// The only op whose inside may be edited, while threads work side by side.
     pub confined_to: OpId,
     /// The guard that failed last.
@@ -57,8 +53,7 @@ impl<'a> Machine<'a> {
             reader: None,
             writer: None,
             in_team: is_helper,
-            saw_context: false,
-            saw_interface: false,
+            seen: Seen::NOTHING,
             confined_to: OpId::NONE,
             failed_guard: None,
             signatures: Signatures::default(),
@@ -88,17 +83,6 @@ impl<'a> Machine<'a> {
         let result = work();
         self.editor = self.ir.parked.lock().take().unwrap_or_default();
         result
-    }
-
-    /// Starts to note what staged code looks at.
-    pub fn watch(&mut self) {
-        (self.saw_context, self.saw_interface) = (false, false);
-        COMPARED_VALUES.set(false);
-    }
-
-    /// Whether staged code has looked past the signature and the interface of its op since `watch`.
-    pub fn has_seen_context(&self) -> bool {
-        self.saw_context || COMPARED_VALUES.get()
     }
 
     /// Called at every step of long work, so that it can be interrupted.

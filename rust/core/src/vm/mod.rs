@@ -13,6 +13,7 @@ mod members;
 mod nesting;
 mod operators;
 pub mod prims;
+mod seen;
 mod slot;
 mod val;
 
@@ -23,4 +24,5 @@ pub use function::{Body, Function, Signature};
 pub use host::{Host, host, install};
 pub use machine::Machine;
 pub use operators::{MAX_ITEMS, Operator};
+pub use seen::Seen;
 pub use val::{Items, Map, Opaque, Seq, Val};

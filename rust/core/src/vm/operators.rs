@@ -1,6 +1,6 @@
 //! Python's binary operators and comparisons.
 
-use super::{Machine, MemberName, Val, builtin};
+use super::{Machine, MemberName, Seen, Val, builtin};
 use crate::fault::{Res, usage};
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -223,7 +223,7 @@ impl Machine<'_> {
             (Eq | Ne, Val::Block(a), Val::Block(b)) => a == b,
             (Eq | Ne, Val::Bool(a), Val::Bool(b)) => a == b,
             (Eq | Ne, Val::Value(a), Val::Value(b)) => {
-                self.saw_context = true;
+                self.see(Seen::IDENTITY);
                 a == b
             }
             _ => return None,

@@ -2,7 +2,7 @@
 
 use crate::fault::{Cause, Fault, Res, usage};
 use crate::vm::operators::{MAX_ITEMS, compare, position};
-use crate::vm::{Class, Items, Machine, Map, Operator, Val, builtin};
+use crate::vm::{Class, Items, Machine, Map, Operator, Seen, Val, builtin};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::FromPrimitive;
@@ -29,7 +29,10 @@ pub fn display(value: &Val) -> String {
         }
         Val::Str(text) => text.as_str().map_or_else(|| text.to_string(), String::from),
         Val::Attr(attr) => attr.to_string(),
-        Val::Name(spelling, _) => format!("%{}", spelling.as_str().unwrap_or_default()),
+        Val::Name(spelling, _) => {
+            Seen::CONTEXT.note();
+            format!("%{}", spelling.as_str().unwrap_or_default())
+        }
         Val::Seq(seq) => {
             let items: Vec<String> = seq.items.borrow().iter().map(inner).collect();
             match (seq.class, items.len()) {
@@ -206,7 +209,7 @@ fn any_text(choices: &Val, test: impl Fn(&str) -> bool) -> Res<bool> {
     Ok(found)
 }
 
-primitives! { ALL, contextual: false;
+primitives! { ALL, sees: NOTHING;
     "set_item" (_, container, key, value) => match container {
         Val::Map(map) => drop(map.entries.borrow_mut().insert(key.clone(), value.clone())),
         other => list(other).and_then(|mut items| position(key, items.len()).map(|index| items[index] = value.clone()))?,

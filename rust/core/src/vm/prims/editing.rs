@@ -140,7 +140,7 @@ impl Machine<'_> {
     }
 }
 
-primitives! { ALL, contextual: true;
+primitives! { ALL, sees: CONTEXT;
     "InsertionPoint.__enter__" (m, point) => {
         let [block, before] = point.parts()?;
         let point = m.checked_point(&block, &before)?;

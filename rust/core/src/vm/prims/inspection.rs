@@ -31,7 +31,7 @@ fn lookup(m: &Machine, op: OpId, symbol: &Val) -> Res<Option<OpId>> {
     })
 }
 
-primitives! { LOCAL, contextual: false;
+primitives! { LOCAL, sees: NOTHING;
     "Value.type" (m, value) => m.ir.ty(m.live_value(value)?);
     "Op.name" (m, op) => m.ir.def(op.op()?).name.as_str();
     "Op.operands" (m, op) => Val::tuple(m.ir.operands(m.live_op(op)?));
@@ -60,20 +60,21 @@ primitives! { LOCAL, contextual: false;
     "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
 }
 
-fn at_interface<'m, 'a>(m: &'m mut Machine<'a>) -> &'m Machine<'a> {
-    m.saw_interface = true;
-    m
+primitives! { LITERAL, sees: LITERAL;
+    "Value.literal" (m, value) => m.ir.literal(m.live_value(value)?);
+    "Value.splat" (m, value) => m.ir.literal(m.live_value(value)?).splat();
+    "Value.constant" (m, value) => m.ir.literal(m.live_value(value)?).splat().ok_or(Fault::NO_MATCH)?;
 }
 
-primitives! { INTERFACE, contextual: false;
-    "Block.arguments" (m, block) => at_interface(m).live_block(block).map(|block| Val::tuple(m.ir.arguments(block)))?;
-    "Block.terminator" (m, block) => at_interface(m).live_block(block).and_then(|block| needed(m.ir.block(block).last.get(), "the block is empty"))?;
-    "Region.is_empty" (m, region) => at_interface(m).live_region(region).map(|region| m.ir.region(region).first.get().is_none())?;
-    "Region.entry" (m, region) => at_interface(m).live_region(region).and_then(|region| needed(m.ir.region(region).first.get(), "the region is empty"))?;
-    "Region.arguments" (m, region) => at_interface(m).live_region(region).map(|region| Val::tuple(m.ir.arguments(m.ir.region(region).first.get())))?;
+primitives! { INTERFACE, sees: INTERFACE;
+    "Block.arguments" (m, block) => Val::tuple(m.ir.arguments(m.live_block(block)?));
+    "Block.terminator" (m, block) => needed(m.ir.block(m.live_block(block)?).last.get(), "the block is empty")?;
+    "Region.is_empty" (m, region) => m.ir.region(m.live_region(region)?).first.get().is_none();
+    "Region.entry" (m, region) => needed(m.ir.region(m.live_region(region)?).first.get(), "the region is empty")?;
+    "Region.arguments" (m, region) => Val::tuple(m.ir.arguments(m.ir.region(m.live_region(region)?).first.get()));
 }
 
-primitives! { CONTEXTUAL, contextual: true;
+primitives! { CONTEXTUAL, sees: CONTEXT;
     "_fact" (m, analysis, value) => m.fact(analysis.as_class()?, m.live_value(value)?)?;
 
     "Value.op" (m, value) => m.ir.definer(m.live_value(value)?).some();
@@ -86,9 +87,6 @@ primitives! { CONTEXTUAL, contextual: true;
     }));
     "Value.is_used" (m, value) => m.ir.is_used(m.live_value(value)?);
     "Value.has_one_use" (m, value) => m.ir.only_user(m.live_value(value)?).is_some();
-    "Value.literal" (m, value) => m.ir.literal(m.live_value(value)?);
-    "Value.splat" (m, value) => m.ir.literal(m.live_value(value)?).splat();
-    "Value.constant" (m, value) => m.ir.literal(m.live_value(value)?).splat().ok_or(Fault::NO_MATCH)?;
     "Value.match" (m, value, kind) => {
         // Without an op this asks about the class of none, which still checks `kind`.
         let op = m.ir.definer(m.live_value(value)?);

@@ -2,10 +2,10 @@
 
 /// `"name" (machine, arguments...) => result;` for each primitive.
 macro_rules! primitives {
-    ($table:ident, contextual: $contextual:literal; $($name:literal ($m:pat $(, $argument:pat)*) => $body:expr;)*) => {
+    ($table:ident, sees: $sees:ident; $($name:literal ($m:pat $(, $argument:pat)*) => $body:expr;)*) => {
         pub(crate) const $table: &[$crate::vm::prims::Primitive] = &[$($crate::vm::prims::Primitive {
             name: $name,
-            contextual: $contextual,
+            sees: $crate::vm::Seen::$sees,
             shortcut: $crate::vm::prims::shortcut($name),
             run: {
                 #[inline(always)]
@@ -32,23 +32,23 @@ pub use builtins::display;
 pub use lanes::{lane, lane_number};
 
 use super::slot::taken;
-use super::{Body, Function, Machine, Signature, Val};
+use super::{Body, Function, Machine, Seen, Signature, Val};
 use crate::fault::Res;
 
 pub struct Primitive {
     pub name: &'static str,
-    /// Whether it can see past one op's own types and attributes.
-    contextual: bool,
+    sees: Seen,
     /// Its position in `INLINED`, or one past that.
     shortcut: u8,
     run: fn(&mut Machine, &[Val]) -> Res<Val>,
 }
 
-const TABLES: [&[Primitive]; 8] = [
+const TABLES: [&[Primitive]; 9] = [
     attributes::ALL,
     builtins::ALL,
     editing::ALL,
     inspection::LOCAL,
+    inspection::LITERAL,
     inspection::INTERFACE,
     inspection::CONTEXTUAL,
     lanes::ALL,
@@ -90,7 +90,7 @@ const fn inlined(shortcut: u8) -> &'static Primitive {
 impl Primitive {
     #[inline(always)]
     pub fn call(&self, machine: &mut Machine, arguments: &[Val]) -> Res<Val> {
-        machine.saw_context |= self.contextual;
+        machine.see(self.sees);
         (self.run)(machine, arguments)
     }
 

@@ -3,7 +3,7 @@
 use super::display;
 use crate::fault::{Res, invalid, usage};
 use crate::schema::{OpDef, Role, Slot};
-use crate::vm::{Machine, Val};
+use crate::vm::{Machine, Seen, Val};
 use rewright_attrs::{Attr, Data, Parsed, Parser};
 
 fn slot(def: &'static OpDef, name: &Val) -> Res<(u32, &'static Slot)> {
@@ -68,7 +68,7 @@ fn bytes(text: &Val) -> Res<&'static [u8]> {
     Ok(text.string()?.as_bytes().unwrap_or_default())
 }
 
-primitives! { ALL, contextual: false;
+primitives! { ALL, sees: NOTHING;
     "Parser.peek" (m, _, token) => match token.text()?.as_bytes() {
         &[sigil @ (b'%' | b'@' | b'^' | b'"' | b'#' | b'!')] => m.p().peek() == sigil,
         _ => m.token_follows(token.text()?),
@@ -143,7 +143,7 @@ primitives! { ALL, contextual: false;
     };
     "Printer.argument_location" (m, _, argument) => {
         let (ir, argument) = (m.ir, m.value(argument)?);
-        m.saw_context = true;
+        m.see(Seen::CONTEXT);
         m.w().argument_location(ir, argument)
     };
     "Printer.region" (m, _, region, arguments, terminator, indent) => {
@@ -155,7 +155,6 @@ primitives! { ALL, contextual: false;
     "Printer.op" (m, _, op) => crate::deep(|| m.write_unnamed_op(op.op()?))?;
     "Printer.affine_expr" (m, _, expr, dims, symbols) => {
         let (ir, dims, symbols) = (m.ir, m.live_values(dims)?, m.live_values(symbols)?);
-        m.saw_context = true;
         m.w().affine_expr(ir, expr.attr()?, &dims, &symbols)
     };
     "Printer.newline" (m, _, indent) => m.w().newline(indent.natural()? as usize);
