@@ -184,12 +184,14 @@ def test_implied_bodies_keep_their_custom_form():
     assert '"linalg.' not in optimized(generic)
 
 
-def test_a_narrowed_body_is_printed():
-    text = """func.func @f(%a: tensor<4xi8>, %c: tensor<i32>) -> tensor<i32> {
+@pytest.mark.parametrize(
+    "pipeline",
+    ["canonicalize,cse", "sccp", "minimize-bitwidths", "arith-int-narrowing{int-bitwidths-supported=8,16,32}"],
+)
+def test_passes_leave_an_implied_body_alone(pipeline):
+    text = """func.func @f(%a: tensor<4xi8>, %c: tensor<i32>, %x: f64, %n: i32, %m: memref<2x2xf32>) -> tensor<i32> {
       %0 = linalg.dot ins(%a, %a : tensor<4xi8>, tensor<4xi8>) outs(%c : tensor<i32>) -> tensor<i32>
+      linalg.fill_rng_2d ins(%x, %x, %n : f64, f64, i32) outs(%m : memref<2x2xf32>)
       return %0 : tensor<i32>
     }"""
-    result = optimized(text, "minimize-bitwidths")
-    assert "i16" in result
-    run_tool("mlir-opt-22", result)
-    compare(text, result, trials=4)
+    assert optimized(text, pipeline) == str(rewright.parse(text))

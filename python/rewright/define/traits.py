@@ -52,6 +52,10 @@ class Isolated(Op):
     """Its regions use no value from outside, so they can be worked on in parallel."""
 
 
+class FixedBody(Op):
+    """Its regions follow from the op itself, and are not printed. Rules are not applied inside."""
+
+
 class Graph(Op):
     """In its regions a value may be used before its definition."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rewright.analyses import KnownBitsAnalysis, Ranges
-from rewright.define import ConstantLike, SymbolTable
+from rewright.define import ConstantLike, FixedBody, SymbolTable
 from rewright.dialects import arith
 from rewright.ir import Op, Value, at_start
 from rewright.passes._widths import bit_work, is_integer_like
@@ -20,9 +20,8 @@ def bounds_of(value: Value) -> Interval | None:
 
 def _can_be_constant(value: Value) -> bool:
     type = value.type
-    return (
-        value.is_used and is_integer_like(type) and arith.has_constants(type) and not isinstance(value.op, ConstantLike)
-    )
+    is_settled = isinstance(value.op, ConstantLike) or isinstance(value.block.parent, FixedBody)
+    return value.is_used and not is_settled and is_integer_like(type) and arith.has_constants(type)
 
 
 def materialize_constants(function: Op) -> None:

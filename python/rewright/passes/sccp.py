@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from rewright.analyses import Constants
-from rewright.define import ConstantLike, Elementwise, Isolated
+from rewright.define import ConstantLike, Elementwise, FixedBody, Isolated
 from rewright.dialects import arith
 from rewright.ir import Attribute, Op, Region, Value, at_start
 from rewright.rewrite import Scope, define_pass
@@ -30,7 +30,7 @@ def _constants_in(region: Region, found: list[tuple[Value, Attribute]]) -> list[
         values = list(block.arguments)
         for op in block.ops:
             values += () if isinstance(op, ConstantLike) else op.results
-            for inner in () if isinstance(op, Isolated) else op.regions:
+            for inner in () if isinstance(op, Isolated | FixedBody) else op.regions:
                 _constants_in(inner, found)
         for value in values:
             fact = Constants.of(value) if value.is_used else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import ClassVar, Self, cast
 
-from rewright.define import Attr, Enum, EnumAttr, Parser, Printer, optional
+from rewright.define import Attr, Enum, EnumAttr, FixedBody, Parser, Printer, optional
 from rewright.dialects._indexing import parse_more_attributes
 from rewright.dialects.linalg.scalars import Recipe, Scalar, arity
 from rewright.dialects.linalg.structured import (
@@ -25,7 +25,7 @@ MEMO = "linalg.memoized_indexing_maps"
 _CAPITALS = MappingProxyType({"d": "D", "h": "H", "w": "W"})
 
 
-class Named(InsOuts):
+class Named(InsOuts, FixedBody):
     """`linalg.name {attributes} ins(...) outs(...) -> results`."""
 
     def input_count(self) -> int:
@@ -50,7 +50,7 @@ class Named(InsOuts):
         return self
 
     def has_custom_form(self) -> bool:
-        """Whether the body is the implied one. The generic form can give any other, and rules can rewrite it."""
+        """Whether the body is the implied one. The generic form can give any other."""
         block = self.body.entry
         body, yielded = self.implied_body()
         is_pure = all(op.is_pure for op in block.ops)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewright.analyses import DemandedBits
+from rewright.define import FixedBody
 from rewright.define import Graph as GraphRegions
 from rewright.dialects import arith
 from rewright.dialects.arith import RightShift
@@ -134,10 +135,11 @@ def read_graph(function: Op, widths: Widths) -> Graph:
         }
         # A cast that is used above its definition has become a root by then.
         is_chained = isinstance(op, IntegerCast) and known and op.result not in sources
+        is_chained = is_chained and not isinstance(op.parent, FixedBody)
         if is_chained and (source := _through(op, known[0])) is not None:
             sources[op.result] = source
             continue
-        positions = () if isinstance(op.parent, GraphRegions) else data_positions(op)
+        positions = () if isinstance(op.parent, GraphRegions | FixedBody) else data_positions(op)
         forms = _forms(op, positions, widths, facts) if positions else []
         following = set(positions if forms else ())
         uses = [Use(op, at, operands[at].type.element, source, at in following) for at, source in known.items()]

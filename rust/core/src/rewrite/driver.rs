@@ -114,7 +114,7 @@ impl Driver<'_> {
     fn settle(&mut self, machine: &mut Machine, shortlists: &mut Shortlists) -> Res<()> {
         let ir: &Ir = machine.ir;
         self.branching.push(self.unit);
-        for op in ir.walk_unit(self.unit) {
+        for op in ir.walk_where(self.unit, |op| !ir.is(op, Traits::ISOLATED | Traits::FIXED_BODY)) {
             ir.op(op).mark(QUEUED, true);
             ir.op(op).mark(SHARED, false);
             self.worklist.push(op);
@@ -175,7 +175,9 @@ impl Driver<'_> {
 
     #[inline]
     fn is_inside(&self, ir: &Ir, op: OpId) -> bool {
-        ir.parent(op) == self.unit || ir.ancestors(op).skip(1).any(|outer| outer == self.unit)
+        let parent = ir.parent(op);
+        parent == self.unit
+            || (!ir.is(parent, Traits::FIXED_BODY) && ir.ancestors(parent).any(|outer| outer == self.unit))
     }
 
     fn remove_unreachable(&mut self, machine: &mut Machine) {

@@ -30,6 +30,7 @@ traits! {
     7 NO_TERMINATOR "NoTerminator", 8 ISOLATED "Isolated", 9 GRAPH "Graph", 10 SYMBOL_TABLE "SymbolTable",
     11 SYMBOL "Symbol", 12 CONSTANT "ConstantLike", 13 COMMUTATIVE "Commutative", 14 CONTEXTUAL "Contextual",
     15 REGION_FLOW "RegionFlow", 16 BRANCH "Branch", 17 UNREGISTERED "Unregistered",
+    18 FIXED_BODY "FixedBody",
 }
 
 impl Traits {
