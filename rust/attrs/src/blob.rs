@@ -1,6 +1,7 @@
 //! Bulk data. Large hex strings stay in the source they came from and are decoded only where they are read.
 
 use crate::Source;
+use crate::hex::HexRun;
 use crate::interner::note_garbage;
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
@@ -21,40 +22,6 @@ pub struct Blob(Arc<Bytes>);
 enum Bytes {
     Owned(Vec<u8>),
     Hex { source: Arc<Source>, digits: Range<usize>, has_lowercase: bool },
-}
-
-/// A run of hex digits in a source.
-pub(crate) struct HexRun {
-    pub digits: Range<usize>,
-    has_lowercase: bool,
-}
-
-impl HexRun {
-    /// The longest run from `start` on.
-    pub fn scan(text: &[u8], start: usize) -> HexRun {
-        let mut end = start;
-        let mut has_lowercase = false;
-        // Free of branches within a block, so that it compiles to vector code.
-        for block in text[start..].as_chunks::<256>().0 {
-            let (mut worst, mut highest) = (0u8, 0u8);
-            for &byte in block {
-                let past_digits = byte.wrapping_sub(b'0').saturating_sub(9);
-                let past_letters = (byte | 0x20).wrapping_sub(b'a').saturating_sub(5);
-                worst = worst.max(past_digits.min(past_letters));
-                highest = highest.max(byte);
-            }
-            if worst != 0 {
-                break;
-            }
-            has_lowercase |= highest >= b'a';
-            end += block.len();
-        }
-        while let Some(byte) = text.get(end).filter(|byte| byte.is_ascii_hexdigit()) {
-            has_lowercase |= *byte >= b'a';
-            end += 1;
-        }
-        HexRun { digits: start..end, has_lowercase }
-    }
 }
 
 impl From<Vec<u8>> for Blob {

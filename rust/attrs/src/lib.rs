@@ -8,6 +8,7 @@ mod data;
 mod dialect;
 mod elements;
 mod float;
+mod hex;
 mod interner;
 mod number;
 mod parse;

@@ -1,5 +1,6 @@
 //! The text of an input, and positions in it as a person counts them.
 
+use crate::hex::Survey;
 use std::sync::{Arc, Once, OnceLock};
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -15,6 +16,7 @@ pub struct Source {
     pub first_line: u32,
     line_starts: OnceLock<Vec<usize>>,
     counted_as_garbage: Once,
+    pub(crate) survey: OnceLock<Survey>,
 }
 
 impl Source {
@@ -23,7 +25,14 @@ impl Source {
     }
 
     pub fn of_bytes(name: String, text: Bytes, first_line: u32) -> Arc<Source> {
-        Arc::new(Source { name, text, first_line, line_starts: OnceLock::new(), counted_as_garbage: Once::new() })
+        Arc::new(Source {
+            name,
+            text,
+            first_line,
+            line_starts: OnceLock::new(),
+            counted_as_garbage: Once::new(),
+            survey: OnceLock::new(),
+        })
     }
 
     pub(crate) fn note_kept_alive(&self) {

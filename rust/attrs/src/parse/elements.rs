@@ -1,9 +1,9 @@
 //! `dense`, `sparse` and `array` constants.
 
 use super::{Parsed, Parser};
-use crate::blob::HexRun;
 use crate::check::{dense_array_element, static_type};
 use crate::elements::{component, element_size};
+use crate::hex::HexRun;
 use crate::number::{IntFormat, push_bits};
 use crate::{Attr, Blob, Data, Number, Sign};
 use num_traits::ToPrimitive;
@@ -117,7 +117,7 @@ impl Parser<'_> {
         if !self.rest().starts_with(b"\"0x") {
             return None;
         }
-        let run = HexRun::scan(self.text, self.pos + 3);
+        let run = self.source.hex_run(self.pos + 3);
         if self.byte_at(run.digits.end) != b'"' || !run.digits.len().is_multiple_of(2) {
             return None;
         }

@@ -1,10 +1,11 @@
 //! Loads a file's bytes.
 
 use crate::parallel::threads;
-use rewright_attrs::Bytes;
+use rewright_attrs::{Bytes, Source};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Smaller files are not worth a thread.
 const LARGE: usize = 4 << 20;
@@ -15,11 +16,24 @@ pub fn load(path: &Path, may_map: bool) -> io::Result<Bytes> {
     // Elsewhere a mapped file could not be replaced by the output.
     if may_map && cfg!(unix) && size >= 4 * LARGE {
         // SAFETY: the caller's promise.
-        if let Ok(mapped) = unsafe { memmap2::MmapOptions::new().populate().map(&File::open(path)?) } {
+        if let Ok(mapped) = unsafe { memmap2::Mmap::map(&File::open(path)?) } {
             return Ok(Box::new(mapped));
         }
     }
     Ok(Box::new(read(path, size)?))
+}
+
+/// Runs `read` while another core surveys a large source. Reading starts on one, since it waits for its dialects.
+pub(super) fn with_survey<T>(source: &Source, read: impl FnOnce() -> T) -> T {
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        if source.text.len() >= LARGE && threads() > 1 {
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || source.survey_digits(|| !is_done.load(Relaxed)));
+        }
+        let result = read();
+        is_done.store(true, Relaxed);
+        result
+    })
 }
 
 /// Like `std::fs::read`, but a large file is read on all cores, since most of the time goes to getting fresh pages.

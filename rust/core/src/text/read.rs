@@ -1,5 +1,6 @@
 //! Reads files, regions, blocks and ops in generic form.
 
+use super::file::with_survey;
 use super::read_parallel::Ahead;
 use super::reader::{Located, Reader};
 use super::scope::{Mention, failure};
@@ -17,7 +18,7 @@ pub fn parse(machine: &mut Machine, allow_unregistered: bool) -> Res<OpId> {
         return crate::fault::invalid("files of 4 GiB and more are not supported");
     }
     machine.reader = Some(Reader::new(Parser::new(&ir.source), allow_unregistered));
-    let top = machine.read_file()?;
+    let top = with_survey(&ir.source, || machine.read_file())?;
     machine.reader = None;
     machine.editor.origin = Origin::default();
     machine.verify(top)?;
