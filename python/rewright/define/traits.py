@@ -93,7 +93,7 @@ class Elementwise(Op):
 
     def materialize(self, value: Attribute) -> Op:
         """Builds the constant that stands for a folded result."""
-        return op_class("arith.constant")(value)
+        return op_class("arith.constant")(value, type=value.type)
 
 
 class Edge(NamedTuple):

@@ -178,7 +178,7 @@ def _plan(kind: Kind, ignores_nan: bool, source: Type, axes: tuple[int, ...], wi
 
 def _reduce(source: Value, plan: Plan, sizes: Sequence[Value]) -> Value:
     type = plan.totals
-    start = linalg.fill(arith.Constant(plan.identity).result, tensor.Empty(sizes, type=type).result)
+    start = linalg.fill(arith.Constant(plan.identity, type=type.element).result, tensor.Empty(sizes, type=type).result)
     loop = linalg.Generic(source, start, plan.loops.maps, plan.loops.kinds, type=type)
     body = loop.body.add_block((source.type.element, type.element))
     element, total = body.arguments

@@ -37,7 +37,8 @@ class Constant(ConstantLike, name="arith.constant"):
 
 def constant(value: float, type: Type) -> Value:
     """Builds a scalar constant, or a splat. Integers wrap and floats round. See `has_constants`."""
-    return Constant(number(value, type)).result
+    # With its type given, the driver can answer with a constant that is there already.
+    return Constant(number(value, type), type=type).result
 
 
 def has_constants(type: Type) -> bool:

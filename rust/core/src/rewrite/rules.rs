@@ -16,10 +16,12 @@ pub struct Rule {
     pub options: Vec<Frozen>,
 }
 
+#[derive(Clone)]
 enum Need {
     Constant(u32),
     /// An operand that one of these classes defines.
     Kind(u32, Vec<u32>),
+    OneUse(u32),
     /// That the first two operands are one value.
     Same,
 }
@@ -37,16 +39,16 @@ impl Candidate {
     }
 
     fn may_match(&self, context: Context, swapped: bool) -> bool {
-        let definer = |index: u32| {
-            let index = if swapped && index < 2 { 1 - index } else { index };
-            (index < DEFINERS).then(|| OpDef::of_class((context >> (32 * (index + 1))) as u32))
-        };
+        let place = |index: u32| Some(if swapped && index < 2 { 1 - index } else { index }).filter(|&at| at < DEFINERS);
+        let word = |index: u32| place(index).map(|at| (context >> (32 * (at + 1))) as u32);
+        let definer = |index: u32| word(index).map(|word| OpDef::of_class(word & !FLAG));
         self.needs.iter().all(|need| match need {
             Need::Constant(index) => definer(*index).is_none_or(|def| def.traits.any(Traits::CONSTANT)),
             Need::Kind(index, kinds) => {
                 definer(*index).is_none_or(|def| kinds.iter().any(|&kind| def.class.is_a(kind)))
             }
-            Need::Same => context & SAME != 0,
+            Need::OneUse(index) => word(*index).is_none_or(|word| word & FLAG != 0),
+            Need::Same => context as u32 & FLAG != 0,
         })
     }
 }
@@ -56,17 +58,19 @@ pub type Shortlist = Box<[(Arc<Rule>, bool)]>;
 /// 32 bits each for the class of an op, and those of the ops that define its first operands.
 pub type Context = u128;
 const DEFINERS: u32 = 3;
-/// Set if the first two operands do not differ.
-const SAME: Context = 1 << 31;
+/// In the op's word, that its first two operands do not differ. In an operand's, that it has one use.
+const FLAG: u32 = 1 << 31;
 
 #[inline(always)]
 pub fn context_of(ir: &Ir, op: OpId) -> Context {
-    let (mut classes, mut values) = ([0; DEFINERS as usize], [ValueId::NONE; DEFINERS as usize]);
+    let flag = |holds: bool| if holds { FLAG } else { 0 };
+    let (mut words, mut values) = ([0; DEFINERS as usize], [ValueId::NONE; DEFINERS as usize]);
     for (index, operand) in ir.operands(op).take(DEFINERS as usize).enumerate() {
-        (classes[index], values[index]) = (ir.op(ir.definer(operand)).class(), operand);
+        let word = ir.op(ir.definer(operand)).class() | flag(ir.only_user(operand).is_some());
+        (words[index], values[index]) = (word, operand);
     }
-    let definers = classes.into_iter().rev().fold(0, |all, class| (all | Context::from(class)) << 32);
-    definers | Context::from(ir.op(op).class()) | if values[0] == values[1] { SAME } else { 0 }
+    let definers = words.into_iter().rev().fold(0, |all, word| (all | Context::from(word)) << 32);
+    definers | Context::from(ir.op(op).class() | flag(values[0] == values[1]))
 }
 
 /// The rules worth running in a context, in order, each with whether the operands are to be exchanged.
@@ -79,41 +83,61 @@ pub fn shortlist(candidates: &[Candidate], context: Context, commutes: bool, all
         .collect()
 }
 
-/// Reads `root.field.match(Kind)`, `root.field.constant()` and `require(root.first == root.second)` off the start of
-/// the code, up to the first jump. Whatever comes between them is undone or has no effect if one fails.
+/// What a register is known to hold.
+#[derive(Clone)]
+enum Held {
+    Operand(u32),
+    /// Whether a need is met.
+    Truth(Need),
+    Other,
+}
+
+/// Reads `root.field.match(Kind)`, `root.field.constant()`, and `require` of `root.field.has_one_use` or of
+/// `root.first == root.second`, off the start of the code, up to the first other jump or call. Whatever comes between
+/// them has no effect.
 fn leading_guards(code: &Code, root: &'static Class) -> Res<Vec<Need>> {
-    let (instrs, mut needs, mut operands) = (code.instrs(), Vec::new(), vec![None; code.registers()]);
-    let held = |operands: &[Option<u32>], source: Operand| operands.get(source.index()).copied().flatten();
-    let requires = |at: usize| match instrs[at..] {
-        [Instr::Branch(test, when, target), Instr::Reject, ..] if target as usize == at + 2 => Some((test, when)),
-        _ => None,
-    };
+    let (instrs, mut needs, mut registers) = (code.instrs(), Vec::new(), vec![Held::Other; code.registers()]);
     for (at, instr) in instrs.iter().enumerate() {
-        let (to, operand) = match *instr {
+        let held = |source: Operand| registers.get(source.index()).cloned().unwrap_or(Held::Other);
+        let operand = |source: Operand| if let Held::Operand(index) = held(source) { Some(index) } else { None };
+        let (to, result) = match *instr {
             Instr::Member(to, object, name) if object.index() == 0 => {
-                (to, if let Member::Operand(index) = name.of(root.id)? { Some(*index) } else { None })
+                (to, if let Member::Operand(index) = name.of(root.id)? { Some(Held::Operand(*index)) } else { None })
+            }
+            Instr::Member(to, object, name) if name.as_str() == "has_one_use" => {
+                (to, operand(object).map(|index| Held::Truth(Need::OneUse(index))))
             }
             Instr::Item(to, object, index, name) if object.index() == 0 && name.as_str() == "operands" => {
                 let index = code.constant(index).and_then(|index| index.natural().ok());
-                (to, index.filter(|_| matches!(name.of(root.id), Ok(Member::Reader(_)))))
+                (to, index.filter(|_| matches!(name.of(root.id), Ok(Member::Reader(_)))).map(Held::Operand))
             }
-            Instr::Move(to, from) => (to, held(&operands, from)),
+            Instr::Move(to, from) => (to, Some(held(from))),
             Instr::Method(to, object, name, ref args) => {
-                let operand = held(&operands, object);
-                match (name.as_str(), &*args.operands) {
-                    ("constant", _) => needs.extend(operand.map(Need::Constant)),
-                    ("match", &[kinds]) => needs
-                        .extend(operand.zip(classes(code, at, kinds)).map(|(index, kinds)| Need::Kind(index, kinds))),
+                needs.extend(match (name.as_str(), &*args.operands) {
+                    ("constant", _) => operand(object).map(Need::Constant),
+                    ("match", &[kinds]) => {
+                        operand(object).zip(classes(code, at, kinds)).map(|(at, kinds)| Need::Kind(at, kinds))
+                    }
                     _ => break,
+                });
+                (to, None)
+            }
+            Instr::Binary(to, Operator::Eq, a, b) => {
+                let is_first_two = matches!([operand(a), operand(b)], [Some(0), Some(1)] | [Some(1), Some(0)]);
+                (to, is_first_two.then_some(Held::Truth(Need::Same)))
+            }
+            Instr::Branch(test, when, target) => {
+                let rejects = |at: usize| matches!(instrs[at], Instr::Reject);
+                let needed = match target as usize {
+                    target if rejects(target) => !when,
+                    target if target == at + 2 && rejects(at + 1) => when,
+                    _ => break,
+                };
+                if let (Held::Truth(need), true) = (held(test), needed) {
+                    needs.push(need);
                 }
-                (to, None)
+                continue;
             }
-            Instr::Binary(to, Operator::Eq, a, b) if requires(at + 1) == Some((to, true)) => {
-                let compared = [held(&operands, a), held(&operands, b)];
-                needs.extend(matches!(compared, [Some(0), Some(1)] | [Some(1), Some(0)]).then_some(Need::Same));
-                (to, None)
-            }
-            Instr::Branch(..) if requires(at).is_some() => continue,
             Instr::Reject => continue,
             Instr::Member(to, ..)
             | Instr::Item(to, ..)
@@ -127,7 +151,7 @@ fn leading_guards(code: &Code, root: &'static Class) -> Res<Vec<Need>> {
         if to.index() == 0 {
             break;
         }
-        operands[to.index()] = operand;
+        registers[to.index()] = result.unwrap_or(Held::Other);
     }
     Ok(needs)
 }
