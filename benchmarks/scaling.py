@@ -38,9 +38,9 @@ SHAPES: dict[Callable[[int], str], int] = {
     shapes.tiny_functions: 100_000,
     shapes.many_blocks: 100_000,
     shapes.wide_ops: 30_000,
-    shapes.many_loops: 30_000,
-    shapes.network: 20_000,
-    shapes.slots: 20_000,
+    shapes.many_loops: 100_000,
+    shapes.network: 60_000,
+    shapes.slots: 200_000,
 }
 """Each with its large size."""
 

@@ -138,3 +138,18 @@ def test_a_verifier_that_reads_constants_runs_for_each_of_them():
     ]
     with pytest.raises(ir.Error, match=r":5:6: .* zero point of 1"):
         rewright.parse("\n".join(lines))
+
+
+class Located(Pure, name="caches.located"):
+    value = Operand(ir.i32)
+    syntax = "$value attr-dict"
+
+
+def test_lines_that_differ_in_their_locations_keep_them():
+    endings = [' loc("a")', ' loc("b")', " loc(#later)", ' // loc("no")', ' // loc("no")', '\n loc("c")', '\n loc("d")']
+    endings += [' {s = " loc(1"} loc("e")', ' {s = " loc(2"} loc("f")']
+    body = "".join(f"  caches.located %x{ending}\n" for ending in endings)
+    module = rewright.parse(f'func.func @f(%x: i32) {{\n{body}return\n}}\n#later = loc("z")')
+    expected = ['"a"', '"b"', '"z"', '"<string>":5:3', '"<string>":6:3', '"c"', '"d"', '"e"', '"f"']
+    assert [str(op.location) for op in module.walk(Located)] == [f"loc({text})" for text in expected]
+    assert module.walk(Located)[-1].attribute("s").value == " loc(2"

@@ -1,7 +1,7 @@
 //! `#name = ...` and `!name = ...`. A location may name an alias that is defined further on.
 
 use super::{Location, Parsed, Parser};
-use crate::{Attr, Data};
+use crate::{Attr, Data, NameMap};
 use foldhash::HashMap;
 use std::sync::Arc;
 
@@ -14,8 +14,8 @@ enum Alias {
 
 #[derive(Clone, Default)]
 pub(super) struct Aliases<'a> {
-    /// By name, sigil included.
-    defined: Arc<HashMap<&'a [u8], Alias>>,
+    /// Those of attributes, and those of types.
+    defined: Arc<[NameMap<'a, Alias>; 2]>,
     /// By offset: what a forward alias came to (`NONE` if nothing), and how many aliases there were at the time.
     resolved: HashMap<usize, (Attr, usize)>,
     /// Forward aliases are left alone within a definition, or a chain of them would be walked over and over.
@@ -29,11 +29,10 @@ impl<'a> Parser<'a> {
     pub fn alias_definition(&mut self) -> Parsed<()> {
         let (start, sigil) = (self.pos, self.peek());
         let name = self.suffix_id()?;
-        let key = self.alias_key(start);
         if name.contains('.') {
             return self.error_at(start, "an alias name cannot contain '.', which marks the name of a dialect");
         }
-        if self.aliases.defined.contains_key(key) {
+        if self.alias_named_at(start).is_some() {
             return self.error_at(start, format!("redefinition of alias '{}{name}'", sigil as char));
         }
         self.expect(b'=')?;
@@ -50,22 +49,22 @@ impl<'a> Parser<'a> {
         } else {
             Alias::Known(self.attribute()?)
         };
-        Arc::make_mut(&mut self.aliases.defined).insert(key, alias);
+        Arc::make_mut(&mut self.aliases.defined)[usize::from(sigil == b'!')].insert(name, alias);
         Ok(())
     }
 
-    fn alias_key(&self, sigil: usize) -> &'a [u8] {
-        &self.text[sigil..=sigil + self.suffix_at(sigil).len()]
+    fn alias_named_at(&self, sigil: usize) -> Option<&Alias> {
+        self.aliases.defined[usize::from(self.text[sigil] == b'!')].get(self.suffix_at(sigil))
     }
 
     /// The value of the alias whose sigil is at `sigil`, if it has one yet.
     pub(super) fn alias_at(&mut self, sigil: usize) -> Parsed<Option<Attr>> {
-        let offset = match self.aliases.defined.get(self.alias_key(sigil)) {
+        let offset = match self.alias_named_at(sigil) {
             Some(&Alias::Known(attr)) => return Ok(Some(attr)),
             Some(&Alias::Forward(offset)) if !self.aliases.is_defining => offset,
             _ => return Ok(None),
         };
-        let defined = self.aliases.defined.len();
+        let defined = self.aliases.defined.iter().map(NameMap::count).sum();
         match self.aliases.resolved.get(&offset) {
             Some(&(attr, _)) if attr.is_some() => return Ok(Some(attr)),
             Some(&(_, tried_with)) if tried_with == defined => return Ok(None),
@@ -90,9 +89,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn undefined_alias<T>(&self, sigil: usize) -> Parsed<T> {
-        let key = self.alias_key(sigil);
-        let name = String::from_utf8_lossy(key);
-        if self.aliases.defined.contains_key(key) {
+        let name = format!("{}{}", self.text[sigil] as char, self.suffix_at(sigil));
+        if self.alias_named_at(sigil).is_some() {
             return self.error_at(sigil, format!("alias '{name}' depends on itself or on an undefined alias"));
         }
         self.error_at(sigil, format!("undefined alias '{name}'"))

@@ -108,6 +108,7 @@ impl<'a> Machine<'a> {
             }
         }
         let op = self.read_line(block)?;
+        self.read_location(op)?;
         let (ir, reader, editor) = self.reading();
         let (named, results) = (names.iter().map(|name| u64::from(name.1)).sum::<u64>(), ir.results(op).len());
         if named != 0 && named != results as u64 {
@@ -125,10 +126,12 @@ impl<'a> Machine<'a> {
     pub fn read_inner_op(&mut self, block: BlockId) -> Res<OpId> {
         self.r().descend()?;
         let op = self.read_unnamed_op(block)?;
+        self.read_location(op)?;
         self.r().depth -= 1;
         Ok(op)
     }
 
+    /// Reads an op in full, up to its location.
     #[inline(never)]
     pub(super) fn read_unnamed_op(&mut self, block: BlockId) -> Res<OpId> {
         let reader = self.r();
@@ -139,13 +142,18 @@ impl<'a> Machine<'a> {
         let op = if generic { self.read_generic(def, block) } else { self.read_custom(def, block) };
         self.editor.origin = outer_origin;
         let op = op.map_err(|fault| self.explained(fault.about_named(&def.name, offset), def, offset))?;
+        self.r().def = outer_def;
+        Ok(op)
+    }
+
+    #[inline(always)]
+    fn read_location(&mut self, op: OpId) -> Res<()> {
         let (ir, reader, _) = self.reading();
-        reader.def = outer_def;
         if let Some(location) = reader.location()? {
-            reader.templates.is_special = true;
+            reader.templates.expects_locations = true;
             reader.locate(ir, Located::Op(op), location);
         }
-        Ok(op)
+        Ok(())
     }
 
     /// Lets the op's definition add to an error in its own text, which starts at `offset`.

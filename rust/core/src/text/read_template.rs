@@ -6,8 +6,10 @@ use crate::fault::Res;
 use crate::ir::{BlockId, Draft, NESTED, OpId, Origin, ValueId};
 use crate::vm::{Machine, Seen};
 use hashbrown::HashTable;
+use memchr::memmem::Finder;
 use rewright_attrs::{Attr, Parser};
 use smallvec::SmallVec;
+use std::sync::LazyLock;
 
 const MOST_WORDS: usize = 72;
 const MOST_NAMES: usize = 16;
@@ -54,6 +56,8 @@ pub(super) struct Templates<'a> {
     pub is_reordered: bool,
     /// Whether reading the op in full took anything but its own line and the types of its operands.
     pub is_special: bool,
+    /// Whether lines are worth searching for a location, which is left out of their templates.
+    pub expects_locations: bool,
 }
 
 impl Templates<'_> {
@@ -88,6 +92,13 @@ fn first_in(word: u64, byte: u8) -> u64 {
     others.wrapping_sub(ONES) & !others & ONES << 7
 }
 
+/// Where the space before the location on the current line is, if there is one.
+fn location_start(p: &Parser) -> Option<usize> {
+    static LOCATION: LazyLock<Finder> = LazyLock::new(|| Finder::new(" loc("));
+    let window = &p.text[p.pos..p.text.len().min(p.pos + 8 * MOST_WORDS)];
+    Some(p.pos + LOCATION.find(&window[..memchr::memchr(b'\n', window).unwrap_or(window.len())])?)
+}
+
 impl<'a> Line<'a> {
     fn names(&self) -> &[Mention<'a>] {
         &self.names[..self.name_count]
@@ -98,9 +109,9 @@ impl<'a> Line<'a> {
         (1..names.len()).any(|index| names[..index].iter().any(|earlier| earlier.name == names[index].name))
     }
 
-    /// None if the line cannot have a template.
+    /// None if the line, up to `limit`, cannot have a template.
     #[inline(always)]
-    fn scan(&mut self, p: &Parser<'a>, dialect: &str) -> Option<()> {
+    fn scan(&mut self, p: &Parser<'a>, dialect: &str, limit: usize) -> Option<()> {
         let (text, mut at, mut words, mut names, mut hash) = (p.text, p.pos, 0, 0, 0u64);
         let mut add = |word: u64| {
             *self.key.get_mut(words)? = word;
@@ -109,13 +120,14 @@ impl<'a> Line<'a> {
         };
         loop {
             let word = u64::from_le_bytes(*text.get(at..)?.first_chunk()?);
-            let stops = first_in(word, b'%') | first_in(word, b'\n');
+            let at_limit = if limit - at < 8 { 0x80 << (8 * (limit - at)) } else { 0 };
+            let stops = first_in(word, b'%') | first_in(word, b'\n') | at_limit;
             // The word is cut after the stop, which therefore tells where it ends.
             add(word & (stops ^ stops.wrapping_sub(1)))?;
             at += stops.trailing_zeros() as usize / 8;
             if stops == 0 {
                 continue;
-            } else if text[at] == b'\n' {
+            } else if text[at] != b'%' {
                 break;
             }
             let name = p.suffix_at(at);
@@ -142,13 +154,14 @@ impl<'a> Line<'a> {
 }
 
 impl Machine<'_> {
-    /// Reads an op without the names of its results.
+    /// Reads an op without the names of its results, and without its location.
     #[inline(always)]
     pub(super) fn read_line(&mut self, block: BlockId) -> Res<OpId> {
         self.tick()?;
         let (ir, reader, editor) = self.reading();
+        let limit = if reader.templates.expects_locations { location_start(&reader.p) } else { None };
         let (Templates { table, line, .. }, offset) = (&mut reader.templates, reader.p.pos as u32);
-        if line.scan(&reader.p, reader.dialect).is_none() {
+        if line.scan(&reader.p, reader.dialect, limit.unwrap_or(usize::MAX)).is_none() {
             return self.read_unnamed_op(block);
         }
         let Some(template) = table.find_mut(line.hash, |template| *template.key == line.key[..line.words]) else {

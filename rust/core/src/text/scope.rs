@@ -3,10 +3,7 @@
 use crate::fault::{Fault, Res, invalid};
 use crate::ir::{BlockId, Editor, Ir, OpId, ValueId};
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use hashbrown::hash_table::{Entry, HashTable};
-use rewright_attrs::{Attr, Parser};
-use std::hash::BuildHasher;
+use rewright_attrs::{Attr, NameMap, Parser};
 
 /// `%name#index`, and where it stands.
 #[derive(Clone, Copy)]
@@ -41,56 +38,22 @@ fn mistyped<T>(mention: Mention, used_as: Attr, ty: Attr) -> Res<T> {
     failure(mention.offset, format!("'%{}' is used as {used_as}, but elsewhere it has type {ty}", mention.name))
 }
 
-struct Defined {
-    key: u64,
-    /// The first of the name's values, and their number.
-    first: ValueId,
-    count: u32,
-}
-
 /// The values visible inside one isolated op.
 #[derive(Default)]
 pub struct Values<'a> {
-    defined: HashTable<Defined>,
-    hasher: RandomState,
-    /// The keys of names that are too long to be their own.
-    long_names: HashMap<&'a str, u64>,
+    /// The first of each name's values, and their number.
+    defined: NameMap<'a, (ValueId, u32)>,
     /// The names defined in regions below the outermost one, to be forgotten at their ends.
-    nested: Vec<u64>,
+    nested: Vec<&'a str>,
     depth: usize,
     awaited: HashMap<(&'a str, u32), (ValueId, u32)>,
 }
 
-/// Names that differ in their last character lie side by side, so that a huge function seldom misses the cache.
-#[inline(always)]
-fn hash(hasher: &RandomState, key: u64) -> u64 {
-    hasher.hash_one(key >> 7).wrapping_add((key & 127) * (1 << 57 | 1))
-}
-
 impl<'a> Values<'a> {
-    /// A short name is its own key. Names are ASCII, so that never has the top bit.
-    #[inline(always)]
-    fn key(&mut self, name: &'a str) -> u64 {
-        let mut key = 0;
-        for &byte in name.as_bytes() {
-            if key >> 56 != 0 {
-                return self.long_key(name);
-            }
-            key = key << 7 | u64::from(byte);
-        }
-        key
-    }
-
-    fn long_key(&mut self, name: &'a str) -> u64 {
-        let fresh = 1 << 63 | self.long_names.len() as u64;
-        *self.long_names.entry(name).or_insert(fresh)
-    }
-
     #[inline(always)]
     pub fn resolve(&mut self, ir: &Ir, editor: &mut Editor, mention: Mention<'a>, ty: Attr) -> Res<ValueId> {
-        let key = self.key(mention.name);
-        let value = match self.defined.find(hash(&self.hasher, key), |known| known.key == key) {
-            Some(known) if mention.index < known.count => ValueId(known.first.0 + mention.index),
+        let value = match self.defined.get(mention.name).copied() {
+            Some((first, count)) if mention.index < count => ValueId(first.0 + mention.index),
             known => self.undefined(ir, editor, mention, ty, known.is_some())?,
         };
         if ir.ty(value) == ty { Ok(value) } else { mistyped(mention, ty, ir.ty(value)) }
@@ -121,15 +84,11 @@ impl<'a> Values<'a> {
         first: ValueId,
         count: u32,
     ) -> Res<()> {
-        let (key, hasher) = (self.key(mention.name), &self.hasher);
-        match self.defined.entry(hash(hasher, key), |known| known.key == key, |known| hash(hasher, known.key)) {
-            Entry::Vacant(place) => drop(place.insert(Defined { key, first, count })),
-            Entry::Occupied(_) => {
-                return failure(mention.offset, format!("redefinition of SSA value '%{}'", mention.name));
-            }
+        if !self.defined.insert(mention.name, (first, count)) {
+            return failure(mention.offset, format!("redefinition of SSA value '%{}'", mention.name));
         }
         if self.depth > 0 {
-            self.nested.push(key);
+            self.nested.push(mention.name);
         }
         if self.awaited.is_empty() { Ok(()) } else { self.arrive(ir, editor, mention.name, first, count) }
     }
@@ -154,9 +113,7 @@ impl<'a> Values<'a> {
 
     pub fn leave(&mut self, mark: usize) {
         self.depth -= 1;
-        for key in self.nested.drain(mark..) {
-            _ = self.defined.find_entry(hash(&self.hasher, key), |known| known.key == key).map(|entry| entry.remove());
-        }
+        self.nested.drain(mark..).for_each(|name| self.defined.remove(name));
     }
 
     /// Checks that all that was used is defined, and makes ready for another op.
@@ -164,12 +121,7 @@ impl<'a> Values<'a> {
         if let Some(((name, _), (_, offset))) = self.awaited.iter().min_by_key(|(_, (_, offset))| *offset) {
             return failure(*offset, format!("use of undeclared SSA value name '%{name}'"));
         }
-        // Clearing takes time by capacity, which one large function must not cost all the small ones after it.
-        if self.defined.capacity() > 4096 {
-            *self = Values::default();
-        }
         self.defined.clear();
-        self.long_names.clear();
         Ok(())
     }
 }
