@@ -25,6 +25,8 @@ MOST_SECONDS = 60
 SHORTEST = 0.03
 """A step that is quicker than this at the large size is left out, since its ratio is noise."""
 TRIES = 3
+SPARE_MEBIBYTES = 4
+"""The allocator has about this much at hand, so less counts as this much."""
 OPTIONS = {
     "arith-int-narrowing": "{int-bitwidths-supported=8,16,32}",
     "arith-int-range-narrowing": "{int-bitwidths-supported=8,16,32}",
@@ -84,7 +86,7 @@ def _measure_step(step: str, text: str, tiny: str, answer: Connection) -> None:
     _seconds(step, tiny)
     before = resident()
     seconds = _seconds(step, text)
-    answer.send(Cost(seconds, max(1, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - before)))
+    answer.send(Cost(seconds, max(SPARE_MEBIBYTES, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024 - before)))
 
 
 def _cost(step: str, text: str, tiny: str) -> Cost:

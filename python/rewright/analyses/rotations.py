@@ -30,22 +30,26 @@ class Combination(NamedTuple):
     operator: str = ""
     """The name of an associative and commutative op, or nothing where there is one term."""
     layers: tuple[tuple[int, int], ...] = ((1, 1),)
-    """Each coefficient, in rising order, with a bit for each offset that has it."""
+    """Each coefficient, in rising order, with a bit for each offset that has it, counted from `start`."""
     extras: tuple[Value, ...] = ()
     """Further terms that are the same in every slot, such as the value that a sum starts from."""
+    start: int = 0
+    """The offset of the lowest bit. With it, a few nearby slots of a long tensor take a few bits."""
 
     @classmethod
     def unknown(cls, value: Value) -> Combination:
         return Combination(value)
 
     def join(self, other: Combination) -> Combination | None:
-        return self if self == other else None
+        return self if _from(self, other.start) == other else None
 
     @property
     def coefficients(self) -> dict[int, int]:
         """How often each offset counts: a factor in a sum, an exponent in a product."""
         ones = [(count, re.finditer("1", bin(mask)[::-1])) for count, mask in self.layers]
-        return dict(sorted((bit.start(), count) for count, bits in ones for bit in bits))
+        return dict(
+            sorted(((self.start + bit.start()) % (self.length or 1), count) for count, bits in ones for bit in bits)
+        )
 
     @property
     def is_complete(self) -> bool:
@@ -62,10 +66,19 @@ class Combination(NamedTuple):
 
 
 def _shifted(fact: Combination, shift: int, length: int) -> Combination:
-    shift %= length
-    every = (1 << length) - 1
-    layers = tuple((count, (mask << shift | mask >> (length - shift)) & every) for count, mask in fact.layers)
-    return Combination(fact.source, length, fact.operator, layers, fact.extras)
+    return Combination(fact.source, length, fact.operator, fact.layers, fact.extras, (fact.start + shift) % length)
+
+
+def _from(fact: Combination, start: int) -> Combination:
+    """The same fact, with its bits counted from another offset."""
+    length = fact.length
+    if fact.start == start or not length:
+        return fact
+    shift, layers = (fact.start - start) % length, []
+    for count, mask in fact.layers:
+        wrapped = mask >> (length - shift)
+        layers.append((count, (mask ^ wrapped << (length - shift)) << shift | wrapped))
+    return Combination(fact.source, length, fact.operator, tuple(layers), fact.extras, start)
 
 
 def _shift_of(op: Op | None) -> tuple[int, int] | None:
@@ -99,7 +112,7 @@ def _readings(value: Value, fact: Combination, operator: str) -> list[Combinatio
         for factor, other in (op.operands, op.operands[::-1]):
             if factor.splat is not None:
                 term = _single(other)
-                readings.append(Combination(term.source, term.length, operator, term.layers, (factor,)))
+                readings.append(Combination(term.source, term.length, operator, term.layers, (factor,), term.start))
     return [*readings, _single(value), Combination(value)]
 
 
@@ -120,14 +133,16 @@ def _layers(parts: Sequence[tuple[int, int]], operator: str, width: int) -> tupl
 
 
 def _united(first: Combination, second: Combination, sign: int, operator: str, width: int) -> Combination:
+    length, extras = max(first.length, second.length), (*first.extras, *second.extras)
+    start = first.start if 2 * ((second.start - first.start) % (length or 1)) <= length else second.start
+    first, second = _from(_shifted(first, 0, length or 1), start), _from(_shifted(second, 0, length or 1), start)
     left, right = sum(mask for _, mask in first.layers), sum(mask for _, mask in second.layers)
     parts = [(count, mask & ~right) for count, mask in first.layers]
     parts += [(sign * count, mask & ~left) for count, mask in second.layers]
     if left & right:
         parts += [(a + sign * b, ours & theirs) for a, ours in first.layers for b, theirs in second.layers]
-    length, extras = max(first.length, second.length), (*first.extras, *second.extras)
     require(len(extras) <= _MOST_EXTRAS and (sign == 1 or not second.extras))
-    return Combination(first.source, length, operator, _layers(parts, operator, width), extras)
+    return Combination(first.source, length, operator, _layers(parts, operator, width), extras, start)
 
 
 def _combined(op: Op, facts: Sequence[Combination], operator: str, sign: int) -> Combination | None:
@@ -140,7 +155,7 @@ def _combined(op: Op, facts: Sequence[Combination], operator: str, sign: int) ->
         other = op.operands[side]
         is_uniform = other.splat is not None or (not other.type.is_shaped and not facts[side].length)
         if sign == 1 and is_uniform and (terms.length or op.type.is_tensor) and len(terms.extras) < _MOST_EXTRAS:
-            return Combination(terms.source, terms.length, operator, terms.layers, (*terms.extras, other))
+            return Combination(terms.source, terms.length, operator, terms.layers, (*terms.extras, other), terms.start)
     return None
 
 
@@ -184,5 +199,5 @@ class Rotations(ForwardAnalysis[Combination], name="rotations", lattice=Combinat
             fact, factor = operands[side], op.operands[1 - side].splat
             if factor is not None and fact.operator in ("", "arith.addi") and not fact.extras:
                 layers = _layers([(count * factor, mask) for count, mask in fact.layers], "arith.addi", op.type.width)
-                return Combination(fact.source, fact.length, "arith.addi", layers)
+                return Combination(fact.source, fact.length, "arith.addi", layers, (), fact.start)
         return _combined(op, operands, op.name, 1)
