@@ -75,3 +75,33 @@ func.func @f(%v: tensor<4xi0>, %sum: tensor<i32>) -> tensor<i32> {
   %0 = linalg.dot ins(%v, %v : tensor<4xi0>, tensor<4xi0>) outs(%sum : tensor<i32>) -> tensor<i32>
   return %0 : tensor<i32>
 }
+// -----
+// run: cse
+// Ops that end in an absent operand, before an op with a result.
+func.func @f(%x: i32) -> i32 {
+  "vector.print"() : () -> ()
+  %0 = arith.addi %x, %x : i32
+  "secret.separator"() : () -> ()
+  %1 = arith.muli %0, %x : i32
+  return %1 : i32
+}
+// -----
+// run: cse
+// Named ops of one signature, of which only the second shows its maps.
+func.func @f(%a: tensor<4xi32>, %c: tensor<i32>) -> tensor<i32> {
+  %0 = "linalg.dot"(%a, %a, %c) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%x: i32, %y: i32, %old: i32):
+    %p = arith.muli %x, %y : i32
+    %s = arith.addi %old, %p : i32
+    linalg.yield %s : i32
+  }) {linalg.memoized_indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>]}
+    : (tensor<4xi32>, tensor<4xi32>, tensor<i32>) -> tensor<i32>
+  %1 = "linalg.dot"(%a, %a, %0) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%x: i32, %y: i32, %old: i32):
+    %p = arith.subi %x, %y : i32
+    %s = arith.addi %old, %p : i32
+    linalg.yield %s : i32
+  }) {linalg.memoized_indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>]}
+    : (tensor<4xi32>, tensor<4xi32>, tensor<i32>) -> tensor<i32>
+  return %1 : tensor<i32>
+}

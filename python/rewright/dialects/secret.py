@@ -211,6 +211,10 @@ class Separator(Writes, name="secret.separator"):
     inputs = variadic(Operand())
     syntax = "attr-dict ($inputs^ `:` type($inputs))?"
 
+    def has_custom_form(self) -> bool:
+        """Without inputs, the next op's result would be read as one."""
+        return bool(self.inputs) or self.next is None or not self.next.results
+
     def meaning(self, inputs: Sequence[Any]) -> None:
         return None
 

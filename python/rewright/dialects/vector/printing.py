@@ -27,6 +27,11 @@ class Print(Writes, name="vector.print"):
     string_literal = optional(Attr("string", name="stringLiteral"))
     syntax = "($source^ `:` type($source))? oilist(`str` $string_literal | `punctuation` $punctuation) attr-dict"
 
+    def has_custom_form(self) -> bool:
+        """After the bare name, the next op's result would be read as the operand."""
+        is_bare = self.source is None and self.string_literal is None and self.punctuation == "newline"
+        return not (is_bare and self.next is not None and self.next.results)
+
     def verify(self) -> None:
         if self.string_literal is not None and (self.source is not None or self.punctuation != "newline"):
             raise Invalid("takes no value or punctuation with a string")

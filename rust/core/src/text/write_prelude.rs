@@ -83,7 +83,8 @@ impl<'a> Machine<'a> {
         let needs = |attr: Attr| attr.is_some() && attr.needs_prelude();
         let needed =
             needs(record.attrs.get()) || ir.slots(op).any(needs) || ir.results(op).any(|result| needs(ir.ty(result)));
-        if needed && seen.get(self.signature(op)).is_none() {
+        // Ops of one signature may still differ in their form.
+        if needed && (record.def().hooks.has_custom_form.is_some() || seen.get(self.signature(op)).is_none()) {
             seen.set(self.signature(op), ());
             self.write_unnamed_op(op)?;
             drop(self.w().printer.take());
