@@ -70,7 +70,7 @@ fn is_subclass(class: &Class, kinds: &Val) -> Res<bool> {
 }
 
 fn is_subclass_of_any(class: &Class, kinds: &Val) -> Res<bool> {
-    let Val::Seq(seq) = kinds else { return kinds.expected("a class, such as arith.AddI or op_class(\"arith.addi\")") };
+    let Val::Seq(seq) = kinds else { return kinds.expected("a class, such as op_class gives for a name") };
     for kind in seq.items.borrow().iter() {
         let is_one = match kind {
             Val::Class(kind) => class.is_a(kind.id),
