@@ -67,7 +67,7 @@ def test_built_ins_use_only_public_names(folder):
         ("from rewright.ir import Op, registry", "rewright.ir.registry"),
         ("from rewright import ir; ir.registry.ops", "rewright.ir.registry"),
         ("def f(): from ..define.schema import fields_of", "rewright.define.schema.fields_of"),
-        ("import rewright.staging.compiler", "rewright.staging.compiler"),
+        ("import rewright._compiler.statements", "rewright._compiler.statements"),
         ("from rewright.dialects import arith; arith.is_nan", "rewright.dialects.arith.is_nan"),
         ("from rewright.dialects.arith.casts import Cast", "rewright.dialects.arith.casts.Cast"),
         ("from rewright.dialects import _shapes", "rewright.dialects._shapes"),

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rewright import host as _host  # noqa: F401  The core cannot work without it.
+from rewright._compiler import host as _host  # noqa: F401  The core cannot work without it.
 from rewright._core import __version__
 from rewright.ir import Error, Op, parse, parse_file
 from rewright.pipeline import load, optimize

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from difflib import unified_diff
 from typing import Any
 
+from rewright._compiler.validation import check_definitions
 from rewright.debugging import WhyNot
 from rewright.debugging.facts import describe
 from rewright.ir import Error, Op, parse, to_text
 from rewright.pipeline import optimize
 from rewright.pipeline.catalog import find_analysis
-from rewright.pipeline.validation import check_definitions
 from rewright.rewrite import Instrument, Pass, Scope
 from rewright.rewrite.analysis import Analysis
 from rewright.staging import Rule

@@ -7,7 +7,7 @@ import pytest
 
 import rewright
 from rewright.ir import Error
-from rewright.passes._widths import bit_work
+from rewright.passes.narrowing._widths import bit_work
 from support.refining import census, names, refined
 
 KERNELS = Path(__file__).parents[1] / "data" / "narrowing"

@@ -9,7 +9,7 @@ import pytest
 import rewright
 from rewright.analyses import KnownBitsAnalysis, Ranges
 from rewright.dialects import affine, func
-from rewright.passes._widths import bit_work
+from rewright.passes.narrowing._widths import bit_work
 from rewright.semantics import CannotRun
 from support.byte_programs import GRID, byte_program
 from support.programs import random_program

@@ -8,7 +8,7 @@ import pytest
 import rewright
 from rewright.analyses import Rotations
 from rewright.dialects import func
-from rewright.passes._rotations.measuring import measure
+from rewright.passes.encrypted.measuring import measure
 from rewright.semantics import compare
 from support.slot_kernels import Writer
 

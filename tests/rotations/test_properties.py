@@ -6,7 +6,7 @@ import random
 import pytest
 
 import rewright
-from rewright.passes._rotations.measuring import measure
+from rewright.passes.encrypted.measuring import measure
 from rewright.semantics import compare
 from support import slot_kernels as kernels
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from rewright.ir import Error, parse_type
-from rewright.semantics import Budget, npz
+from rewright.semantics import Budget
+from rewright.semantics.running import npz
 from support.commands import REWRIGHT, ROOT, opt, python, rewright
 
 PROGRAM = """func.func private @other() { return }

@@ -9,8 +9,8 @@ import pytest
 
 from rewright.dialects.arith import as_signed, as_unsigned
 from rewright.ir import bf16, f16, f32, f64, integer_type
-from rewright.semantics.budget import DEFAULT_BUDGET, Account, account
-from rewright.semantics.numbers import Numbers
+from rewright.semantics.running.budget import DEFAULT_BUDGET, Account, account
+from rewright.semantics.running.numbers import Numbers
 
 
 @pytest.fixture(autouse=True)

@@ -10,10 +10,10 @@ import numpy as np
 
 import rewright
 from rewright.semantics import CannotRun, Mismatch, UndefinedBehaviour, compare
-from rewright.semantics.budget import DEFAULT_BUDGET
-from rewright.semantics.functions import functions_of
-from rewright.semantics.inputs import Sampler
-from rewright.semantics.running import draw_arguments
+from rewright.semantics.running.budget import DEFAULT_BUDGET
+from rewright.semantics.running.calling import draw_arguments
+from rewright.semantics.running.functions import functions_of
+from rewright.semantics.running.inputs import Sampler
 from support.native import LOWER
 from support.programs import random_program
 from support.tools import compiled

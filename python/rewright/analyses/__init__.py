@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 
 __all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges", "Rotations", "lane_operand_count"]
 
+CATALOG = {
+    "constants": "constants",
+    "demanded-bits": "demanded_bits",
+    "known-bits": "known_bits",
+    "ranges": "ranges",
+    "rotations": "rotations",
+}
+"""The module under this package that defines each analysis."""
+
 _MODULES = {
     "Constants": "constants",
     "DemandedBits": "demanded_bits",

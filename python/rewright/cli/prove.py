@@ -32,7 +32,7 @@ def prove(
 ) -> None:
     """Prove that rules keep the meaning of programs, and that analyses are sound."""
     from rewright import semantics
-    from rewright.semantics import npz
+    from rewright.semantics.running import npz
 
     catalog.pass_names()  # Brings in the installed plugins.
     targets = [target for name in names or () for target in (parse_pipeline(name) if {*"{(,"} & {*name} else [name])]

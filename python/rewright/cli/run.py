@@ -31,9 +31,10 @@ def run(
     allow_unregistered: AllowUnregistered = False,
 ) -> None:
     """Run a function on numpy arrays."""
-    from rewright.semantics import Budget, functions, npz, running
-    from rewright.semantics import inputs as drawing
-    from rewright.semantics.showing import shown
+    from rewright.semantics import Budget
+    from rewright.semantics.running import calling, functions, npz
+    from rewright.semantics.running import inputs as drawing
+    from rewright.semantics.running.showing import shown
 
     budget = Budget.given(max_steps, max_memory)
     with Progress(f"running {file}"):
@@ -42,12 +43,12 @@ def run(
             report(remark)
         entry = functions.find_function(module, function)
         if inputs:
-            arguments = npz.read_arguments(inputs, running.argument_types(entry), budget)
+            arguments = npz.read_arguments(inputs, calling.argument_types(entry), budget)
         else:
-            arguments = running.draw_arguments(entry, drawing.Sampler(seed, 0), budget)
+            arguments = calling.draw_arguments(entry, drawing.Sampler(seed, 0), budget)
             for position, array in enumerate(arguments):
                 report(f"note: drew arg{position} = {shown(array)}")
-        outcome = running.execute(entry, arguments, budget)
+        outcome = calling.execute(entry, arguments, budget)
     results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
     for result in results:
         if result.poisoned_by:

@@ -11,7 +11,7 @@ from rewright.drawing.captions import shorten
 from rewright.drawing.scene import Scene, compose
 from rewright.ir import Error, Op, copy, parse
 from rewright.pipeline import optimize
-from rewright.semantics.functions import find_function, functions_of
+from rewright.semantics.running.functions import find_function, functions_of
 
 MAX_OPS = 1000
 

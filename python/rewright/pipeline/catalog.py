@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any, TypeVar
 
+from rewright import analyses, dialects
+from rewright import passes as built_in_passes
 from rewright.ir import Error, registry
 from rewright.pipeline.plugins import load_installed
 from rewright.rewrite import Pass, analysis, passes
@@ -13,29 +15,23 @@ from rewright.staging import Rule, rules
 
 V = TypeVar("V")
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__))
-
-
-def _modules(kind: str) -> list[str]:
-    """Each built-in pass, analysis and dialect is a module that is named after it."""
-    return sorted(file.removesuffix(".py") for file in os.listdir(os.path.join(_PACKAGE, kind)) if file[0] not in "_.")
+_CATALOGS = {"passes": built_in_passes.CATALOG, "analyses": analyses.CATALOG, "dialects": dialects.CATALOG}
 
 
 def _import_all(kind: str) -> None:
-    for module in _modules(kind):
-        __import__(f"rewright.{kind}.{module}")
+    for module in _CATALOGS[kind].values():
+        import_module(f"rewright.{kind}.{module}")
     load_installed()
 
 
 def _names(kind: str, defined: Mapping[str, object]) -> list[str]:
     load_installed()
-    return sorted({*(module.replace("_", "-") for module in _modules(kind)), *defined})
+    return sorted({*_CATALOGS[kind], *defined})
 
 
 def _look_up(kind: str, defined: Mapping[str, V], name: str) -> V | None:
-    module = name.replace("-", "_")
-    if name not in defined and module in _modules(kind):
-        __import__(f"rewright.{kind}.{module}")
+    if name not in defined and name in _CATALOGS[kind]:
+        import_module(f"rewright.{kind}.{_CATALOGS[kind][name]}")
     if name not in defined:
         load_installed()
     return defined.get(name)
@@ -92,10 +88,10 @@ def all_analyses() -> list[type[analysis.Analysis[Any]]]:
 def all_dialects() -> dict[str, list[str]]:
     """The names of each dialect's ops."""
     _import_all("dialects")
-    dialects: dict[str, list[str]] = {}
+    found: dict[str, list[str]] = {}
     for name in sorted(set(registry.names.values())):
-        dialects.setdefault(name.partition(".")[0], []).append(name)
-    return dialects
+        found.setdefault(name.partition(".")[0], []).append(name)
+    return found
 
 
 def all_rules() -> list[Rule]:
@@ -105,9 +101,8 @@ def all_rules() -> list[Rule]:
 
 
 def _load_installed_dialect(dialect: str) -> None:
-    if dialect not in _BUILTIN_DIALECTS:
+    if dialect not in dialects.CATALOG:
         load_installed()
 
 
-_BUILTIN_DIALECTS = frozenset(_modules("dialects"))
 registry.loaders.append(_load_installed_dialect)

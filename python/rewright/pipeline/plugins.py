@@ -20,7 +20,7 @@ def load(plugin: str | os.PathLike[str], *, eager: bool = False) -> ModuleType:
 
     With `eager` its rules are not staged yet, so they may use anything as long as they run as plain Python.
     """
-    from rewright.pipeline.validation import check_definitions
+    from rewright._compiler.validation import check_definitions
 
     path = os.fspath(plugin)
     is_module = not os.path.isfile(path) and not path.endswith(".py") and _is_importable(path)

@@ -94,9 +94,9 @@ class _Run:
         self.numbers: dict[Rule, int] = {}
 
     def candidates(self) -> list[Rule]:
-        """Canonical rules come in an order that does not depend on when their dialects were imported."""
+        """Canonical rules go by name, so that neither the order of imports nor that of files matters."""
         canonical = [rule for rule in defined if self.canonical and rule.canonical and rule not in self.rules]
-        return self.rules + sorted(canonical, key=lambda rule: rule.function.__module__)
+        return self.rules + sorted(canonical, key=lambda rule: (rule.name, rule.function.__module__))
 
     def is_native(self, rule: Rule) -> bool:
         return rule.staged and not self.eager

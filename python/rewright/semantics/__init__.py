@@ -1,14 +1,14 @@
 """Run programs, check optimizations and prove rules, all from the ops' meanings."""
 
-from rewright.semantics.budget import Budget
-from rewright.semantics.checking import Checker
-from rewright.semantics.comparing import compare
+from rewright.semantics.checking.checker import Checker
+from rewright.semantics.checking.comparing import compare
 from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour
-from rewright.semantics.folding import evaluate
 from rewright.semantics.proof.bounds import Bounds, Family
+from rewright.semantics.proof.proving import prove
 from rewright.semantics.proof.report import Report
-from rewright.semantics.proving import prove
-from rewright.semantics.running import run
+from rewright.semantics.running.budget import Budget
+from rewright.semantics.running.calling import run
+from rewright.semantics.running.folding import evaluate
 
 __all__ = [
     "Bounds",

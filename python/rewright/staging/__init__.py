@@ -1,4 +1,4 @@
-"""Rules, and the compiler that turns Python functions into programs for the core's VM."""
+"""Write rewrite rules."""
 
 from rewright.staging.rules import Replacement, Rule, pattern, require, rule
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from rewright.define.fields import Field
 from rewright.ir import Attribute, Op, Type, dense, number
-from rewright.semantics.definitions import fields_of
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.integers import Integer, bits_of
 from rewright.semantics.proof.lanes import Symbols
 from rewright.semantics.proof.paths import MAX_VALUES, current
 from rewright.semantics.proof.solver import GiveUp
 from rewright.semantics.proof.terms import Term
+from rewright.semantics.running.definitions import fields_of
 
 
 def value_field(constant: type[Op]) -> Field[Any]:

@@ -9,12 +9,8 @@ from typing import Any
 import numpy as np
 
 from rewright.ir import Attribute, NoMatch, Op, Value, before, integer_type, parse, to_text, verify
-from rewright.semantics.budget import DEFAULT_BUDGET, spending
-from rewright.semantics.comparing import Trial, first_difference
+from rewright.semantics.checking.comparing import Trial, first_difference
 from rewright.semantics.errors import UndefinedBehaviour, unlocated
-from rewright.semantics.floats import Array
-from rewright.semantics.functions import find_function
-from rewright.semantics.numbers import Numbers
 from rewright.semantics.proof.constants import value_field
 from rewright.semantics.proof.facts import known_fact
 from rewright.semantics.proof.interception import listening
@@ -22,7 +18,11 @@ from rewright.semantics.proof.lanes import Symbols, each
 from rewright.semantics.proof.report import Counterexample
 from rewright.semantics.proof.solver import Model
 from rewright.semantics.proof.tracing import Trace
-from rewright.semantics.running import as_output, execute
+from rewright.semantics.running.budget import DEFAULT_BUDGET, spending
+from rewright.semantics.running.calling import as_output, execute
+from rewright.semantics.running.floats import Array
+from rewright.semantics.running.functions import find_function
+from rewright.semantics.running.numbers import Numbers
 from rewright.staging import Rule
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from rewright.ir import Type
 from rewright.rewrite import BackwardAnalysis
-from rewright.semantics.definitions import cached, runs_as
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.integers import Integer
 from rewright.semantics.proof.lanes import Symbols
@@ -18,6 +17,7 @@ from rewright.semantics.proof.merging import as_condition
 from rewright.semantics.proof.paths import current
 from rewright.semantics.proof.solver import Model
 from rewright.semantics.proof.terms import Term
+from rewright.semantics.running.definitions import cached, runs_as
 
 
 def obstacle(analysis: Any) -> str | None:

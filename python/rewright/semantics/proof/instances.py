@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from rewright.define import ConstantLike, DialectType, TypeVariable
 from rewright.define.fields import DerivedType, Field
 from rewright.ir import DYNAMIC, Block, Error, Op, Type, Value, at_end, before, number, parse, verify
-from rewright.semantics.definitions import cached, fields_of, has_meaning
 from rewright.semantics.proof.bounds import Family
+from rewright.semantics.running.definitions import cached, fields_of, has_meaning
 
 _LISTS = ("ints", "int_list")
 _MOST_OPERANDS = 4

@@ -12,13 +12,13 @@ from rewright.define import Lanes
 from rewright.define.lanes import Outside
 from rewright.ir import Attribute, Op, Type, i1, index
 from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
-from rewright.semantics.floats import Array
-from rewright.semantics.interpreter import Interpreter
-from rewright.semantics.numbers import NotUniform, Numbers, format_of, joint_shape
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.integers import bits_of
 from rewright.semantics.proof.paths import current
 from rewright.semantics.proof.terms import FALSE, TRUE, Term
+from rewright.semantics.running.floats import Array
+from rewright.semantics.running.interpreter import Interpreter
+from rewright.semantics.running.numbers import NotUniform, Numbers, format_of, joint_shape
 
 _IEEE_FORMATS = {"f16": "5 11", "bf16": "8 8", "f32": "8 24", "f64": "11 53"}
 _ROUNDINGS = {"ceil": "RTP", "floor": "RTN", "trunc": "RTZ", "round": "RNA", "roundeven": "RNE"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from rewright.semantics.floats import Array
-from rewright.semantics.showing import shown
+from rewright.semantics.running.floats import Array
+from rewright.semantics.running.showing import shown
 
 
 class Counterexample(NamedTuple):

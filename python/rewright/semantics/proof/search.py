@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from rewright.ir import Error, Op, registry
-from rewright.semantics.definitions import runs_as
 from rewright.semantics.errors import CannotRun, unlocated
 from rewright.semantics.proof import solver, terms
 from rewright.semantics.proof.bounds import Bounds, Family
@@ -18,6 +17,7 @@ from rewright.semantics.proof.sketches import Sketch
 from rewright.semantics.proof.solver import GiveUp, Model
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.proof.tracing import BROAD, Grow, Trace, runnable
+from rewright.semantics.running.definitions import runs_as
 
 USER_ERRORS = (Error, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 """What a faulty rule or transfer function may raise."""

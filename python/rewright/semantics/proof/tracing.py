@@ -12,10 +12,7 @@ import numpy as np
 from rewright.define import ConstantLike
 from rewright.ir import Attribute, NoMatch, Op, Type, Value, number, registry
 from rewright.rewrite import BackwardAnalysis
-from rewright.semantics.budget import DEFAULT_BUDGET, Account, account
-from rewright.semantics.definitions import cached, fields_of, runs_as
 from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
-from rewright.semantics.interpreter import Plans
 from rewright.semantics.proof import facts, terms
 from rewright.semantics.proof.bounds import Family
 from rewright.semantics.proof.constants import Literal, value_field, value_name
@@ -26,6 +23,9 @@ from rewright.semantics.proof.lanes import SymbolicEvaluator, Symbols, each
 from rewright.semantics.proof.paths import OutOfBounds, current, explore
 from rewright.semantics.proof.sketches import Node, Program, Sketch, constant_instance
 from rewright.semantics.proof.solver import GiveUp
+from rewright.semantics.running.budget import DEFAULT_BUDGET, Account, account
+from rewright.semantics.running.definitions import cached, fields_of, runs_as
+from rewright.semantics.running.interpreter import Plans
 
 BROAD = 16
 """A trait of more kinds of op than this is broad."""

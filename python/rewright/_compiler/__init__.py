@@ -1,0 +1,1 @@
+"""Turns definitions in Python into tables and programs for the core."""

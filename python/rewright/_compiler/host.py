@@ -1,0 +1,99 @@
+"""Answers the core's questions about definitions. Each is asked once, when the answer is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any
+
+from rewright import _core, dialects, staging
+from rewright._compiler import advice, library
+from rewright._compiler.expressions import check_constant
+from rewright._compiler.statements import compile_function
+from rewright.define.dialect_types import Parameter
+from rewright.define.fields import Field
+from rewright.define.schema import describe_op
+from rewright.ir import DefinitionError, registry
+from rewright.ir.primitive import Member
+from rewright.staging.source import quote
+
+_FRAMES = 6
+
+
+def _load_builtin_dialect(dialect: str) -> None:
+    if dialect in dialects.CATALOG:
+        __import__(f"rewright.dialects.{dialects.CATALOG[dialect]}")
+
+
+registry.loaders.append(_load_builtin_dialect)
+_core.bind(describe_op)
+_core.bind(registry.find_op)
+_core.bind(registry.load_dialect)
+
+
+@_core.bind
+def compile(function: Callable[..., Any]) -> tuple[object, ...]:
+    return compile_function(function).program()
+
+
+@_core.bind
+def member(owner: type, name: str) -> tuple[str, object]:
+    """What `name` is on an instance of `owner`."""
+    for base in owner.__mro__:
+        if base in library.METHODS:
+            method = getattr(library.METHODS[base], name, None)
+            return ("method", method) if isinstance(method, _core.Primitive) else ("missing", None)
+        if name in vars(base) and base.__module__ != "builtins":
+            return _classify(owner, name, vars(base)[name])
+    return ("constant", owner.__name__) if name == "__name__" else ("missing", None)
+
+
+def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
+    if isinstance(item, Field):
+        return "field", None
+    if isinstance(item, Parameter):
+        return "parameter", item.position
+    if isinstance(item, property | Member):
+        return "property", item.fget
+    if isinstance(item, FunctionType | _core.Primitive):
+        return "method", item
+    if isinstance(item, classmethod):
+        return "classmethod", item.__func__
+    if name in (fields := getattr(owner, "_fields", ())):
+        return "item", fields.index(name)
+    constant = getattr(owner, name)
+    if problem := check_constant(constant):
+        raise DefinitionError(f"error: {owner.__name__}.{name} {problem}")
+    return "constant", constant
+
+
+@_core.bind
+def function_name(function: Callable[..., Any]) -> str:
+    rules = (rule.name for rule in staging.rules.defined if rule.function is function)
+    return next(rules, "fold" if function.__name__ == "meaning" else function.__name__)
+
+
+@_core.bind
+def unknown_op(name: str, is_generic: bool) -> str:
+    name = name[:200]
+    dialect = name.partition(".")[0]
+    known = [other for other in registry.ops if other.startswith(f"{dialect}.")]
+    if not known:
+        known = [name.replace(dialect, other, 1) for other in dialects.CATALOG]
+        known = [other for other in known if registry.suggestion(dialect, [other.partition(".")[0]])]
+        known = [other for other in known if registry.find_op(other)]
+    if hint := registry.suggestion(name, known):
+        hint += " Otherwise"
+    way_out = "pass --allow-unregistered-dialect" if is_generic else "write it in the generic form"
+    return f"unknown op '{name}'{hint or ';'} load its dialect with --load, or {way_out}"
+
+
+@_core.bind
+def staged_failure(diagnostic: str, frames: Sequence[tuple[str, int, str]]) -> DefinitionError:
+    """An error in staged code, with its frames as Python would show them."""
+    lines = [f'\n  File "{file}", line {line}, in {name}\n    {quote(file, line)}' for file, line, name in frames]
+    if len(lines) > 2 * _FRAMES:
+        lines[_FRAMES:-_FRAMES] = [f"\n  ... {len(lines) - 2 * _FRAMES} more frames"]
+    if note := advice.for_failure(diagnostic):
+        diagnostic += f"\nnote: {note}"
+    return DefinitionError(f"{diagnostic}\nStaged code was running (most recent call last):{''.join(lines)}")

@@ -1,0 +1,191 @@
+"""Compiles a Python function, from its source, to a program for the VM."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from rewright._compiler import library
+from rewright._compiler.assembler import Operand
+from rewright._compiler.expressions import ExpressionCompiler
+from rewright.ir import Invalid, NoMatch
+from rewright.staging.rules import require
+from rewright.staging.source import ast, syntax_tree
+
+
+def compile_function(function: Callable[..., Any]) -> _Compiler:
+    source = syntax_tree(function)
+    compiler = _compile(function, *source, set())
+    return _compile(function, *source, compiler.doubtful) if compiler.doubtful else compiler
+
+
+def _compile(
+    function: Callable[..., Any], definition: ast.FunctionDef, line_offset: int, doubtful: set[Operand]
+) -> _Compiler:
+    compiler = _Compiler(function, line_offset)
+    if definition.args.kwarg:
+        compiler.refuse(definition, "`**` in a signature cannot be staged")
+    code = function.__code__
+    # Python lists the parameters first, in the order that the core passes them.
+    for name in (*code.co_varnames, *code.co_cellvars):
+        if name not in compiler.variables:
+            compiler.variables[name] = compiler.register()
+    compiler.line = definition.lineno + line_offset
+    for variable in sorted(doubtful):
+        compiler.emit("move", variable, compiler.constant(library.Unassigned))
+    compiler.assigned = (1 << code.co_argcount + code.co_kwonlyargcount + bool(definition.args.vararg)) - 1
+    compiler.block(definition.body)
+    compiler.emit("return", compiler.constant(None))
+    return compiler
+
+
+class _Loop(NamedTuple):
+    head: int
+    breaks: list[int]
+    contexts: int
+
+
+class _Compiler(ExpressionCompiler):
+    def __init__(self, function: Callable[..., Any], line_offset: int) -> None:
+        super().__init__(function, line_offset)
+        self.loops: list[_Loop] = []
+        self.contexts: list[Operand] = []
+        self.guard_line = 0
+
+    def block(self, statements: Sequence[ast.stmt]) -> None:
+        for statement in statements:
+            first_free = self.next_register
+            self.line = statement.lineno + self.line_offset
+            (getattr(self, type(statement).__name__, None) or self.refuse(statement))(statement)
+            self.next_register = first_free
+
+    def leave_contexts(self, keep: int) -> None:
+        for context in reversed(self.contexts[keep:]):
+            self.method(context, "__exit__")
+
+    def loop(self, node: ast.For | ast.While, head: int, exits: list[int]) -> None:
+        self.loops.append(_Loop(head, [], len(self.contexts)))
+        self.block(node.body)
+        self.jump(head)
+        self.land(exits)
+        breaks = self.loops.pop().breaks
+        self.block(node.orelse)
+        self.land(breaks)
+
+    def fail(self, is_about_input: bool, message: ast.expr | None, default: str) -> None:
+        text = self.value(message) if message else self.constant(default)
+        self.call(None, library.fail, self.constant(is_about_input), text)
+        self.assigned = -1
+
+    # One method for each kind of statement, named after it.
+
+    def Pass(self, node: ast.Pass) -> None:
+        pass
+
+    def Expr(self, node: ast.Expr) -> None:
+        call = node.value
+        if isinstance(call, ast.Call) and self.static(call.func) is require and len(call.args) == 1:
+            holds = self.jumps(call.args[0], True)
+            self.emit("reject")
+            self.land(holds)
+        elif not isinstance(call, ast.Constant):
+            self.value(call)
+
+    def Assign(self, node: ast.Assign) -> None:
+        self.bind(node.targets, node.value)
+
+    def AnnAssign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self.bind([node.target], node.value)
+
+    def bind(self, targets: Sequence[ast.expr], value: ast.expr) -> None:
+        first = targets[0]
+        if len(targets) == 1 and isinstance(first, ast.Name):
+            self.value(value, self.variables[first.id])
+        elif (
+            len(targets) == 1
+            and isinstance(first, ast.Tuple)
+            and isinstance(value, ast.Tuple)
+            and len(first.elts) == len(value.elts)
+            and not any(isinstance(item, ast.Starred) for item in first.elts + value.elts)
+        ):
+            for target, source in zip(first.elts, [self.value(item, self.register()) for item in value.elts]):
+                self.assign(target, source)
+        else:
+            source = self.value(value, self.register())
+            for target in targets:
+                self.assign(target, source)
+
+    def AugAssign(self, node: ast.AugAssign) -> None:
+        target = node.target
+        if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+            # The container and the key are evaluated once.
+            whole, key = self.value(target.value), self.value(target.slice)
+            new = self.augmented(self.produce(None, "binary", "getitem", whole, key), node)
+            self.call(None, library.set_item, whole, key, new)
+        else:
+            self.assign(target, self.augmented(self.value(target), node))
+
+    def augmented(self, old: Operand, node: ast.AugAssign) -> Operand:
+        if isinstance(node.op, ast.Add) and not isinstance(node.value, ast.Constant):
+            return self.call(None, library.add_in_place, old, self.value(node.value))
+        return self.produce(None, "binary", self.operator(node.op), old, self.value(node.value))
+
+    def Return(self, node: ast.Return) -> None:
+        if node.value is None or (isinstance(node.value, ast.Constant) and node.value.value is None):
+            # Whoever asks why a rule gave up wants the condition, not the `return`.
+            self.line = self.guard_line or self.line
+        self.emit("return", self.value(node.value) if node.value else self.constant(None))
+
+    def If(self, node: ast.If) -> None:
+        outer, self.guard_line = self.guard_line, self.line
+        otherwise = self.jumps(node.test, False)
+        self.block(node.body)
+        done = self.jump() if node.orelse else []
+        self.land(otherwise)
+        self.block(node.orelse)
+        self.land(done)
+        self.line, self.guard_line = self.guard_line, outer
+
+    def While(self, node: ast.While) -> None:
+        head = len(self.instructions)
+        self.loop(node, head, self.jumps(node.test, False))
+
+    def For(self, node: ast.For) -> None:
+        head = self.begin_loop(self.value(node.iter), node.target)
+        self.loop(node, head, [head])
+
+    def Break(self, node: ast.Break) -> None:
+        self.leave_contexts(self.loops[-1].contexts)
+        self.loops[-1].breaks.extend(self.jump())
+
+    def Continue(self, node: ast.Continue) -> None:
+        self.leave_contexts(self.loops[-1].contexts)
+        self.jump(self.loops[-1].head)
+
+    def With(self, node: ast.With) -> None:
+        outer = len(self.contexts)
+        for item in node.items:
+            if item.optional_vars:
+                self.refuse(node, "an insertion point has no value for `as`")
+            self.contexts.append(self.value(item.context_expr, self.register()))
+            self.method(self.contexts[-1], "__enter__")
+        self.block(node.body)
+        self.leave_contexts(outer)
+        del self.contexts[outer:]
+
+    def Assert(self, node: ast.Assert) -> None:
+        holds = self.jumps(node.test, True)
+        self.fail(False, node.msg, "an assertion failed")
+        self.land(holds)
+
+    def Raise(self, node: ast.Raise) -> None:
+        call = node.exc if isinstance(node.exc, ast.Call) else None
+        raised = call.func if call else node.exc
+        kind = self.static(raised) if raised else None
+        if not isinstance(kind, type):
+            self.refuse(node, 'staged code raises by naming the class, as in `raise Invalid("why")`')
+        if kind is NoMatch:
+            self.emit("reject")
+        else:
+            self.fail(issubclass(kind, Invalid), call.args[0] if call and call.args else None, kind.__name__)

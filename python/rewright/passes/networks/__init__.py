@@ -1,0 +1,1 @@
+"""Passes for neural networks in TOSA."""

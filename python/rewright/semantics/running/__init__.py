@@ -1,0 +1,1 @@
+"""Runs functions on numbers, by their ops' meanings."""

@@ -1,0 +1,113 @@
+"""One run of a function, from arrays to arrays."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rewright.ir import Error, Op, Type, parse
+from rewright.ir.arrays import dtype_of
+from rewright.semantics.errors import CannotRun, Stop
+from rewright.semantics.running import inputs
+from rewright.semantics.running.budget import DEFAULT_BUDGET, Budget, account, spending
+from rewright.semantics.running.buffers import Memory
+from rewright.semantics.running.definitions import runs_as
+from rewright.semantics.running.floats import Array
+from rewright.semantics.running.functions import find_function
+from rewright.semantics.running.interpreter import Interpreter, Plans
+from rewright.semantics.running.numbers import Numbers
+
+
+class Output(NamedTuple):
+    """Something that a run leaves behind."""
+
+    name: str
+    array: Array
+    """Masked where it is poison."""
+    poisoned_by: Op | None = None
+
+
+class Outcome(NamedTuple):
+    function: Op
+    results: list[Output]
+    memory: list[Output]
+    """What the memref arguments, and the globals that the run reached, hold at the end. Freed memory is left out."""
+    initial_globals: list[Output]
+    """What those globals held at the start."""
+    steps: int
+
+
+def argument_types(function: Op) -> list[Type]:
+    return [runs_as(value.type) for value in function.regions[0].arguments]
+
+
+def as_output(name: str, value: Any) -> Output:
+    lanes = value.load() if isinstance(value, Memory) else value
+    if not isinstance(lanes, Numbers):
+        raise Stop(CannotRun, f"has a result, {name}, that is not made of numbers")
+    data = lanes.format.read(lanes.data, not lanes.type.is_unsigned).astype(dtype_of(lanes.type))
+    if data.shape != lanes.shape:
+        if math.prod(lanes.shape) * data.itemsize > sys.maxsize:
+            raise Stop(CannotRun, f"has a result, {name}, with more elements than numpy can count")
+        data = np.broadcast_to(data, lanes.shape)
+    if lanes.poison is None or not lanes.poison_origin:
+        return Output(name, data)
+    masked = np.ma.MaskedArray(data, np.broadcast_to(lanes.poison != 0, lanes.shape))
+    return Output(name, masked, account.get().origin_op(lanes.poison_origin))
+
+
+def draw_arguments(function: Op, sampler: inputs.Sampler, budget: Budget) -> list[Array]:
+    with spending(function, budget):
+        return [as_output("", sampler.draw(type)).array for type in argument_types(function)]
+
+
+def _symbol(definition: Op) -> str:
+    return f"@{definition.get('sym_name')}"
+
+
+def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Plans | None = None) -> Outcome:
+    types = argument_types(function)
+    if len(arrays) != len(types):
+        raise Error(f"error: the function takes {len(types)} arguments, but {len(arrays)} were given")
+    with spending(function, budget) as state:
+        state.op = function
+        interpreter = Interpreter(state, {} if plans is None else plans)
+        arguments: dict[str, Any] = {}
+        for position, (array, type) in enumerate(zip(arrays, types)):
+            lanes = inputs.given(f"arg{position}", array, type)
+            arguments[f"arg{position}"] = interpreter.buffer(lanes) if type.is_memref else lanes
+        results = interpreter.call(function, list(arguments.values()))
+        memory = arguments | {_symbol(op): buffer for op, buffer in interpreter.globals.items()}
+        return Outcome(
+            function,
+            [as_output(f"out{position}", result) for position, result in enumerate(results)],
+            [as_output(name, value) for name, value in memory.items() if isinstance(value, Memory) and value.is_live],
+            [as_output(_symbol(op), lanes) for op, lanes in interpreter.initial_contents.items()],
+            state.steps,
+        )
+
+
+def run(
+    module: Op | str, *arrays: ArrayLike, function: str | None = None, seed: int = 0, budget: Budget = DEFAULT_BUDGET
+) -> list[Array]:
+    """Runs a function of a module, or of MLIR text, and gives one array for each result.
+
+    The function is by default `main`, or else the first public one. Without `arrays`, arguments are drawn from
+    `seed`. A result with poison in it is a masked array, and masked lanes of an argument are poison. A writable
+    array that is passed for a memref receives what the function stores there.
+
+    Raises `UndefinedBehaviour`, or `CannotRun` for an op without a meaning or a run that passes the `budget`.
+    """
+    entry = find_function(parse(module) if isinstance(module, str) else module, function)
+    arguments = arrays or draw_arguments(entry, inputs.Sampler(seed, 0), budget)
+    outcome = execute(entry, arguments, budget)
+    stored = {output.name: output.array for output in outcome.memory}
+    for position, array in enumerate(arrays):
+        if isinstance(array, np.ndarray) and array.flags.writeable and f"arg{position}" in stored:
+            array[...] = stored[f"arg{position}"]
+    return [output.array for output in outcome.results]
