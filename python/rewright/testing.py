@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from difflib import unified_diff
 from typing import Any
@@ -42,7 +43,9 @@ def _run(text: str, how: Rewriting, check: bool, instruments: Sequence[Instrumen
 
     module = parse(text)
     pipeline = how if isinstance(how, str | Pass) else Pass("rules", apply, _rules_of(how), False, None)
-    optimize(module, pipeline, check=check, instruments=instruments)
+    for remark in optimize(module, pipeline, check=check, allow_unchecked=True, instruments=instruments):
+        if remark.startswith("warning: @"):
+            warnings.warn(remark.removeprefix("warning: "), stacklevel=3)
     return module
 
 

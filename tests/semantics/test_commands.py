@@ -100,7 +100,7 @@ def test_a_failed_check_writes_no_output(tmp_path):
 
 
 def test_the_budget_of_a_check_can_be_set():
-    done = rewright("optimize", "-", "--check", "--max-steps", 1, text=PROGRAM)
+    done = rewright("optimize", "-", "--check", "--allow-unchecked", "--max-steps", 1, text=PROGRAM)
     assert "warning: @f was not checked" in done.stderr and "1 of 2 functions passed" in done.stderr
 
 

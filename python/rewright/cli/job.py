@@ -40,6 +40,7 @@ class Settings:
     elide: int | None = None
 
     check = False
+    allow_unchecked = False
     max_steps: int | None = None
     max_memory: int | None = None
     verify_each = False
@@ -132,7 +133,9 @@ class Job(Instrument):
         from rewright.semantics import Budget
 
         budget = Budget.given(settings.max_steps, settings.max_memory)
-        return optimize(module, settings.steps, check=budget, instruments=self.instruments)
+        return optimize(
+            module, settings.steps, check=budget, allow_unchecked=settings.allow_unchecked, instruments=self.instruments
+        )
 
     def _write(self, module: Op, file: BinaryIO) -> None:
         self._enter(len(self.settings.steps) + 2, "Output")

@@ -27,6 +27,7 @@ FLAGS = {
     "verify-diagnostics": ("verify_diagnostics", "", "Compare diagnostics with `// expected-error {{...}}` comments."),
     "verify-each": ("verify_each", "", "Verify after each pass, and not only after the last."),
     "check": ("check", "", "Run each function before and after each pass, and compare."),
+    "allow-unchecked": ("allow_unchecked", "", "With --check, only warn if a changed function cannot be compared."),
     "max-steps": ("max_steps", "N", "The ops that one run of a function may execute."),
     "max-memory": ("max_memory", "N", "The MiB of arrays that one run of a function may hold."),
     "why-not": ("why_not", "RULE", "For each op that the rule was tried on, show the guard that failed."),

@@ -21,18 +21,23 @@ def optimize(
     pipeline: str | Pass | Sequence[str | Pass | Step] = DEFAULT_PIPELINE,
     *,
     check: bool | Budget = False,
+    allow_unchecked: bool = False,
     instruments: Sequence[Instrument] = (),
 ) -> list[str]:
     """Runs passes on a module, in place, and verifies the result. Returns the passes' remarks.
 
     With `check`, each function is run before and after each pass, and a difference raises `semantics.Mismatch`.
-    The remarks then end with the functions that could not be checked. A `Budget` sets the limits of each run.
+    A function that was changed and cannot be compared raises `semantics.CannotRun`, unless `allow_unchecked`. The
+    remarks end with the functions that were not checked. A `Budget` sets the limits of each run.
     """
     if check:
         from rewright.semantics import Checker
 
         checker = Checker() if check is True else Checker(check)
-        return optimize(module, pipeline, instruments=[*instruments, checker]) + checker.remarks()
+        remarks = optimize(module, pipeline, instruments=[*instruments, checker])
+        if not allow_unchecked:
+            checker.require_changes_checked()
+        return remarks + checker.remarks()
     steps = steps_of(pipeline)
     for step in steps:
         for instrument in instruments:

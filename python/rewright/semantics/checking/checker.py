@@ -8,10 +8,11 @@ from contextlib import suppress
 
 from rewright.ir import Error, Op, copy, to_text, verify
 from rewright.rewrite import Instrument, Step
+from rewright.semantics.checking.changes import changed_functions
 from rewright.semantics.checking.comparing import TRIALS, first_difference, record
 from rewright.semantics.errors import CannotRun, Mismatch, headline
 from rewright.semantics.running.budget import DEFAULT_BUDGET, Budget
-from rewright.semantics.running.functions import functions_of
+from rewright.semantics.running.functions import functions_of, is_public
 from rewright.staging import Rule
 
 _MOST_LISTED = 20
@@ -25,6 +26,8 @@ class Checker(Instrument):
         self.passed: set[str] = set()
         self.unchecked: dict[str, str] = {}
         """Why a function could not be compared across some pass. It has then not passed."""
+        self._blind_changes: dict[str, str] = {}
+        """For a function that a pass changed and that could not be compared, the error to report."""
         self._before: Op | None = None
 
     def before_pass(self, step: Step, module: Op) -> None:
@@ -35,24 +38,28 @@ class Checker(Instrument):
         assert before is not None
         if problem := _invalid(module):
             raise Mismatch(f"{_blame(step, before, _invalid, 'leaves invalid IR')}\n{problem}")
-        after = functions_of(module)
-        for name, function in functions_of(before).items():
-            if name in after:
-                try:
-                    self._compare(step, before, name, function, after[name])
-                except CannotRun as error:
-                    self.unchecked.setdefault(name, headline(error))
-                    self.passed.discard(name)
-                if name not in self.unchecked:
-                    self.passed.add(name)
+        old, new = functions_of(before), functions_of(module)
+        changed = changed_functions(old, new)
+        for name, function in old.items():
+            if name not in new and not (is_public(function) and function.parent == before):
+                continue
+            try:
+                if name in changed:
+                    self._compare(step, before, name, function, new.get(name))
+                elif name not in self.passed and name not in self.unchecked:
+                    record(function, self.seed, step.reassociates, self.budget, TRIALS, enough=1)
+            except CannotRun as error:
+                self.unchecked.setdefault(name, headline(error))
+                self.passed.discard(name)
+                if name in changed:
+                    deed = f"'{step.pass_.name}' changed @{name}, which could not be checked"
+                    self._blind_changes.setdefault(name, f"error: {deed}: {headline(error)}")
+            if name not in self.unchecked:
+                self.passed.add(name)
 
-    def _compare(self, step: Step, before: Op, name: str, old: Op, new: Op) -> None:
-        text = to_text(old, local_scope=True)
-        # Each `@` but its own name may refer to something that has changed.
-        if text.count("@") == 1 and text == to_text(new, local_scope=True):
-            if name not in self.passed and name not in self.unchecked:
-                record(old, self.seed, step.reassociates, self.budget, TRIALS, enough=1)
-            return
+    def _compare(self, step: Step, before: Op, name: str, old: Op, new: Op | None) -> None:
+        if new is None:
+            raise CannotRun(f"'{step.pass_.name}' removed it")
         if _signature(old) != _signature(new):
             raise CannotRun(f"'{step.pass_.name}' changed its type")
         trials = record(old, self.seed, step.reassociates, self.budget, TRIALS)
@@ -66,6 +73,14 @@ class Checker(Instrument):
                     return False
 
             raise Mismatch(f"{_blame(step, before, is_wrong, f'changes what @{name} computes')}\n{difference}")
+
+    def require_changes_checked(self) -> None:
+        """Raises `CannotRun` if a pass changed a function that could not be compared."""
+        if errors := list(self._blind_changes.values()):
+            if len(errors) > _MOST_LISTED:
+                errors[_MOST_LISTED:] = [f"error: the same holds for {len(errors) - _MOST_LISTED:,} more functions"]
+            advice = "note: to accept that, pass --allow-unchecked, or allow_unchecked=True in Python"
+            raise CannotRun("\n".join([*errors, self.remarks()[-1], advice]))
 
     def remarks(self) -> list[str]:
         """A warning for each function that was not checked, and the totals."""

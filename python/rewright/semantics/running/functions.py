@@ -23,7 +23,7 @@ def functions_of(module: Op) -> dict[str, Op]:
     return found
 
 
-def _is_public(function: Op) -> bool:
+def is_public(function: Op) -> bool:
     visibility = function.attribute("sym_visibility")
     return visibility is None or visibility.value == "public"
 
@@ -36,7 +36,7 @@ def find_function(module: Op, name: str | None) -> Op:
     if name is None:
         if not functions:
             raise Error("error: there is no function with a body to run")
-        return functions.get("main") or next(filter(_is_public, functions.values()), next(iter(functions.values())))
+        return functions.get("main") or next(filter(is_public, functions.values()), next(iter(functions.values())))
     name = name.removeprefix("@")
     if name not in functions:
         raise Error(f"error: there is no function @{name} with a body{suggestion(name, list(functions))}")
