@@ -52,6 +52,13 @@ class Isolated(Op):
     """Its regions use no value from outside, so they can be worked on in parallel."""
 
 
+class Sealed(Op):
+    """Its regions may use values from outside, but passes make them use no more. Their constants stay inside.
+
+    An op of an unknown dialect is treated so, since it may be `Isolated`.
+    """
+
+
 class FixedBody(Op):
     """Its regions follow from the op itself, and are not printed. Rules are not applied inside."""
 
@@ -123,6 +130,10 @@ class RegionFlow(Op):
         """
         return True
 
+    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+        """`takes` for all edges that leave one place. An op with many regions can answer faster at once."""
+        return [self.takes(edge, constants) for edge in edges]
+
     def verify_edge(self, edge: Edge) -> None:
         """Checks the types along one edge. Override it where values change their type on the way."""
         require_types(edge.values, [value.type for value in edge.receivers], "a control flow edge")
@@ -146,6 +157,10 @@ class Branch(Terminator):
     def takes(self, index: int, constants: Sequence[int | None]) -> bool:
         """Whether a successor can be chosen, given what is known of the operands."""
         return True
+
+    def taken(self, indices: Sequence[int], constants: Sequence[int | None]) -> Sequence[bool]:
+        """`takes` for several successors. An op with many can answer faster at once."""
+        return [self.takes(index, constants) for index in indices]
 
     def verify(self) -> None:
         for index, (block, values) in enumerate(self.targets()):

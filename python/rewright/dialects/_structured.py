@@ -28,10 +28,14 @@ class CountedLoop(Loop, RecursiveEffects):
         )
 
     def takes(self, edge: Edge, constants: Sequence[int | None]) -> bool:
-        if edge.source is None:
+        return self.taken([edge], constants)[0]
+
+    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+        if edges[0].source is None:
             trips = self.trip_count(dict(zip(self.operands, constants)))
-            return trips is None or (trips == 0) == (edge.target is None)
-        return edge.target is None or self.trip_count() != 1
+            return [trips is None or (trips == 0) == (edge.target is None) for edge in edges]
+        repeats = self.trip_count() != 1
+        return [repeats or edge.target is None for edge in edges]
 
     def verify_counter(self, type: Type) -> None:
         arguments = self.regions[0].arguments
@@ -86,8 +90,11 @@ class Choice(RegionFlow, RecursiveEffects):
         return edges
 
     def takes(self, edge: Edge, constants: Sequence[int | None]) -> bool:
-        region = self.chosen(constants) if edge.source is None else None
-        return region is None or edge.target == (None if region.is_empty else region)
+        return self.taken([edge], constants)[0]
+
+    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+        region = self.chosen(constants) if edges[0].source is None else None
+        return [region is None or edge.target == (None if region.is_empty else region) for edge in edges]
 
 
 class Conditional(Choice):

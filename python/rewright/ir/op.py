@@ -103,7 +103,7 @@ class Op(_core.Handle):
     @property
     @primitive
     def symbol_references(self) -> tuple[Attribute, ...]:
-        """Each `@name` in its attributes, declared or not, at any depth."""
+        """Each `@name` in its attributes and in the types that it defines, even inside unknown dialects' text."""
 
     @property
     @primitive
@@ -134,6 +134,11 @@ class Op(_core.Handle):
     @primitive
     def is_erased(self) -> bool:
         """Whether it is gone. Any other use of an erased op is an error."""
+
+    @property
+    @primitive
+    def is_registered(self) -> bool:
+        """Whether it has a definition. If not, it may be isolated, a symbol table, or anything else."""
 
     @property
     @primitive

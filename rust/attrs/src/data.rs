@@ -164,6 +164,8 @@ pub enum Data {
     Opaque {
         is_type: bool,
         text: Box<str>,
+        /// What its file adds to the number of a `distinct[N]` to get the id, or 0 if the text has none.
+        distinct_base: u64,
         ty: Attr,
     },
 }

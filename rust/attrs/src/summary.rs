@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) struct Summary {
     pub depth: u32,
     pub needs_prelude: bool,
+    /// False if it certainly names no symbol.
+    pub has_symbols: bool,
     /// A rough size of the text, with shared parts counted each time they occur.
     pub weight: u64,
     /// For an affine expression: one past the highest dimension and symbol it uses.
@@ -18,7 +20,7 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub fn leaf(depth: u32) -> Summary {
-        Summary { depth, needs_prelude: false, weight: 4, dims: 0, symbols: 0, divisor: 1 }
+        Summary { depth, needs_prelude: false, has_symbols: false, weight: 4, dims: 0, symbols: 0, divisor: 1 }
     }
 
     pub fn of(data: &Data) -> Summary {
@@ -28,12 +30,21 @@ impl Summary {
             let child = child.summary();
             summary.depth = summary.depth.max(child.depth + 1);
             summary.needs_prelude |= child.needs_prelude;
+            summary.has_symbols |= child.has_symbols;
             summary.weight = summary.weight.saturating_add(child.weight);
             summary.dims = summary.dims.max(child.dims);
             summary.symbols = summary.symbols.max(child.symbols);
         });
+        summary.has_symbols |= match data {
+            Data::Opaque { text, .. } => text.contains('@'),
+            _ => matches!(data, Data::Symbol(_)),
+        };
         match *data {
-            Data::AffineMap { .. } | Data::AffineSet { .. } | Data::DenseResource { .. } | Data::Distinct { .. } => {
+            Data::AffineMap { .. }
+            | Data::AffineSet { .. }
+            | Data::DenseResource { .. }
+            | Data::Distinct { .. }
+            | Data::Opaque { distinct_base: 1.., .. } => {
                 summary.needs_prelude = true;
                 ANY_NEEDS_PRELUDE.store(true, Ordering::Relaxed);
             }

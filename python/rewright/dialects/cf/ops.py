@@ -62,7 +62,11 @@ class Transfer(Pure, Branch):
         return self.targets()[index][1]
 
     def takes(self, index: int, constants: Sequence[int | None]) -> bool:
-        return self.chosen(constants) in (None, index)
+        return self.taken([index], constants)[0]
+
+    def taken(self, indices: Sequence[int], constants: Sequence[int | None]) -> Sequence[bool]:
+        chosen = self.chosen(constants)
+        return [chosen in (None, index) for index in indices]
 
 
 class Br(Transfer, name="cf.br"):

@@ -135,6 +135,10 @@ impl Parser<'_> {
         Ok(Data::Strided { offset, strides })
     }
 
+    pub(super) fn distinct_base(&self) -> u64 {
+        *self.file.lock().distinct_ids.get_or_insert_with(fresh_distinct_ids)
+    }
+
     fn distinct(&mut self, start: usize) -> Parsed<Attr> {
         self.expect(b'[')?;
         let number = self.small_count("a distinct id of at most 32 bits")?;
@@ -142,10 +146,9 @@ impl Parser<'_> {
         self.expect(b'<')?;
         let value = if self.peek() == b'>' { Attr::UNIT } else { self.attribute()? };
         self.expect(b'>')?;
-        let mut file = self.file.lock();
-        let id = *file.distinct_ids.get_or_insert_with(fresh_distinct_ids) | u64::from(number);
+        let id = self.distinct_base() | u64::from(number);
         let attr = self.build(start, Data::Distinct { id, value })?;
-        if *file.distincts.entry(number).or_insert(attr) != attr {
+        if *self.file.lock().distincts.entry(number).or_insert(attr) != attr {
             return self.error_at(start, format!("distinct[{number}] holds another attribute elsewhere"));
         }
         Ok(attr)

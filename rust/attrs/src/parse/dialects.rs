@@ -1,6 +1,7 @@
 //! Types and attributes that start with `!` or `#`: defined by a dialect, opaque, or aliases.
 
 use super::{Parsed, Parser};
+use crate::opaque::distinct_numbers;
 use crate::{Attr, Data, DialectDef, DialectSyntax, Piece, Printer, find_dialect_def};
 
 /// Whether `dialect<body>` is spelled `dialect.body`.
@@ -41,10 +42,11 @@ impl Parser<'_> {
         } else {
             self.nested(Self::dialect_or_alias)?
         };
-        let Data::Opaque { text, .. } = attr.data() else { return Ok(attr) };
+        let Data::Opaque { text, distinct_base, .. } = attr.data() else { return Ok(attr) };
         match self.optional_type(known)? {
             Attr::NONE => Ok(attr),
-            ty => self.build(start, Data::Opaque { is_type: false, text: text.clone(), ty }),
+            ty => self
+                .build(start, Data::Opaque { is_type: false, text: text.clone(), distinct_base: *distinct_base, ty }),
         }
     }
 
@@ -88,7 +90,8 @@ impl Parser<'_> {
         self.keep_resources_named_in(&body);
         let is_dotted = has_dotted_form(if name == dialect { &body } else { mnemonic });
         let text = if is_dotted { format!("{dialect}.{body}") } else { format!("{dialect}<{body}>") };
-        Ok(Attr::new(Data::Opaque { is_type, text: text.into(), ty: Attr::NONE }))
+        let distinct_base = distinct_numbers(&text).next().map_or(0, |_| self.distinct_base());
+        Ok(Attr::new(Data::Opaque { is_type, text: text.into(), distinct_base, ty: Attr::NONE }))
     }
 
     /// The text from `<` to its `>`, with aliases expanded since their definitions are not printed again.

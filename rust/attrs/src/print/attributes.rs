@@ -63,9 +63,9 @@ impl Printer {
             | Data::FusedLoc { .. } => self.location(attr),
 
             Data::Dialect { def, .. } => self.dialect_attribute(def, attr),
-            Data::Opaque { is_type, text, .. } => {
+            Data::Opaque { is_type, text, distinct_base, .. } => {
                 self.put(if *is_type { "!" } else { "#" });
-                self.put(text);
+                self.opaque_text(text, *distinct_base);
             }
         }
         let is_elided = elide == Elide::Always || (elide == Elide::IfDefault && has_default_type);

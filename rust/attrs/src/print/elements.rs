@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::elements::{component, element_size};
 use crate::number::{IntFormat, bits_of};
-use crate::{Attr, Blob, Data, Number, Sign};
+use crate::{Attr, Data, Number, Sign};
 
 /// More elements than this are printed as one hex string.
 const MOST_LISTED: u64 = 100;
@@ -50,8 +50,11 @@ impl Printer {
         let (shape, element) = (ty.shape().unwrap_or_default(), ty.element());
         match attr.data() {
             Data::Dense { splat: true, data, .. } => self.element(element, &data.bytes()),
-            Data::Dense { data, .. } if ty.written_count().is_none_or(|count| count > MOST_LISTED) => {
-                if element.width() == Some(1) { self.hex_string(&packed_bits(data)) } else { self.hex_string(data) }
+            // MLIR 22 packs booleans eight to a byte and later releases take a byte each, but all read a list.
+            Data::Dense { data, .. }
+                if ty.written_count().is_none_or(|count| count > MOST_LISTED) && element.width() != Some(1) =>
+            {
+                self.hex_string(data)
             }
             Data::Dense { data, .. } => {
                 let (bytes, size) = (data.bytes(), element_size(element).unwrap_or(1));
@@ -124,10 +127,4 @@ impl Printer {
         });
         self.put(">");
     }
-}
-
-/// Booleans eight to a byte, the first in the lowest bit.
-fn packed_bits(booleans: &Blob) -> Blob {
-    let pack = |eight: &[u8]| eight.iter().rev().fold(0, |byte, bit| byte << 1 | bit & 1);
-    booleans.bytes().chunks(8).map(pack).collect::<Vec<u8>>().into()
 }

@@ -1,6 +1,7 @@
 //! What a whole file shares: aliases of maps and sets, numbers of distinct attributes, and resources.
 
 use super::Printer;
+use crate::opaque::distinct_numbers;
 use crate::{Attr, Data, Resource};
 use foldhash::{HashMap, HashSet};
 use std::hash::Hash;
@@ -120,7 +121,7 @@ impl Printer {
         }
     }
 
-    pub(super) fn distinct(&mut self, id: u64, value: Attr) {
+    fn distinct_number(&mut self, id: u64) {
         if let Some(collected) = &mut self.collecting {
             collected.distincts.add(&id);
         }
@@ -130,8 +131,25 @@ impl Printer {
             Some(number) => number,
             None => listed.map_or(0, |listed| listed.items.len()) + self.state.unlisted.distincts.add(&id),
         };
-        self.put("distinct[");
         self.integer(number as i64);
+    }
+
+    /// Unknown text, with its distinct attributes numbered along with those outside it.
+    pub(super) fn opaque_text(&mut self, text: &str, distinct_base: u64) {
+        let mut done = 0;
+        if distinct_base != 0 {
+            for (digits, number) in distinct_numbers(text) {
+                self.put(&text[done..digits.start]);
+                self.distinct_number(distinct_base | u64::from(number));
+                done = digits.end;
+            }
+        }
+        self.put(&text[done..]);
+    }
+
+    pub(super) fn distinct(&mut self, id: u64, value: Attr) {
+        self.put("distinct[");
+        self.distinct_number(id);
         self.put("]<");
         if value != Attr::UNIT {
             self.attribute(value);

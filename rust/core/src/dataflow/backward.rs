@@ -1,6 +1,6 @@
 //! Facts flow from uses to definitions. Only literal conditions rule an edge out.
 
-use super::flow::{Edge, edges_from, has_edges};
+use super::flow::{Edge, Flows, has_edges, taken};
 use super::state::State;
 use crate::fault::Res;
 use crate::ir::{BlockId, Ir, OpId, ValueId};
@@ -14,19 +14,18 @@ type Edges = HashMap<OpId, Vec<Edge>>;
 fn reachable(machine: &mut Machine, unit: OpId) -> Res<(HashSet<BlockId>, Edges)> {
     let ir: &Ir = machine.ir;
     let mut pending: Vec<BlockId> = ir.regions(unit).map(|region| ir.region(region).first.get()).collect();
-    let (mut reached, mut taken) = (HashSet::default(), Edges::default());
+    let (mut reached, mut live, mut flows) = (HashSet::default(), Edges::default(), Flows::default());
     while let Some(block) = pending.pop() {
         for op in ir.ops_in(if reached.insert(block) { block } else { BlockId::NONE }).filter(|&op| has_edges(ir, op)) {
             let constants = Val::tuple(ir.operands(op).map(|operand| ir.literal(operand).splat()));
-            for edge in edges_from(machine, op)? {
-                if edge.is_taken(machine, &constants)? {
-                    pending.push(edge.target);
-                    taken.entry(op).or_default().push(edge);
-                }
+            let edges = flows.edges_from(machine, op)?;
+            for edge in taken(machine, &edges, &constants)? {
+                pending.push(edge.target);
+                live.entry(op).or_default().push(edge.clone());
             }
         }
     }
-    Ok((reached, taken))
+    Ok((reached, live))
 }
 
 pub fn solve(machine: &mut Machine, state: &mut State, unit: OpId) -> Res<()> {
@@ -39,18 +38,17 @@ pub fn solve(machine: &mut Machine, state: &mut State, unit: OpId) -> Res<()> {
             .into_iter()
             .flatten()
             .flat_map(|edge| &edge.transfers)
-            .for_each(|transfer| state.watch(transfer.1, op));
+            .for_each(|transfer| state.watch(transfer.1, op, transfer.0));
         state.enqueue(op);
     }
+    let mut visited = HashSet::default();
     while let Some(op) = state.next() {
         machine.tick()?;
-        let transfers = edges.get(&op).into_iter().flatten().flat_map(|edge| &edge.transfers);
-        for &(value, receiver) in transfers.clone() {
-            let fact = state.fact(receiver);
-            state.join(machine, value, fact)?;
-        }
         if has_edges(ir, op) {
-            give_up_on_the_rest(machine, state, op, edges.get(&op).map_or(&[], |edges| edges))?;
+            state.pass_on_news(machine, op)?;
+            if visited.insert(op) {
+                give_up_on_the_rest(machine, state, op, edges.get(&op).map_or(&[], |edges| edges))?;
+            }
         } else if reached.contains(&ir.op(op).block.get()) {
             pass_back(machine, state, op)?;
         }

@@ -1,6 +1,6 @@
 //! Facts flow from operands to results, along the edges that can be taken.
 
-use super::flow::{Edge, edges_from, has_edges};
+use super::flow::{Edge, Flows, has_edges, taken};
 use super::state::State;
 use crate::fault::Res;
 use crate::ir::{BlockId, Ir, OpId, ValueId};
@@ -12,12 +12,21 @@ use std::rc::Rc;
 struct Forward<'s> {
     state: &'s mut State,
     reached: HashSet<BlockId>,
+    flows: Flows,
     edges: HashMap<OpId, Rc<[Edge]>>,
+    /// The terminators that take all their edges, and so have only to pass facts on.
+    open: HashSet<OpId>,
 }
 
 pub fn solve(machine: &mut Machine, state: &mut State, unit: OpId) -> Res<()> {
     let ir: &Ir = machine.ir;
-    let mut solver = Forward { state, reached: HashSet::default(), edges: HashMap::default() };
+    let mut solver = Forward {
+        state,
+        reached: HashSet::default(),
+        flows: Flows::default(),
+        edges: HashMap::default(),
+        open: HashSet::default(),
+    };
     for entry in ir.regions(unit).filter_map(|region| ir.region(region).first.get().some()) {
         solver.reach(ir, entry);
         ir.arguments(entry).try_for_each(|argument| solver.give_up(machine, argument))?;
@@ -49,6 +58,9 @@ impl Forward<'_> {
 
     fn visit(&mut self, machine: &mut Machine, op: OpId) -> Res<()> {
         let (ir, problem): (&Ir, _) = (machine.ir, self.state.problem);
+        if ir.is(op, Traits::TERMINATOR) && self.open.contains(&op) && self.state.pass_on_news(machine, op)? {
+            return Ok(());
+        }
         let mut facts = self.operand_facts(ir, op);
         if facts.iter().any(Val::is_none) {
             // In a graph an operand may wait for this very op.
@@ -72,26 +84,29 @@ impl Forward<'_> {
         }
         let constants = ir.operands(op).zip(&facts).map(|(operand, fact)| problem.constant(machine, operand, fact));
         let constants = Val::tuple(constants.collect::<Res<Items>>()?);
-        for edge in self.edges_from(machine, op)?.iter() {
-            if edge.is_taken(machine, &constants)? {
-                self.follow(machine, edge)?;
-            }
+        let edges = self.edges_from(machine, op)?;
+        let taken = taken(machine, &edges, &constants)?;
+        if taken.len() == edges.len() && ir.is(op, Traits::TERMINATOR) && ir.results(op).len() == 0 {
+            self.open.insert(op);
         }
-        Ok(())
+        self.state.forget_news(op);
+        taken.into_iter().try_for_each(|edge| self.follow(machine, edge))
     }
 
     fn edges_from(&mut self, machine: &mut Machine, op: OpId) -> Res<Rc<[Edge]>> {
         if let Some(edges) = self.edges.get(&op) {
             return Ok(edges.clone());
         }
-        let (ir, edges): (&Ir, Rc<[Edge]>) = (machine.ir, edges_from(machine, op)?.into());
+        let (ir, edges): (&Ir, Rc<[Edge]>) = (machine.ir, self.flows.edges_from(machine, op)?.into());
         for edge in edges.iter() {
             for &(value, receiver) in &edge.transfers {
-                self.state.watch(value, op);
+                self.state.watch(value, op, receiver);
                 self.state.add_source(receiver);
             }
             // A counter depends on the operands of its loop, whichever edge enters the body.
-            ir.operands(edge.owner).filter(|_| edge.owner != op).for_each(|operand| self.state.watch(operand, op));
+            ir.operands(edge.owner)
+                .filter(|_| edge.owner != op)
+                .for_each(|operand| self.state.watch(operand, op, ValueId::NONE));
         }
         Ok(self.edges.entry(op).or_insert(edges).clone())
     }

@@ -20,8 +20,9 @@ struct Cell {
     changes: u32,
     /// How many others contribute to it.
     sources: u32,
-    /// The ops to visit when it changes, beside its users or its definition.
-    watchers: Vec<OpId>,
+    /// The ops to visit when it changes, beside its users or its definition. With each, the value that the op passes
+    /// the fact on to, or none if it does more with it.
+    watchers: Vec<(OpId, ValueId)>,
 }
 
 pub struct State {
@@ -33,6 +34,8 @@ pub struct State {
     worklist: BinaryHeap<Reverse<u32>>,
     indices: HashMap<ValueId, u32>,
     cells: Vec<Cell>,
+    /// For each op, the watches that fired since its last visit.
+    news: HashMap<OpId, Vec<(ValueId, ValueId)>>,
 }
 
 impl State {
@@ -55,6 +58,7 @@ impl State {
             worklist: BinaryHeap::new(),
             indices,
             cells,
+            news: HashMap::default(),
         }
     }
 
@@ -66,8 +70,26 @@ impl State {
         self.cell(value).fact.clone()
     }
 
-    pub fn watch(&mut self, value: ValueId, op: OpId) {
-        self.cell(value).watchers.push(op);
+    pub fn watch(&mut self, value: ValueId, op: OpId, receiver: ValueId) {
+        self.cell(value).watchers.push((op, receiver));
+    }
+
+    pub fn forget_news(&mut self, op: OpId) {
+        self.news.remove(&op);
+    }
+
+    /// Passes on only the facts that changed since the op's last visit, so that a wide op costs no more than a narrow
+    /// one. False if that is not all that the op has to do.
+    pub fn pass_on_news(&mut self, machine: &mut Machine, op: OpId) -> Res<bool> {
+        let news = self.news.remove(&op).unwrap_or_default();
+        if news.iter().any(|(_, receiver)| receiver.is_none()) {
+            return Ok(false);
+        }
+        for (value, receiver) in news {
+            let fact = self.fact(value);
+            self.join(machine, receiver, fact)?;
+        }
+        Ok(true)
     }
 
     pub fn add_source(&mut self, value: ValueId) {
@@ -120,7 +142,10 @@ impl State {
             );
             return invalid(message).map_err(|fault: Fault| fault.at(ir.op(place).offset.get()));
         }
-        cell.watchers.clone().into_iter().for_each(|op| self.enqueue(op));
+        for (op, receiver) in cell.watchers.clone() {
+            self.news.entry(op).or_default().push((value, receiver));
+            self.enqueue(op);
+        }
         match self.problem.is_forward {
             true => ir.users(value).for_each(|user| self.enqueue(user)),
             false => self.enqueue(ir.definer(value)),

@@ -186,10 +186,12 @@ impl Ir {
 
     /// An attribute by name, declared or not.
     pub fn attribute(&self, op: OpId, name: Attr) -> Attr {
-        match self.def(op).slot_named(name) {
-            Some(slot) => self.slot(op, slot),
-            None => self.op(op).attrs.get().entries().iter().find(|e| e.0 == name).map_or(Attr::NONE, |e| e.1),
+        if let Some(slot) = self.def(op).slot_named(name) {
+            return self.slot(op, slot);
         }
+        let properties = if self.is(op, Traits::UNREGISTERED) { self.slot(op, 0).entries() } else { &[] };
+        let mut entries = properties.iter().chain(self.op(op).attrs.get().entries());
+        entries.find(|entry| entry.0 == name).map_or(Attr::NONE, |entry| entry.1)
     }
 
     /// The runs of regions and successors lie in the four words before the slots.

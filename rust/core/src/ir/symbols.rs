@@ -19,11 +19,12 @@ impl Ir {
     }
 
     pub fn symbol_added(&self, op: OpId) {
-        if let Some(index) = self.symbols.0.write().get_mut(&self.parent(op)) {
+        let mut tables = self.symbols.0.write();
+        if let Some(index) = tables.get_mut(&self.parent(op)) {
             let name = self.symbol_name(op);
             // With two of one name, either may be the one that stays.
             if index.insert(name, op).is_some_and(|old| old != op && self.defines(self.parent(op), name, old)) {
-                index.clear();
+                tables.remove(&self.parent(op));
             }
         }
     }
@@ -39,32 +40,29 @@ impl Ir {
 
     fn lookup_in(&self, table: OpId, name: Attr) -> Option<OpId> {
         let find = |index: &HashMap<Attr, OpId>| index.get(&name).copied().filter(|&op| self.defines(table, name, op));
-        if let Some(index) = self.symbols.0.read().get(&table).filter(|index| !index.is_empty()) {
+        if let Some(index) = self.symbols.0.read().get(&table) {
             return find(index);
         }
         let mut tables = self.symbols.0.write();
         find(tables.entry(table).insert_entry(self.symbols_in(table).collect()).get())
     }
 
-    /// Each `@name` in the op's own attributes, at any depth.
+    /// Each `@name` in the op's own attributes, and in the types of the values that it defines.
     pub fn symbol_references(&self, op: OpId) -> Vec<Attr> {
-        let declared = (0..self.def(op).slots.len()).map(|slot| self.slot(op, slot as _));
-        let mut pending: Vec<Attr> = declared.chain([self.op(op).attrs.get()]).filter(|attr| attr.is_some()).collect();
-        let (mut seen, mut found) = (foldhash::HashSet::default(), Vec::new());
-        while let Some(attr) = pending.pop() {
-            match attr.data() {
-                Data::Symbol(_) => found.push(attr),
-                _ => attr.children(|child| pending.extend(seen.insert(child).then_some(child))),
-            }
-        }
-        found
+        let blocks = self.regions(op).flat_map(|region| self.blocks_in(region));
+        let types = self.results(op).chain(blocks.flat_map(|block| self.arguments(block))).map(|value| self.ty(value));
+        rewright_attrs::symbol_references(self.slots(op).chain([self.op(op).attrs.get()]).chain(types))
     }
 
-    /// Follows `@a::@b` from the nearest symbol table at or around `from`.
+    /// Follows `@a::@b` from the nearest symbol table at or around `from`. An unknown op counts as one if it has `@a`.
     pub fn lookup(&self, from: OpId, path: &[Attr]) -> Option<OpId> {
-        let table = self.ancestors(from).find(|&op| self.is(op, Traits::SYMBOL_TABLE))?;
-        path.iter().try_fold(table, |table, &name| {
-            self.is(table, Traits::SYMBOL_TABLE).then(|| self.lookup_in(table, name))?
-        })
+        let member = |table, name| {
+            let may_be_table = self.is(table, Traits::SYMBOL_TABLE | Traits::UNREGISTERED);
+            (may_be_table && self.regions(table).len() > 0).then(|| self.lookup_in(table, name))?
+        };
+        let is_table = |&op: &OpId| {
+            self.is(op, Traits::SYMBOL_TABLE) || path.first().is_some_and(|&name| member(op, name).is_some())
+        };
+        path.iter().try_fold(self.ancestors(from).find(is_table)?, |table, &name| member(table, name))
     }
 }

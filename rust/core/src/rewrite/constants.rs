@@ -27,10 +27,10 @@ impl Constants {
     }
 
     /// The entry block of the unit's region around `block`, unless another isolated op is in between.
-    /// An unknown op might be isolated, so its constants stay in it.
+    /// A sealed op keeps its constants.
     #[inline]
     fn home(&self, ir: &Ir, mut block: BlockId) -> Option<BlockId> {
-        while ir.owner(block) != self.unit && !ir.is(ir.owner(block), Traits::UNREGISTERED) {
+        while ir.owner(block) != self.unit && !ir.is(ir.owner(block), Traits::SEALED) {
             let owner = ir.owner(block).some().filter(|&owner| !ir.is(owner, Traits::ISOLATED))?;
             block = ir.op(owner).block.get();
         }

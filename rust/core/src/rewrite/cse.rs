@@ -155,8 +155,7 @@ impl Cse {
             }
             let (def, nested) = (ir.def(op), ir.op(op).has(NESTED));
             if nested && !def.traits.any(Traits::ISOLATED) {
-                // What an unknown op's regions may see is unknown too.
-                let mut apart = def.traits.any(Traits::UNREGISTERED).then(Cse::default);
+                let mut apart = def.traits.any(Traits::SEALED).then(Cse::default);
                 let cse = apart.as_mut().unwrap_or(self);
                 ir.regions(op).try_for_each(|region| crate::deep(|| cse.region(machine, region)))?;
             }

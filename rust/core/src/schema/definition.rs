@@ -30,7 +30,7 @@ traits! {
     7 NO_TERMINATOR "NoTerminator", 8 ISOLATED "Isolated", 9 GRAPH "Graph", 10 SYMBOL_TABLE "SymbolTable",
     11 SYMBOL "Symbol", 12 CONSTANT "ConstantLike", 13 COMMUTATIVE "Commutative", 14 CONTEXTUAL "Contextual",
     15 REGION_FLOW "RegionFlow", 16 BRANCH "Branch", 17 UNREGISTERED "Unregistered",
-    18 FIXED_BODY "FixedBody",
+    18 FIXED_BODY "FixedBody", 19 SEALED "Sealed",
 }
 
 impl Traits {
@@ -292,7 +292,7 @@ impl OpDef {
             return Ok(def);
         }
         let mut def = OpDef::empty(Class::define(name, vec![builtin::OP], Some(builtin::OP))?, name);
-        def.traits = Traits::UNREGISTERED | Traits::UNKNOWN | Traits::GRAPH | Traits::NO_TERMINATOR;
+        def.traits = Traits::UNREGISTERED | Traits::UNKNOWN | Traits::GRAPH | Traits::NO_TERMINATOR | Traits::SEALED;
         def.add_slot("", Codec::Any(Vec::new()));
         Ok(by_name.entry(name.into()).or_insert(def.publish()))
     }

@@ -2,7 +2,7 @@
 
 use crate::fault::{Fault, Res, diagnostic, usage};
 use crate::ir::{BlockId, Dominance, Id, OpId};
-use crate::schema::OpDef;
+use crate::schema::{OpDef, Traits};
 use crate::vm::{Machine, Val};
 use rewright_attrs::{Attr, Data};
 
@@ -34,6 +34,7 @@ fn lookup(m: &Machine, op: OpId, symbol: &Val) -> Res<Option<OpId>> {
 primitives! { LOCAL, sees: NOTHING;
     "Value.type" (m, value) => m.ir.ty(m.live_value(value)?);
     "Op.name" (m, op) => m.ir.def(op.op()?).name.as_str();
+    "Op.is_registered" (m, op) => !m.ir.is(op.op()?, Traits::UNREGISTERED);
     "Op.operands" (m, op) => Val::tuple(m.ir.operands(m.live_op(op)?));
     "Op.results" (m, op) => Val::tuple(m.ir.results(m.live_op(op)?));
     "Op.result" (m, op) => m.live_value(op)?;
