@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,24 +14,24 @@ from rewright.ir.attributes import Attribute, Type, dense, number
 from rewright.ir.errors import Error
 from rewright.ir.types import integer_type, parse_type, tensor_type
 
-_FLOATS: dict[str, Any] = {
-    "f16": np.float16,
-    "f32": np.float32,
-    "f64": np.float64,
-    "bf16": ml_dtypes.bfloat16,
-    "f8E3M4": ml_dtypes.float8_e3m4,
-    "f8E4M3": ml_dtypes.float8_e4m3,
-    "f8E4M3B11FNUZ": ml_dtypes.float8_e4m3b11fnuz,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
-    "f8E5M2": ml_dtypes.float8_e5m2,
-    "f8E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
-    "f8E8M0FNU": ml_dtypes.float8_e8m0fnu,
-    "f6E2M3FN": ml_dtypes.float6_e2m3fn,
-    "f6E3M2FN": ml_dtypes.float6_e3m2fn,
-    "f4E2M1FN": ml_dtypes.float4_e2m1fn,
-    "complex<f32>": np.complex64,
-    "complex<f64>": np.complex128,
+_FLOATS = {
+    "f16": "float16",
+    "f32": "float32",
+    "f64": "float64",
+    "bf16": "bfloat16",
+    "f8E3M4": "float8_e3m4",
+    "f8E4M3": "float8_e4m3",
+    "f8E4M3B11FNUZ": "float8_e4m3b11fnuz",
+    "f8E4M3FN": "float8_e4m3fn",
+    "f8E4M3FNUZ": "float8_e4m3fnuz",
+    "f8E5M2": "float8_e5m2",
+    "f8E5M2FNUZ": "float8_e5m2fnuz",
+    "f8E8M0FNU": "float8_e8m0fnu",
+    "f6E2M3FN": "float6_e2m3fn",
+    "f6E3M2FN": "float6_e3m2fn",
+    "f4E2M1FN": "float4_e2m1fn",
+    "complex<f32>": "complex64",
+    "complex<f64>": "complex128",
 }
 
 
@@ -44,7 +44,9 @@ def dtype_of(element: Type) -> np.dtype[Any]:
         return np.dtype(f"{'u' if element.is_unsigned else 'i'}{size}" if size else object)
     if str(element) not in _FLOATS:
         raise Error(f"numpy has no dtype for {element}")
-    dtype: np.dtype[Any] = np.dtype(_FLOATS[str(element)])
+    name = _FLOATS[str(element)]
+    # ml_dtypes can take a second to import, so only its own types pay for it.
+    dtype: np.dtype[Any] = np.dtype(getattr(np if hasattr(np, name) else import_module("ml_dtypes"), name))
     return dtype
 
 
@@ -52,7 +54,7 @@ def element_of(dtype: np.dtype[Any]) -> Type:
     if dtype.kind in "biu":
         return integer_type(1 if dtype.kind == "b" else 8 * dtype.itemsize, False if dtype.kind == "u" else None)
     for name, known in _FLOATS.items():
-        if dtype == known:
+        if dtype.name == known:
             return parse_type(name)
     raise Error(f"MLIR has no element type for the dtype {dtype}")
 

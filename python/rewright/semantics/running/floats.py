@@ -5,16 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
 
-limits: Callable[[np.dtype[Any]], Any] = ml_dtypes.finfo
+def limits(dtype: np.dtype[Any]) -> Any:
+    """`finfo`, from numpy or ml_dtypes: whichever defines the type."""
+    return import_module(dtype.type.__module__).finfo(dtype)
 
 
 def rounded(values: Array, dtype: np.dtype[Any]) -> Array:
