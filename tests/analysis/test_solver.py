@@ -2,11 +2,12 @@ import pytest
 
 import rewright
 from rewright.analyses.constants import Constants
+from rewright.analyses.ranges import Ranges
 from rewright.define import ConstantLike
 from rewright.dialects import arith, func, scf
 from rewright.ir import before
 from rewright.rewrite import BackwardAnalysis, ForwardAnalysis, Scope, transfer
-from rewright.rewrite.lattices import Flat, Map, Set, product
+from rewright.rewrite.lattices import Flat, Interval, Map, Set, product
 from rewright.staging import require, rule
 
 COUNTING = """
@@ -188,3 +189,15 @@ def test_a_rule_asks_for_facts_of_old_and_new_values():
     module = rewright.parse(COUNTING.replace("return %r#0, %r#1", masks + "return %m, %t"))
     assert Scope(module).apply([low_bit, double]) == 3
     assert [value.splat for value in module.walk(func.Return)[0].operands] == [1, 0]
+
+
+def test_a_transfer_function_runs_on_facts_that_the_caller_gives():
+    module = rewright.parse("""func.func @f(%a: i8, %b: i8) -> i8 {
+        %r = arith.shrui %a, %b : i8
+        return %r : i8
+    }""")
+    (shift,), forty = module.walk(arith.ShRUI), Interval.between(40, 40, 8)
+    assert Ranges.across(shift, [forty, Interval.between(1, 2, 8)]) == (Interval.between(10, 20, 8),)
+    assert Ranges.across(shift, [forty, forty]) == (None,)
+    with pytest.raises(rewright.Error, match="needs 2 facts, but there are 1"):
+        Ranges.across(shift, [forty])

@@ -85,6 +85,12 @@ class Analysis(Generic[Fact]):
         return fact
 
     @classmethod
+    def across(cls, op: Op, facts: Sequence[Fact]) -> tuple[Fact | None, ...]:
+        """What the op's transfer function makes of these facts, whatever the solver found. None is unknown."""
+        found: tuple[Fact | None, ...] = _across(cls, op, facts)
+        return found
+
+    @classmethod
     def unknown(cls, value: Value) -> Fact:
         """The fact that holds of anything: of a function's argument, or of what an op without a transfer gives."""
         fact: Fact = cls.lattice.unknown(value)
@@ -138,6 +144,10 @@ class BackwardAnalysis(Analysis[Fact]):
 
 @primitive
 def _fact(analysis: type, value: Value | Op) -> Any: ...
+
+
+@primitive
+def _across(analysis: type, op: Op, facts: Sequence[Any]) -> Any: ...
 
 
 def _through_core(function: Callable[..., Any], is_single: Callable[..., bool] | None = None) -> Callable[..., Any]:

@@ -139,6 +139,17 @@ impl Machine<'_> {
         Ok(fact)
     }
 
+    /// Runs one transfer function on facts that the caller gives.
+    pub fn facts_across(&mut self, analysis: &'static Class, op: OpId, facts: &[Val]) -> Res<Items> {
+        let problem = Problem::load(analysis)?;
+        let (operands, results) = (self.ir.operands(op).len(), self.ir.results(op).len());
+        let (given, found) = if problem.is_forward { (operands, results) } else { (results, operands) };
+        if facts.len() != given {
+            return crate::fault::usage(format!("the op needs {given} facts, but there are {}", facts.len()));
+        }
+        problem.transfer(self, op, facts, found)
+    }
+
     fn solve(&mut self, problem: &'static Problem, unit: OpId) -> Res<Solution> {
         let mut state = State::new(self.ir, problem, unit);
         let solve = if problem.is_forward { forward::solve } else { backward::solve };

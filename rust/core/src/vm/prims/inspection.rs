@@ -77,6 +77,7 @@ primitives! { INTERFACE, sees: INTERFACE;
 
 primitives! { CONTEXTUAL, sees: CONTEXT;
     "_fact" (m, analysis, value) => m.fact(analysis.as_class()?, m.live_value(value)?)?;
+    "_across" (m, analysis, op, facts) => Val::tuple(m.facts_across(analysis.as_class()?, m.live_op(op)?, &facts.items()?)?);
 
     "Value.op" (m, value) => m.ir.definer(m.live_value(value)?).some();
     "Value.block" (m, value) => m.ir.block_of(m.live_value(value)?).some();
