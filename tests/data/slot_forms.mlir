@@ -153,7 +153,7 @@ func.func @branch_on_data(%x: tensor<6xi16>) -> (i16, i1) attributes {rotations 
   return %r#0, %r#1 : i16, i1
 }
 
-func.func @rotation_by_counter(%x: tensor<2x12xi32>) -> tensor<2x12xi32> attributes {rotations = 3, accesses = 0} {
+func.func @rotation_by_counter(%x: tensor<2x12xi32>) -> tensor<2x12xi32> attributes {rotations = 6, accesses = 0} {
   %start = arith.constant dense<[[1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3], [4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6]]> : tensor<2x12xi32>
   %r = affine.for %i = -3 to 4 iter_args(%a = %start) -> tensor<2x12xi32> {
     %moved = tensor_ext.rotate %x, %i : tensor<2x12xi32>, index

@@ -20,9 +20,11 @@ SPLIT = "\n// -----\n"
 
 def vectorized(text):
     module = rewright.parse(text)
-    assert rewright.optimize(module, "minimize-rotations") == []
+    remarks = rewright.optimize(module, "minimize-rotations")
+    assert len(remarks) == ("4096x" in text) and all("min-slot-count=4096" in remark for remark in remarks)
     names = [op.name for op in module.walk()]
-    assert [name for name in names if name.startswith(("affine.", "scf.", "tensor."))] in ([], ["tensor.extract"])
+    left = [name for name in names if name.startswith(("affine.", "scf.", "tensor."))]
+    assert left in ([], ["tensor.extract"], ["tensor.pad", "tensor.yield", "tensor.extract"])
     return module, names.count("tensor_ext.rotate")
 
 

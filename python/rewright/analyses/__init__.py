@@ -11,8 +11,19 @@ if TYPE_CHECKING:
     from rewright.analyses.known_bits import KnownBitsAnalysis
     from rewright.analyses.ranges import Ranges
     from rewright.analyses.rotations import Rotations
+    from rewright.analyses.secrets import Secrets, marks_secrets, secret_values
 
-__all__ = ["Constants", "DemandedBits", "KnownBitsAnalysis", "Ranges", "Rotations", "lane_operand_count"]
+__all__ = [
+    "Constants",
+    "DemandedBits",
+    "KnownBitsAnalysis",
+    "Ranges",
+    "Rotations",
+    "Secrets",
+    "lane_operand_count",
+    "marks_secrets",
+    "secret_values",
+]
 
 CATALOG = {
     "constants": "constants",
@@ -20,6 +31,7 @@ CATALOG = {
     "known-bits": "known_bits",
     "ranges": "ranges",
     "rotations": "rotations",
+    "secrets": "secrets",
 }
 """The module under this package that defines each analysis."""
 
@@ -29,7 +41,10 @@ _MODULES = {
     "KnownBitsAnalysis": "known_bits",
     "Ranges": "ranges",
     "Rotations": "rotations",
+    "Secrets": "secrets",
     "lane_operand_count": "_lanes",
+    "marks_secrets": "secrets",
+    "secret_values": "secrets",
 }
 
 

@@ -8,6 +8,7 @@ CATALOG = {
     "sccp": "general.sccp",
     "symbol-dce": "general.symbol_dce",
     "minimize-rotations": "encrypted.minimize_rotations",
+    "outline-packing": "encrypted.outline_packing",
     "rotate-and-reduce": "encrypted.rotate_and_reduce",
     "rotation-analysis": "encrypted.rotation_analysis",
     "arith-int-narrowing": "narrowing.arith_int_narrowing",

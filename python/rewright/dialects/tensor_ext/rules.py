@@ -9,6 +9,7 @@ from rewright.ir import DYNAMIC, Op, Type, Value, index
 from rewright.staging import Replacement, require, rule
 
 _LARGEST_ROTATED_CONSTANT = 1 << 20
+_LONGEST_CHAIN = 2
 
 
 def _rotated(source: Value, amount: int, like: Rotate) -> Value | Op:
@@ -87,11 +88,22 @@ def _congruent_offset(op: Rotate, length: Value) -> Value:
     return arith.AddI(arith.RemSI(arith.to_index(shift), length), length).result
 
 
+def _may_bypass(rotation: Rotate) -> bool:
+    """Whether a user may look through a rotation. If all did so along a chain, the work would be quadratic."""
+    source = rotation.tensor
+    for _ in range(_LONGEST_CHAIN):
+        inner = source.op
+        if not isinstance(inner, Rotate):
+            return True
+        source = inner.tensor
+    return rotation.result.has_one_use
+
+
 @rule(canonical=True)
 def extract_from_rotation(op: tensor.Extract) -> Replacement:
     """rotate(t, k)[i] = t[(i + k) mod n]"""
     rotation = op.tensor.match(Rotate)
-    require(rotation.length != 0 and not rotation.shift.type.is_shaped)
+    require(rotation.length != 0 and not rotation.shift.type.is_shaped and _may_bypass(rotation))
     length = tensor.dimension(rotation.tensor, -1)
     slot = arith.RemUI(arith.AddI(op.indices[-1], _congruent_offset(rotation, length)), length)
     return tensor.Extract(rotation.tensor, [*op.indices[:-1], slot])
@@ -100,4 +112,6 @@ def extract_from_rotation(op: tensor.Extract) -> Replacement:
 @rule(canonical=True)
 def dimension_of_rotation(op: tensor.Dim) -> Replacement:
     """dim(rotate(t, k), i) = dim(t, i)"""
-    return tensor.Dim(op.source.match(Rotate).tensor, op.index)
+    rotation = op.source.match(Rotate)
+    require(_may_bypass(rotation))
+    return tensor.Dim(rotation.tensor, op.index)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from rewright.analyses import Rotations
 from rewright.define import Associative
+from rewright.dialects import func
 from rewright.ir import Op
+from rewright.passes.encrypted._heir import advise
 from rewright.passes.encrypted._rotations.rewriting import DEFAULT_BUDGET, reschedule
 from rewright.passes.encrypted.measuring import measure
 from rewright.rewrite import Scope, define_pass, run_staged
@@ -34,5 +36,6 @@ def rotate_and_reduce(scope: Scope, *, reassociate_floats: bool = False) -> None
 
     `reassociate-floats` treats every float op as if it had `fastmath<reassoc>`.
     """
-    if trees := {op for root in scope.roots for op in run_staged(_reductions, root)}:
-        reschedule(scope, DEFAULT_BUDGET, reassociate_floats, trees)
+    for function in scope.walk(func.Func):
+        if trees := set(run_staged(_reductions, function)):
+            advise(function, reschedule(function, DEFAULT_BUDGET, reassociate_floats, trees))

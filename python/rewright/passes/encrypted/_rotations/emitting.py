@@ -39,7 +39,9 @@ class Emitter:
             position = [*[0] * (inputs[0].type.rank - 1), node.detail]
             return tensor.Extract(self._values[inputs[0]], [self._index(number) for number in position]).result
         value: Value = node.detail
-        if node.kind == "map":
+        if node.kind == "reframe":
+            value = node.detail.build([self._values[inputs[0]]], node.type)
+        elif node.kind == "map":
             value = node.detail.build([self._shaped(source, node.frame) for source in inputs], node.type)
         elif isinstance(value.op, arith.Constant | tensor.Empty):
             value = value.op.clone().result  # It may lie in a loop that is about to go.

@@ -15,7 +15,7 @@ from rewright.dialects import arith
 from rewright.ir import Attribute, Type, Value, dense, i1, number
 from rewright.passes.encrypted._rotations.algebra import Call, Operator, Weight, accumulate, rotated, times
 
-Kind: TypeAlias = Literal["value", "constant", "pick", "map", "fold", "rotate"]
+Kind: TypeAlias = Literal["value", "constant", "pick", "map", "fold", "rotate", "reframe"]
 Ref: TypeAlias = "tuple[Node, int]"
 """A node, rotated by an offset."""
 Terms: TypeAlias = "dict[Ref, Weight]"
@@ -49,6 +49,7 @@ class Node:
     map       how to build it   an elementwise op on its inputs
     fold      an `Operator`     its inputs, combined with their `weights`; not in circuits
     rotate    a shift           its input, rotated; only in circuits, where all offsets are 0
+    reframe   how to build it   its input in another frame, such as padded; only in circuits
     """
 
     __slots__ = ("detail", "element", "frame", "height", "inputs", "kind", "length", "period", "rank", "weights")
@@ -96,7 +97,7 @@ class Graph:
             node = Node()
             node.kind, node.detail, node.frame, node.element = kind, detail, frame, element
             node.inputs, node.weights, node.rank = inputs, weights, len(self._nodes)
-            node.period = node.length = 1 if frame is None else frame.shape[-1]
+            node.period = node.length = 1 if frame is None or not frame.rank else frame.shape[-1]
             if kind in ("map", "rotate"):
                 node.period = math.lcm(*(source.period for source, _ in inputs))
             node.height = max((source.height for source, _ in inputs), default=0) + (kind == "map")
@@ -119,6 +120,9 @@ class Graph:
 
     def pick(self, node: Node, slot: int) -> Node:
         return node if node.frame is None else self._node("pick", slot % node.length, None, node.element, ((node, 0),))
+
+    def reframe(self, recipe: object, node: Node, frame: Type) -> Node:
+        return self._node("reframe", recipe, frame, node.element, ((node, 0),))
 
     def map(self, recipe: object, element: Type, inputs: Sequence[Ref]) -> Ref:
         frame, offset, relative = _relative(inputs)

@@ -11,6 +11,7 @@ from rewright.passes.encrypted._rotations.circuits import Circuits
 from rewright.passes.encrypted._rotations.expressions import KEEPS_ORDER, ROUNDING, Like
 from rewright.passes.encrypted._rotations.graph import Budget, Graph, Node, Ref, Refusal, Terms, flatten, reachable
 from rewright.passes.encrypted._rotations.lifting import Cost
+from rewright.passes.encrypted._rotations.padding import pad
 from rewright.passes.encrypted._rotations.scheduling import Scheduler
 
 
@@ -67,7 +68,8 @@ class _Planner:
         outputs = []
         for node, (offset, one_slot) in wanted:
             circuit, shift = self._at(node, offset)
-            outputs.append(self._read(circuit, shift) if one_slot else self.graph.rotate(circuit, shift))
+            outputs.append(self.graph.pick(circuit, shift) if one_slot else self.graph.rotate(circuit, shift))
+        outputs = pad(self.graph, outputs)
         kinds = Counter(node.kind for node in reachable(outputs))
         return Plan(Cost(kinds["rotate"], kinds["pick"]), kinds.total(), outputs)
 
@@ -113,15 +115,3 @@ class _Planner:
         base = 0 if self.eager and len(lags) > 1 else min(lags, default=0)
         inputs = [(self.graph.rotate(circuit, lag - base), 0) for circuit, lag in operands]
         return self.graph.map(node.detail, node.element, inputs)[0], base
-
-    def _read(self, node: Node, slot: int) -> Node:
-        """One slot. The last ops, as far as they involve only one tensor, are done on that slot alone."""
-        last = []
-        while node.kind == "map" and len(tensors := [n for n, _ in node.inputs if n.frame is not None]) == 1:
-            last.append(node)
-            node = tensors[0]
-        scalar = self.graph.pick(node, slot)
-        for step in reversed(last):
-            inputs = [(source if source.frame is None else scalar, 0) for source, _ in step.inputs]
-            scalar = self.graph.map(step.detail, step.element, inputs)[0]
-        return scalar

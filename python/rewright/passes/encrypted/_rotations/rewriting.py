@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 
 from rewright.define import Loop
 from rewright.dialects import tensor
@@ -12,26 +12,29 @@ from rewright.passes.encrypted._rotations.emitting import Emitter
 from rewright.passes.encrypted._rotations.graph import Graph, Refusal, reachable
 from rewright.passes.encrypted._rotations.lifting import Cost, Lifted, Lifter
 from rewright.passes.encrypted._rotations.planning import Demand, Plan, plan
-from rewright.rewrite import Scope
+from rewright.passes.encrypted.stages import erase_with_inputs, is_packed, used_by
 
 DEFAULT_BUDGET = 300_000
 
 
-def reschedule(scope: Scope, budget: int, reassociate_floats: bool, only: Container[Op] | None = None) -> None:
+def reschedule(function: Op, budget: int, reassociate_floats: bool, only: Container[Op] | None = None) -> bool:
     """Rewrites outer blocks first, so that a nest of loops is lifted as a whole. `only` restricts it to some ops."""
+    changed = False
     holders: set[Op] = set()
     for kind in (Rotate, tensor.Extract, tensor.Insert):
-        for access in scope.walk(kind):
+        for access in function.walk(kind):
             holder = access.parent
             while holder is not None and holder not in holders:
                 holders.add(holder)
                 holder = holder.parent
-    stack = [(root, False) for root in reversed(scope.roots) if root in holders]
+    stack = [(function, False)] if function in holders else []
     while stack:
         holder, is_explained = stack.pop()
         inner = []
         for block in (block for region in holder.regions for block in region.blocks):
-            reasons = _Block(block, budget, reassociate_floats).rewrite(only)
+            rewriter = _Block(block, budget, reassociate_floats)
+            reasons = rewriter.rewrite(only)
+            changed |= rewriter.changed
             for op in block.ops:
                 is_telling = isinstance(op, Rotate | tensor.Extract | tensor.Insert) or op in holders
                 if op in reasons and is_telling and not is_explained:
@@ -39,6 +42,7 @@ def reschedule(scope: Scope, budget: int, reassociate_floats: bool, only: Contai
                 if op in holders:
                     inner.append((op, is_explained or op in reasons))
         stack += reversed(inner)
+    return changed
 
 
 class _Block:
@@ -47,6 +51,7 @@ class _Block:
         self.lifter = Lifter(self.graph, budget, reassociate_floats)
         self.lifted: dict[Op, Lifted] = {}
         self.reasons: dict[Op, str] = {}
+        self.changed = False
 
     def rewrite(self, only: Container[Op] | None) -> dict[Op, str]:
         """Returns why ops were left as they are."""
@@ -71,7 +76,8 @@ class _Block:
                 replaced += piece
                 leftovers += emitter.values
         # Circuits are modelled on the old ops, so those go last.
-        _erase(replaced, leftovers)
+        self.changed = bool(replaced)
+        erase_with_inputs(replaced, leftovers)
         return self.reasons
 
     def _pieces(self) -> list[list[Op]]:
@@ -85,7 +91,7 @@ class _Block:
             return op
 
         for op in self.lifted:
-            for value in _used_by(op):
+            for value in used_by(op):
                 if (source := value.op) is not None and source in leaders:
                     leaders[leader(op)] = leader(source)
         pieces: dict[Op, list[Op]] = {}
@@ -113,7 +119,8 @@ class _Block:
         except Refusal as refusal:
             self.reasons.update(dict.fromkeys(blamed, str(refusal)))
             return None
-        if _is_better(new.cost, old, max(node.length for node in reachable(new.outputs))):
+        misfits = [op for op in inside if isinstance(op, Rotate) and not is_packed(op.type)]
+        if misfits or _is_better(new.cost, old, max(node.length for node in reachable(new.outputs))):
             return outputs, new
         for op in blamed if new.cost != old else loops:
             self.reasons[op] = self.lifted[op].obstacle or (
@@ -127,19 +134,3 @@ def _is_better(new: Cost, old: Cost, length: int) -> bool:
     """Never dearer. To trade slot accesses for rotations nearly one for one is no gain, unless they are few."""
     allowed = max(length.bit_length(), (old.accesses - new.accesses) * 3 // 4)
     return (sum(new), new.accesses) < (sum(old), old.accesses) and new.rotations - old.rotations <= allowed
-
-
-def _used_by(op: Op) -> list[Value]:
-    return [value for user in (op, *(op.walk() if op.regions else ())) for value in user.operands]
-
-
-def _erase(ops: Sequence[Op], leftovers: Iterable[Value]) -> None:
-    """Erases ops, given in order, and then whatever only they needed."""
-    candidates = [value.op for value in (*leftovers, *(value for op in ops for value in _used_by(op)))]
-    for op in reversed(ops):
-        op.erase()
-    while candidates:
-        last = candidates.pop()
-        if last is not None and not last.is_erased and not any(v.is_used for v in last.results) and last.is_pure:
-            candidates += [value.op for value in last.operands]
-            last.erase()

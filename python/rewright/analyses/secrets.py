@@ -1,0 +1,126 @@
+"""Which values depend on an encrypted input."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rewright.define import Branch, Isolated, Loop, RegionFlow
+from rewright.dialects import func, secret
+from rewright.ir import Op, Value
+from rewright.rewrite import ForwardAnalysis, run_staged, transfer
+
+MARK = "secret.secret"
+
+
+def marks_secrets(function: Op) -> bool:
+    """Whether a function says what is secret, by marks, by types or with `secret.generic`."""
+    if not isinstance(function, func.Func):
+        return False
+    if any(MARK in entry.value for entry in function.arg_attrs or ()):
+        return True
+    types = function.function_type.inputs
+    return any(isinstance(type, secret.Secret) for type in types) or len(function.walk(secret.Generic)) > 0
+
+
+class Secrecy(NamedTuple):
+    is_secret: bool
+
+    @classmethod
+    def unknown(cls, value: Value) -> Secrecy:
+        function = value.block.parent
+        if value.op is not None or not isinstance(function, func.Func) or value.block != function.body.entry:
+            return Secrecy(True)
+        if isinstance(value.type, secret.Secret) or not marks_secrets(function):
+            return Secrecy(True)
+        entries = function.arg_attrs
+        return Secrecy(entries is not None and MARK in entries[value.index].value)
+
+    def join(self, other: Secrecy) -> Secrecy:
+        return self if self.is_secret else other
+
+    def __str__(self) -> str:
+        return "secret" if self.is_secret else "plain"
+
+
+class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
+    """Whether a secret argument flows into a value. In a function that marks none, every argument is secret."""
+
+    @classmethod
+    def argument(cls, argument: Value, operands: Sequence[Secrecy]) -> Secrecy:
+        op = argument.block.parent
+        if op.name.startswith(("secret.", "linalg.")) and argument.index < len(operands):
+            return operands[argument.index]
+        is_counter = isinstance(op, Loop) or argument.type.is_index
+        return Secrecy(not is_counter)
+
+    @transfer
+    def compute(op: Op, *operands: Secrecy) -> Secrecy | list[Secrecy]:
+        # What is read from memory may have been stored by anything.
+        found = any(operand.is_secret for operand in operands) or not op.is_pure
+        facts = [
+            Secrecy(isinstance(result.type, secret.Secret) or (found and not isinstance(op, secret.Reveal)))
+            for result in op.results
+        ]
+        return facts[0] if len(facts) == 1 else facts
+
+
+def secret_values(function: Op) -> set[Value]:
+    """The values of a function that `Secrets` finds, and those that a secret steers.
+
+    A secret steers the op that has it as a condition or a bound, or whose body reads it from outside.
+    """
+    return set(run_staged(_secret_values, function))
+
+
+def _secret_values(function: Op) -> list[Value]:
+    found: set[Value] = set()
+    steered: list[Op] = []
+    values = [value for op in (function, *function.walk()) for value in (*op.results, *_arguments(op))]
+    for value in values:
+        fact = Secrets.of(value)
+        if fact is not None and fact.is_secret:
+            found.add(value)
+            for user in value.users:
+                steered += _steered_by(value, user)
+    seen: set[Op] = set()
+    while steered:
+        op = steered.pop()
+        if op not in seen:
+            seen.add(op)
+            for value in (*op.results, *_received(op)):
+                if value not in found:
+                    found.add(value)
+                    for user in value.users:
+                        parent = user.parent
+                        ends_region = user.next is None and parent is not None and parent != function
+                        steered += [user, *_steered_by(value, user), *([parent] if parent and ends_region else [])]
+    return [value for value in values if value in found]
+
+
+def _arguments(op: Op) -> list[Value]:
+    return [value for region in op.regions for block in region.blocks for value in block.arguments]
+
+
+def _received(op: Op) -> list[Value]:
+    """The block arguments that an op passes values to. Those of a branch stand for any that it leads to."""
+    if isinstance(op, RegionFlow):
+        return [value for edge in op.flow() for value in edge.receivers]
+    return [value for block in op.block.region.blocks[1:] for value in block.arguments] if op.successors else []
+
+
+def _steered_by(value: Value, user: Op) -> list[Op]:
+    ops: list[Op] = []
+    if isinstance(user, Branch) and len(user.successors) > 1:
+        ops.append(user)
+    owner = user if isinstance(user, RegionFlow) else user.parent if user.next is None else None
+    if isinstance(owner, RegionFlow):
+        passed = [each for edge in owner.flow() for each in edge.values]
+        if value not in passed and not isinstance(owner, secret.Generic):
+            ops.append(owner)
+    holder, home = user.parent, value.block.parent
+    while holder is not None and holder != home:
+        if not isinstance(holder, RegionFlow | Isolated):
+            ops.append(holder)
+        holder = holder.parent
+    return ops

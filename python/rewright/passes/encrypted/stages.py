@@ -1,0 +1,95 @@
+"""The stages of a ciphertext program: arguments are packed, a kernel computes on them, and results are cut out."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+
+from rewright.analyses import secret_values
+from rewright.define import Elementwise, Terminator
+from rewright.dialects import secret, tensor
+from rewright.dialects.tensor_ext import Rotate
+from rewright.ir import Block, Op, Type, Value
+
+RESHAPES = (tensor.CollapseShape, tensor.ExpandShape, tensor.Reshape)
+_PACKING = (*RESHAPES, tensor.Pad, tensor.InsertSlice, tensor.Concat, tensor.Splat)
+_CUTS = (tensor.Extract, tensor.ExtractSlice)
+
+
+def room_for(count: int) -> int:
+    """The least power of two that is at least `count`."""
+    return 1 << max(count - 1, 0).bit_length()
+
+
+def is_packed(type: Type) -> bool:
+    """Whether a tensor fills a ciphertext: it has one dimension, whose length is a power of two."""
+    return type.is_tensor and type.rank == 1 and type.shape[0] > 0 and type.shape[0].bit_count() == 1
+
+
+def is_slotwise(op: Op) -> bool:
+    return isinstance(op, Elementwise) and op.name.startswith(("arith.", "math."))
+
+
+def used_by(op: Op) -> list[Value]:
+    """The operands of an op, and of all ops inside it."""
+    return [value for user in (op, *(op.walk() if op.regions else ())) for value in user.operands]
+
+
+class Stages:
+    """Sorts the ops of a block that use a secret. Those that belong to no stage are `strays`."""
+
+    def __init__(self, block: Block, secrets: Container[Value]) -> None:
+        self.packing: list[Op] = []
+        self.kernel: list[Op] = []
+        self.unpacking: list[Op] = []
+        self.strays: list[Op] = []
+        self._origins: dict[Value, Value] = {}
+        """The argument that a packed value holds."""
+        self._computed: set[Value] = set()
+        self._cut: set[Value] = set()
+        for op in block.ops:
+            is_work = not isinstance(op, Terminator) and not op.name.startswith("secret.")
+            if is_work and (used := [value for value in used_by(op) if value in secrets]):
+                self._stage(op, used).append(op)
+
+    def _stage(self, op: Op, used: list[Value]) -> list[Op]:
+        is_fresh = not any(value in self._computed or value in self._cut for value in used)
+        origins = {self._origins.get(value, value) for value in used}
+        is_static = all(result.type.count is not None for result in op.results) and set(used) <= set(op.operands)
+        if isinstance(op, _PACKING) and is_static and is_fresh and len(origins) == 1:
+            self._origins[op.result] = origins.pop()
+            return self.packing
+        is_cut = any(value in self._cut for value in used)
+        if isinstance(op, (*RESHAPES, *_CUTS)) and is_static and used == [op.operands[0]]:
+            self._cut.add(op.result)
+            return self.unpacking
+        self._computed.update(op.results)
+        types = [value.type for value in (*used, *op.results)]
+        fits = all(map(is_packed, types)) or not any(type.is_shaped for type in types)
+        if isinstance(op, Rotate):
+            fits = is_packed(op.type) and op.shift.splat is not None
+        return self.kernel if (is_slotwise(op) or isinstance(op, Rotate)) and fits and not is_cut else self.strays
+
+
+def secret_blocks(function: Op) -> list[Block]:
+    """The blocks whose arguments are what a function encrypts: its own, and those of each `secret.generic`."""
+    holders = (function, *function.walk(secret.Generic))
+    return [block for holder in holders for region in holder.regions for block in region.blocks]
+
+
+def secrets_after_edits(function: Op) -> set[Value]:
+    """The solver takes a new op with a region for unknown. An edit of the function itself makes it start again."""
+    function.set_attribute("function_type", function.attribute("function_type"))
+    return secret_values(function)
+
+
+def erase_with_inputs(ops: Iterable[Op], leftovers: Iterable[Value] = ()) -> None:
+    """Erases ops, given in order, and then whatever only they needed. Unused `leftovers` go too."""
+    ops = list(ops)
+    candidates = [value.op for value in (*leftovers, *(value for op in ops for value in used_by(op)))]
+    for op in reversed(ops):
+        op.erase()
+    while candidates:
+        last = candidates.pop()
+        if last is not None and not last.is_erased and not any(v.is_used for v in last.results) and last.is_pure:
+            candidates += [value.op for value in used_by(last)]
+            last.erase()
