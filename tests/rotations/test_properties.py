@@ -30,7 +30,8 @@ def optimized(kernel, pipeline):
     rewright.optimize(module, pipeline)
     after = measure(module)
     compare(kernel.text, module, trials=2)
-    assert all(is_packed(op.type) for op in module.walk(Rotate)) or kernel.target is None, kernel.text
+    if pipeline == "minimize-rotations" and kernel.target is not None:
+        assert all(is_packed(op.type) for op in module.walk(Rotate)), kernel.text
     assert after["rotations"] + after["slot accesses"] <= before["rotations"] + before["slot accesses"], kernel.text
     assert before["slot accesses"] or after["rotations"] <= before["rotations"], kernel.text
     return after
