@@ -167,3 +167,33 @@ def test_an_argument_may_not_be_freed_anew():
     compare(frees, keeps)
     with pytest.raises(Mismatch, match="arg0 was left allocated, and now is freed"):
         compare(keeps, frees)
+
+
+def test_printing_is_shown_and_compared(capsys):
+    body = """vector.print str "a\\1B{}"
+      vector.print %v : vector<2x1xf32> punctuation <comma>
+      %p = arith.shli %i, %i : i8
+      vector.print %p : i8
+      return"""
+    text = function("(%v: vector<2x1xf32>, %i: i8)", body)
+    run(text, [[1.5], [2]], 5)
+    run(text, [[1e20], [0]], 8)
+    assert capsys.readouterr().out == "a\\1B{}( ( 1.5 ), ( 2 ) ), -96\na\\1B{}( ( 1e+20 ), ( 0 ) ), poison\n"
+    compare(text, text)
+    with pytest.raises(Mismatch, match="printed value 1 was"):
+        compare(text, text.replace("print %p", "print %i"))
+    with pytest.raises(Mismatch, match="it printed"):
+        compare(text, text.replace("comma", "open"))
+
+
+def test_a_view_reads_and_writes_bytes():
+    body = """%c0 = arith.constant 0 : index
+      %floats = memref.view %bytes[%at][] : memref<9xi8> to memref<2xf32>
+      %halves = memref.view %bytes[%c0][%at] : memref<9xi8> to memref<?xi16>
+      affine.store %x, %floats[1] : memref<2xf32>
+      %r = affine.load %halves[0] : memref<?xi16>
+      return %r : i16"""
+    text, memory = function("(%bytes: memref<9xi8>, %at: index, %x: f32) -> i16", body), np.full(9, -2, np.int8)
+    assert run(text, memory, 1, -1.5) == [-258] and memory.tobytes() == b"\xfe" * 5 + b"\0\0\xc0\xbf"
+    with pytest.raises(UndefinedBehaviour, match="reaches outside a memref of 9 bytes"):
+        run(text, memory, 2, 0)

@@ -12,6 +12,11 @@ from rewright.ir import Error
 from rewright.pipeline import optimize
 
 
+def _show(text: str) -> None:
+    with Output("-") as destination:
+        destination.write(text.encode())
+
+
 def run(
     file: Input,
     function: Annotated[
@@ -48,7 +53,7 @@ def run(
             arguments = calling.draw_arguments(entry, drawing.Sampler(seed, 0), budget)
             for position, array in enumerate(arguments):
                 report(f"note: drew arg{position} = {shown(array)}")
-        outcome = calling.execute(entry, arguments, budget)
+        outcome = calling.execute(entry, arguments, budget, _show)
     results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
     for result in results:
         if result.poisoned_by:

@@ -47,6 +47,12 @@ class Buffer(Protocol):
     def view(self, function: Callable[[Any], Any]) -> Buffer:
         """The same memory, rearranged by a numpy function as in `Lanes.move`."""
 
+    def reinterpret(self, type: Type) -> Buffer:
+        """A row of adjacent bytes as elements of another type, little-endian. Each takes a power of two of bytes."""
+
+    def overlaps(self, other: Buffer) -> bool:
+        """Whether they have any memory in common."""
+
     def load(self, indices: Sequence[Lanes | int] = ()) -> Lanes:
         """The lanes at these indices, as in `Lanes.take`. Without indices, all of them."""
 
@@ -77,6 +83,9 @@ class Evaluator(Protocol):
 
     def reserve(self, shape: Sequence[int]) -> None:
         """Stops if an array of this shape would pass the memory budget. Call it before numpy makes a big one."""
+
+    def print(self, item: Lanes | str) -> None:
+        """Adds numbers or text to what the program prints."""
 
     def value(self, value: Value) -> Any:
         """What a value that is used inside the op's regions, and defined outside them, is at run time."""

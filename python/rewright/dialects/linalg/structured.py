@@ -194,6 +194,11 @@ class Structured(LoopNest, Reads, Writes, OnlyOnBuffers, RecursiveEffects):
             run.unsupported("has vectors as elements")
         operands = [operand for field in fields for operand in (field if isinstance(field, tuple) else (field,))]
         count = len(self.destinations())
+        places = list(zip(self.operands, operands, self.maps()))
+        buffers = [(buffer, map) for value, buffer, map in places if value.type.is_memref]
+        for value, output, order in places[len(places) - count :]:
+            if value.type.is_memref and any(map != order and output.overlaps(other) for other, map in buffers):
+                run.unsupported("writes memory that other iterations read, so its result depends on their order")
         contents = run_loops(self.body, self.loop_count(), self.maps(), list(map(contents_of, operands)), count, run)
         return self.deliver(operands[len(operands) - count :], contents)
 

@@ -122,5 +122,7 @@ class DistinctObjects(Pure, name="memref.distinct_objects"):
             raise Invalid("needs at least one operand")
         require_types(self.results, self.result_types(), "its results")
 
-    def meaning(self, memrefs: Sequence[Buffer]) -> Sequence[Buffer]:
+    def meaning(self, memrefs: Sequence[Buffer], *, run: Evaluator) -> Sequence[Buffer]:
+        if any(memref.overlaps(other) for count, memref in enumerate(memrefs) for other in memrefs[:count]):
+            run.undefined("has operands that share memory")
         return memrefs

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from rewright.define import (
@@ -420,3 +421,13 @@ class View(Pure, name="memref.view"):
         if self.source.type.memory_space != self.type.memory_space:
             raise Invalid(f"needs one memory space for {self.source.type} and {self.type}")
         verify_count(len(self.sizes), self.type.shape.count(DYNAMIC), "dynamic sizes")
+
+    def meaning(self, source: Buffer, byte_shift: Lanes, sizes: Sequence[Lanes], *, run: Evaluator) -> Buffer:
+        if self.type.element.is_shaped:
+            run.unsupported(f"holds elements of type {self.type.element}, which cannot be run")
+        start, shape = byte_shift.to_int(), evaluate(sizes, self.type.shape)
+        check_shape(run, shape, self.type)
+        elements = source.view(lambda array: array[start:]).reinterpret(self.type.element)
+        if not 0 <= start <= source.shape[0] or math.prod(shape) > elements.shape[0]:
+            run.undefined(f"reaches outside a memref of {source.shape[0]} bytes")
+        return elements.view(lambda array: array[: math.prod(shape)].reshape(shape))

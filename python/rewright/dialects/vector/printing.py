@@ -6,6 +6,8 @@ from rewright.define import (
     Attr,
     Enum,
     EnumAttr,
+    Evaluator,
+    Lanes,
     Operand,
     Writes,
     optional,
@@ -13,6 +15,7 @@ from rewright.define import (
 from rewright.ir import Invalid, Type
 
 PUNCTUATION = Enum("vector.punctuation", ("no_punctuation", "newline", "comma", "open", "close"))
+_MARKS = {"no_punctuation": "", "newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
 
 
 def printable(type: Type) -> bool:
@@ -35,3 +38,8 @@ class Print(Writes, name="vector.print"):
     def verify(self) -> None:
         if self.string_literal is not None and (self.source is not None or self.punctuation != "newline"):
             raise Invalid("takes no value or punctuation with a string")
+
+    def meaning(self, source: Lanes | None, *, run: Evaluator) -> None:
+        if source is not None:
+            run.print(source)
+        run.print(_MARKS[self.punctuation] if self.string_literal is None else self.string_literal.value)

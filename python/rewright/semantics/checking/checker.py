@@ -9,7 +9,8 @@ from contextlib import suppress
 from rewright.ir import Error, Op, copy, to_text, verify
 from rewright.rewrite import Instrument, Step
 from rewright.semantics.checking.changes import changed_functions
-from rewright.semantics.checking.comparing import TRIALS, first_difference, record
+from rewright.semantics.checking.comparing import first_difference
+from rewright.semantics.checking.trials import TRIALS, record
 from rewright.semantics.errors import CannotRun, Mismatch, headline
 from rewright.semantics.running.budget import DEFAULT_BUDGET, Budget
 from rewright.semantics.running.functions import functions_of, is_public

@@ -41,6 +41,8 @@ class Account:
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
+        self.allowance = budget.steps
+        """The steps after which this run is given up, which may be fewer than the budget has."""
         self.steps = 0
         self.bytes = 0
         self.op: Op | None = None
@@ -57,7 +59,7 @@ class Account:
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps > self.budget.steps:
+        if self.steps > self.allowance:
             raise Stop(OverBudget, f"passes the budget of {self.budget.steps:,} steps; raise it with --max-steps")
 
     def fits(self, count: int, item_size: int = 8) -> bool:
@@ -70,6 +72,11 @@ class Account:
                 f"needs {count:,} elements, which passes the memory budget of {self.budget.memory >> 20:,} MiB; "
                 "raise it with --max-memory",
             )
+
+    def keep(self, size: int) -> None:
+        """Charges for bytes that stay until the run ends."""
+        self.reserve(size, 1)
+        self.bytes += size
 
     def hold(self, array: NDArray[Any]) -> None:
         """Charges for a new array until it is dropped."""

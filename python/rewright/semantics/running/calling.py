@@ -14,6 +14,7 @@ from rewright.ir import Error, Op, Type, parse
 from rewright.ir.arrays import dtype_of
 from rewright.semantics.errors import CannotRun, Stop
 from rewright.semantics.running import inputs
+from rewright.semantics.running.aliasing import buffers_for
 from rewright.semantics.running.budget import DEFAULT_BUDGET, Budget, account, spending
 from rewright.semantics.running.buffers import Memory
 from rewright.semantics.running.definitions import runs_as
@@ -21,6 +22,7 @@ from rewright.semantics.running.floats import Array
 from rewright.semantics.running.functions import find_function
 from rewright.semantics.running.interpreter import Interpreter, Plans
 from rewright.semantics.running.numbers import Numbers
+from rewright.semantics.running.printing import Printer, Show
 
 
 class Output(NamedTuple):
@@ -39,7 +41,9 @@ class Outcome(NamedTuple):
     """What the memref arguments, and the globals that the run reached, hold at the end. Freed memory is left out."""
     initial_globals: list[Output]
     """What those globals held at the start."""
-    steps: int
+    transcript: str
+    """What was printed, with `{}` for each value."""
+    printed: list[Output]
 
 
 def argument_types(function: Op) -> list[Type]:
@@ -70,26 +74,58 @@ def _symbol(definition: Op) -> str:
     return f"@{definition.get('sym_name')}"
 
 
-def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, plans: Plans | None = None) -> Outcome:
-    types = argument_types(function)
-    if len(arrays) != len(types):
-        raise Error(f"error: the function takes {len(types)} arguments, but {len(arrays)} were given")
-    with spending(function, budget) as state:
-        state.op = function
-        interpreter = Interpreter(state, {} if plans is None else plans)
-        arguments: dict[str, Any] = {}
+class Runner:
+    """Runs a function any number of times, for as long as the IR does not change.
+
+    One that `blurs` adds a small random error to each float, to show how much the results depend on rounding.
+    """
+
+    def __init__(self, function: Op, budget: Budget, blurs: bool = False) -> None:
+        self._function, self._budget, self._blurs = function, budget, blurs
+        self._plans: Plans = {}
+        self.work = 0
+        """What the last run took, however it ended."""
+
+    def run(
+        self, arrays: Sequence[ArrayLike], allowance: int | None = None, seed: int = 0, show: Show | None = None
+    ) -> Outcome:
+        """Gives up after `allowance` work. What the function prints goes to `show`, or else into the outcome."""
+        with spending(self._function, self._budget) as state:
+            state.op = self._function
+            if allowance is not None:
+                state.allowance = min(state.allowance, allowance)
+            printer = Printer(show)
+            interpreter = Interpreter(state, self._plans, printer, np.random.default_rng(seed) if self._blurs else None)
+            try:
+                arguments = self._arguments(arrays)
+                results = interpreter.call(self._function, list(arguments.values()))
+            finally:
+                self.work = state.steps
+            memory = arguments | {_symbol(op): buffer for op, buffer in interpreter.globals.items()}
+            return Outcome(
+                self._function,
+                [as_output(f"out{position}", result) for position, result in enumerate(results)],
+                [as_output(name, held) for name, held in memory.items() if isinstance(held, Memory) and held.is_live],
+                [as_output(_symbol(op), lanes) for op, lanes in interpreter.initial_contents.items()],
+                "".join(printer.transcript),
+                [as_output(f"printed value {position}", lanes) for position, lanes in enumerate(printer.values)],
+            )
+
+    def _arguments(self, arrays: Sequence[ArrayLike]) -> dict[str, Any]:
+        types = argument_types(self._function)
+        if len(arrays) != len(types):
+            raise Error(f"error: the function takes {len(types)} arguments, but {len(arrays)} were given")
+        lanes, memrefs = {}, {}
         for position, (array, type) in enumerate(zip(arrays, types)):
-            lanes = inputs.given(f"arg{position}", array, type)
-            arguments[f"arg{position}"] = interpreter.buffer(lanes) if type.is_memref else lanes
-        results = interpreter.call(function, list(arguments.values()))
-        memory = arguments | {_symbol(op): buffer for op, buffer in interpreter.globals.items()}
-        return Outcome(
-            function,
-            [as_output(f"out{position}", result) for position, result in enumerate(results)],
-            [as_output(name, value) for name, value in memory.items() if isinstance(value, Memory) and value.is_live],
-            [as_output(_symbol(op), lanes) for op, lanes in interpreter.initial_contents.items()],
-            state.steps,
-        )
+            name = f"arg{position}"
+            lanes[name] = inputs.given(name, array, type)
+            if type.is_memref:
+                memrefs[name] = array
+        return lanes | buffers_for(memrefs, lanes)
+
+
+def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, show: Show | None = None) -> Outcome:
+    return Runner(function, budget).run(arrays, show=show)
 
 
 def run(
@@ -99,13 +135,14 @@ def run(
 
     The function is by default `main`, or else the first public one. Without `arrays`, arguments are drawn from
     `seed`. A result with poison in it is a masked array, and masked lanes of an argument are poison. A writable
-    array that is passed for a memref receives what the function stores there.
+    array that is passed for a memref receives what the function stores there, and arrays that share memory alias.
+    What the function prints goes to standard output.
 
     Raises `UndefinedBehaviour`, or `CannotRun` for an op without a meaning or a run that passes the `budget`.
     """
     entry = find_function(parse(module) if isinstance(module, str) else module, function)
     arguments = arrays or draw_arguments(entry, inputs.Sampler(seed, 0), budget)
-    outcome = execute(entry, arguments, budget)
+    outcome = execute(entry, arguments, budget, sys.stdout.write)
     stored = {output.name: output.array for output in outcome.memory}
     for position, array in enumerate(arrays):
         if isinstance(array, np.ndarray) and array.flags.writeable and f"arg{position}" in stored:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,21 @@ Array = NDArray[Any]
 
 
 def limits(dtype: np.dtype[Any]) -> Any:
-    """`finfo`, from numpy or ml_dtypes: whichever defines the type."""
-    return import_module(dtype.type.__module__).finfo(dtype)
+    if dtype in (np.float16, np.float32, np.float64):
+        return np.finfo(dtype)
+    import ml_dtypes  # It can take longer to load than a run takes.
+
+    return ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+
+
+def blur(dtype: np.dtype[Any]) -> float:
+    """A relative error that is well above rounding, and well below what a wrong formula causes."""
+    return float(float(limits(dtype).eps) ** (2 / 3))
+
+
+def blurred(values: Array, noise: np.random.Generator) -> Array:
+    factors = 1 + blur(values.dtype) * noise.uniform(-1, 1, values.shape)
+    return rounded(np.asarray(values.astype(np.float64) * factors), values.dtype)
 
 
 def rounded(values: Array, dtype: np.dtype[Any]) -> Array:

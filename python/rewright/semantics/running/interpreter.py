@@ -15,10 +15,12 @@ from numpy.typing import ArrayLike
 from rewright.define import Elementwise, Jump, Lanes, Reads, Terminator, Writes
 from rewright.ir import DYNAMIC, Attribute, Block, Error, Invalid, Op, Region, Type, Value
 from rewright.semantics.errors import CannotRun, OverBudget, Stop, UndefinedBehaviour, located
+from rewright.semantics.running import floats
 from rewright.semantics.running.budget import Account
 from rewright.semantics.running.buffers import Memory
 from rewright.semantics.running.definitions import Call, as_results, has_meaning, runs_as
 from rewright.semantics.running.numbers import NotUniform, Numbers, format_of, joint_shape
+from rewright.semantics.running.printing import Printer
 
 MAX_DEPTH = 10_000
 """Of regions and calls inside one another."""
@@ -66,17 +68,33 @@ def fits_shape(shape: Sequence[int], type: Type) -> bool:
     return len(shape) == type.rank and all(size in (DYNAMIC, actual) for size, actual in zip(type.shape, shape))
 
 
+class _Blurred(dict[Value, Any]):
+    """Values whose floats have a new small error each time that they are read."""
+
+    def __init__(self, values: dict[Value, Any], noise: np.random.Generator) -> None:
+        self._values, self._noise = values, noise
+
+    def __missing__(self, value: Value) -> Any:
+        lanes = self._values[value]
+        if not isinstance(lanes, Numbers) or not lanes.format.is_float:
+            return lanes
+        return Numbers(lanes.format, floats.blurred(lanes.data, self._noise), lanes.poison, lanes.shape)
+
+
 class Interpreter:
     """The `Evaluator` for one run."""
 
     keeps_values = False
     """Whether an array outlives its last use."""
 
-    def __init__(self, account: Account, plans: Plans) -> None:
+    def __init__(
+        self, account: Account, plans: Plans, printer: Printer | None = None, noise: np.random.Generator | None = None
+    ) -> None:
         self.globals: dict[Op, Memory] = {}
         self.initial_contents: dict[Op, Numbers] = {}
         """Of each global that the run has reached."""
         self._account, self._plans = account, plans
+        self._printer, self._noise = printer, noise
         self._values: dict[Value, Any] = {}
         self._indices: Sequence[Lanes] = ()
         self._runs_on_many_lanes: dict[Region, bool] = {}
@@ -120,6 +138,11 @@ class Interpreter:
             self.globals[owner], self.initial_contents[owner] = Memory.holding(contents), contents
         return self.globals[owner]
 
+    def print(self, item: Lanes | str) -> None:
+        if self._printer is None or not isinstance(item, Numbers | str):
+            self.unsupported("prints, which only a run of a whole function can")
+        self._printer.print(item)
+
     def value(self, value: Value) -> Any:
         return self._values[value]
 
@@ -160,7 +183,7 @@ class Interpreter:
             try:
                 return thread.submit(contextvars.copy_context().run, self._blocks, block, arguments).result()
             except KeyboardInterrupt:
-                self._account.steps = self._account.budget.steps
+                self._account.allowance = 0
                 raise
 
     def _blocks(self, block: Block, arguments: Sequence[Any]) -> tuple[Any, ...]:
@@ -182,7 +205,7 @@ class Interpreter:
             state.step()
             if not has_meaning(type(op)):
                 self.unsupported("has no meaning, so it cannot be run")
-            outcome = step.call.evaluate(values, self)
+            outcome = step.call.evaluate(values if self._noise is None else _Blurred(values, self._noise), self)
             if isinstance(outcome, Jump):
                 return outcome
             for value, result_type, result in zip(step.results, step.types, as_results(outcome, len(step.results))):

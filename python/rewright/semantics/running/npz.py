@@ -19,11 +19,12 @@ from rewright.semantics.running.showing import digits
 
 
 def read_arguments(path: Path, types: Sequence[Type], budget: Budget) -> list[Array]:
-    """The arrays for arguments of these types. Results in the same file are ignored."""
+    """The arrays for arguments of these types. The name of an earlier one stands for that very array."""
     names = [f"arg{position}" for position in range(len(types))]
     try:
         with zipfile.ZipFile(path if path.is_file() else io.BytesIO(path.read_bytes())) as archive:
             members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+            # Results in the same file are ignored.
             found = [name for name in members if not re.fullmatch(r"out\d+", name)]
             if set(found) != set(names):
                 raise Error(
@@ -32,7 +33,12 @@ def read_arguments(path: Path, types: Sequence[Type], budget: Budget) -> list[Ar
                 )
             if sum(members[name].file_size for name in names) > budget.memory:
                 raise Error(f"{path}: error: its arrays pass the memory budget; raise it with --max-memory")
-            return [_read(path, name, archive.read(members[name]), type) for name, type in zip(names, types)]
+            arrays: dict[str, Array] = {}
+            for name, type in zip(names, types):
+                array = _read(path, name, archive.read(members[name]), type)
+                is_name = array.dtype.kind == "U" and not array.ndim
+                arrays[name] = arrays.get(array.item(), array) if is_name else array
+            return list(arrays.values())
     except OSError as error:
         raise Error(f"{path}: error: cannot read it: {error.strerror or error}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
@@ -49,7 +55,7 @@ def _read(path: Path, name: str, data: bytes, type: Type) -> Array:
     except (ValueError, MemoryError) as error:
         cause = "holds pickled objects, which are never loaded" if "pickle" in str(error) else "is damaged"
         raise Error(f"{path}: error: {name} {cause}; save an array of numbers instead") from None
-    if array.dtype.kind == "U" and type.element.is_integer and type.width > 64:
+    if array.dtype.kind == "U" and type.element.is_integer and type.width > 64 and not str(array).startswith("arg"):
         if not all(re.fullmatch(r"-?\d{1,20000}", text) for text in array.flat):
             raise Error(f"{path}: error: {name} holds text that is not an integer")
         return np.asarray(np.frompyfunc(lambda text: int(Decimal(text)), 1, 1)(array), object)
