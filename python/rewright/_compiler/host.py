@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-from rewright import _core, dialects, staging
+from rewright import _core, dialects
 from rewright._compiler import advice, library
 from rewright._compiler.expressions import check_constant
 from rewright._compiler.statements import compile_function
@@ -65,12 +65,6 @@ def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
     if problem := check_constant(constant):
         raise DefinitionError(f"error: {owner.__name__}.{name} {problem}")
     return "constant", constant
-
-
-@_core.bind
-def function_name(function: Callable[..., Any]) -> str:
-    rules = (rule.name for rule in staging.rules.defined if rule.function is function)
-    return next(rules, "fold" if function.__name__ == "meaning" else function.__name__)
 
 
 @_core.bind

@@ -28,8 +28,7 @@ def _open(path: str) -> BinaryIO:
 def read_module(path: str, allow_unregistered: bool = False) -> Op:
     with _open(path) as file:
         if path != "-" and os.path.isfile(path):
-            # A command never writes into its input, so a large one can be mapped instead of copied.
-            return _core.parse_file(path, allow_unregistered, may_map=True)
+            return _core.parse_file(path, allow_unregistered)
         return _core.parse_stream(file, display_name(path), allow_unregistered)
 
 

@@ -181,19 +181,18 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
             )
     functions = [hook if hook is None or analysis.staged else _through_core(hook) for hook in hooks.values()]
     is_forward = issubclass(analysis, ForwardAnalysis)
-    return analysis.name or analysis.__name__, is_forward, analysis.staged, *functions, overridden("constant")
+
+    def callable_by_core(function: Callable[..., Any]) -> Callable[..., Any]:
+        return (
+            function if analysis.staged else _through_core(function, lambda op, *_: is_forward and len(op.results) == 1)
+        )
+
+    transfers = [(root, callable_by_core(item.function)) for item in analysis.transfers() for root in item.roots]
+    name = analysis.name or analysis.__name__
+    return name, is_forward, analysis.staged, *functions, overridden("constant"), transfers
 
 
 def transfer_for(analysis: type[Analysis[Any]], kind: type[Op]) -> Transfer | None:
     """The transfer function for the class that comes first in the op's method resolution order."""
     by_root = {root: item for item in analysis.transfers() for root in item.roots}
     return next((by_root[base] for base in kind.__mro__ if base in by_root), None)
-
-
-@_core.bind
-def find_transfer(analysis: type[Analysis[Any]], kind: type[Op]) -> Callable[..., Any] | None:
-    found = transfer_for(analysis, kind)
-    if found is None or analysis.staged:
-        return found.function if found else None
-    is_forward = issubclass(analysis, ForwardAnalysis)
-    return _through_core(found.function, lambda op, *_: is_forward and len(op.results) == 1)

@@ -106,7 +106,7 @@ class _Run:
             (rule for rule in self.candidates() if issubclass(kind, rule.roots)), key=lambda rule: -rule.benefit
         )
         return [
-            (self.number(rule), rule.function, self.is_native(rule), rule.commute, self.arguments(rule))
+            (self.number(rule), rule.function, rule.name, self.is_native(rule), rule.commute, self.arguments(rule))
             for rule in chosen
         ]
 

@@ -37,7 +37,7 @@ fn leading_digits(bytes: &[u8]) -> (usize, bool) {
 }
 
 impl Source {
-    /// Checks digits ahead of the reader, for a thread that would else be idle. It also brings a mapped file in.
+    /// Checks digits ahead of the reader, for a thread that would else be idle.
     pub fn survey_digits(&self, is_wanted: impl Fn() -> bool) {
         let blocks = self.text.chunks_exact(BLOCK);
         let survey = self.survey.get_or_init(|| blocks.clone().map(|_| OnceLock::new()).collect());

@@ -32,7 +32,7 @@ pub use number::Number;
 pub use opaque::symbol_references;
 pub use parse::{Location, Parsed, Parser, SyntaxError};
 pub use print::{Prelude, Printer, Text};
-pub use source::{Bytes, Source};
+pub use source::Source;
 pub use summary::any_needs_prelude;
 
 /// How deeply types, attributes and affine expressions may nest.

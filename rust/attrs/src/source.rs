@@ -6,12 +6,9 @@ use std::sync::{Arc, Once, OnceLock};
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const EXCERPT_BYTES: usize = 160;
 
-/// Bytes in memory, or a mapped file.
-pub type Bytes = Box<dyn std::ops::Deref<Target = [u8]> + Send + Sync>;
-
 pub struct Source {
     pub name: String,
-    pub text: Bytes,
+    pub text: Vec<u8>,
     /// The number of the first line, which is not 1 for a piece of a split file.
     pub first_line: u32,
     line_starts: OnceLock<Vec<usize>>,
@@ -21,13 +18,9 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>, first_line: u32) -> Arc<Source> {
-        Source::of_bytes(name.into(), Box::new(text.into()), first_line)
-    }
-
-    pub fn of_bytes(name: String, text: Bytes, first_line: u32) -> Arc<Source> {
         Arc::new(Source {
-            name,
-            text,
+            name: name.into(),
+            text: text.into(),
             first_line,
             line_starts: OnceLock::new(),
             counted_as_garbage: Once::new(),

@@ -9,8 +9,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PySet, PyString, PyTuple, PyType};
-use rewright_core::ir::Ir;
-use rewright_core::vm::{Class, Items, MAX_ITEMS, Opaque, Val, builtin};
+use rewright_ir::Ir;
+use rewright_vm::{Class, Items, MAX_ITEMS, Opaque, Val, builtin};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ fn unwrapped<'py>(py: Python<'py>, opaque: &dyn Opaque) -> Bound<'py, PyAny> {
 
 impl Opaque for Wrapped {
     fn equals(&self, other: &dyn Opaque) -> bool {
-        Python::attach(|py| self.0.bind(py).eq(unwrapped(py, other)).unwrap_or(false))
+        crate::host::attached(|py| self.0.bind(py).eq(unwrapped(py, other))).unwrap_or(false)
     }
 }
 

@@ -9,8 +9,8 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use rewright_attrs::{Attr, Data, DialectDef, DialectSyntax, Piece, register};
-use rewright_core::schema::OpDef;
-use rewright_core::vm::{builtin, prims};
+use rewright_vm::schema::OpDef;
+use rewright_vm::{builtin, prims};
 
 #[pyfunction]
 pub fn forget_op(name: &str) {

@@ -3,8 +3,7 @@
 use crate::registry::named;
 use crate::session::NO_MODULE;
 use pyo3::prelude::*;
-use rewright_core::fault::{Cause, Fault, Res};
-use rewright_core::ir::Ir;
+use rewright_ir::{Cause, Fault, Ir, Res};
 
 /// One of the package's exceptions, by its name.
 pub fn error(py: Python<'_>, class: &str, message: &str) -> PyErr {
@@ -15,7 +14,7 @@ pub fn to_exception(py: Python<'_>, fault: Fault, ir: &Ir) -> PyErr {
     let Some(mut fault) = fault.0 else {
         return error(py, "NoMatch", "a guard failed; outside a rule, test `value.op` or `value.splat` instead");
     };
-    let frames = fault.trace.iter().rev().map(|(function, line)| (&function.file, *line, &function.name));
+    let frames = fault.trace.iter().rev().map(|frame| (frame.file, frame.line, frame.function));
     let frames: Vec<_> = frames.collect();
     match std::mem::replace(&mut fault.cause, Cause::Input) {
         Cause::Io(failure) => failure.into(),
@@ -24,17 +23,17 @@ pub fn to_exception(py: Python<'_>, fault: Fault, ir: &Ir) -> PyErr {
                 exception.downcast::<PyErr>().map_or_else(|_| error(py, "Error", "unknown failure"), |known| *known);
             if fault.offset.is_some() && exception.is_instance_of::<pyo3::exceptions::PyException>(py) {
                 fault.message = "raised for this op".into();
-                let _ = exception.value(py).call_method1("add_note", (fault.render(&ir.source),));
+                let _ = exception.value(py).call_method1("add_note", (fault.diagnostic(&ir.source).to_string(),));
             }
             exception
         }
         Cause::Usage if !frames.is_empty() => {
-            let report =
-                named(py, "staged_failure").and_then(|report| report.call1((fault.render(&ir.source), frames)));
+            let report = named(py, "staged_failure")
+                .and_then(|report| report.call1((fault.diagnostic(&ir.source).to_string(), frames)));
             report.map_or_else(|failure| failure, PyErr::from_value)
         }
-        Cause::Usage if fault.offset.is_none() => error(py, "Error", &rewright_core::fault::abridged(&fault.message)),
-        _ => error(py, "Error", &fault.render(&ir.source)),
+        Cause::Usage if fault.offset.is_none() => error(py, "Error", &rewright_ir::abridged(&fault.message)),
+        _ => error(py, "Error", &fault.diagnostic(&ir.source).to_string()),
     }
 }
 

@@ -7,10 +7,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 use pyo3::{PyClass, ffi};
 use rewright_attrs::Attr;
-use rewright_core::fault::abridged;
-use rewright_core::ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId};
-use rewright_core::text::value_name;
-use rewright_core::vm::{Class, Val, builtin};
+use rewright_ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId, abridged};
+use rewright_vm::{Class, Val, builtin};
+use rewright_write::value_name;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,15 +95,15 @@ impl Handle {
         let (ir, item) = self.parts()?;
         let described = Session::on(py, ir)?.run(|m| {
             Ok(match item {
-                Item::Op(op) if ir.is_erased(op) => format!("{} (erased)", ir.def(op).name),
-                Item::Op(op) => format!("{} at {}", ir.def(op).name, ir.location(ir.origin(op))),
+                Item::Op(op) if ir.is_erased(op) => format!("{} (erased)", ir.name(op)),
+                Item::Op(op) => format!("{} at {}", ir.name(op), ir.location(ir.origin(op))),
                 Item::Value(value) if m.live_value(&value.into()).is_ok() => {
                     format!("{}: {}", value_name(m, value)?, ir.ty(value))
                 }
                 Item::Block(block) if m.live_block(&block.into()).is_ok() => {
-                    format!("{} of {}", value_name(m, ir.block(block).label.get())?, ir.def(ir.owner(block)).name)
+                    format!("{} of {}", value_name(m, ir.block(block).label.get())?, ir.name(ir.owner(block)))
                 }
-                Item::Region(region) => format!("of {}", ir.def(ir.region(region).op.get()).name),
+                Item::Region(region) => format!("of {}", ir.name(ir.region(region).op.get())),
                 _ => "(erased)".into(),
             })
         });

@@ -1,23 +1,22 @@
 //! The core's way back into Python.
 
 use crate::convert::{to_python, to_val};
-use crate::errors::{OrRaise, to_fault};
+use crate::errors::to_fault;
 use crate::registry::{alias_class, bind, named, python_function};
-use crate::session::{BUILDING, NO_MODULE};
+use crate::session::{BUILDING, NO_MODULE, watch_forks};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple, PyType};
-use rewright_core::fault::Res;
-use rewright_core::ir::Ir;
-use rewright_core::vm::{self, Class, Function, Host, Machine, Val, builtin};
+use rewright_ir::{Ir, Res};
+use rewright_vm::{Context, Function, Host, Machine, Question, Val, builtin, outside};
 use std::sync::Arc;
 
 struct PythonHost;
 
 pub fn install(py: Python<'_>) -> PyResult<()> {
-    Class::define_builtins().or_raise(py)?;
-    vm::install(&PythonHost);
-    // A failure is met again, and reported, when the type or attribute is not found and an op needs the dialect.
-    rewright_attrs::set_dialect_loader(|dialect| drop(PythonHost.ask("load_dialect", &[dialect.into()])));
+    Context::install(
+        &PythonHost,
+        &[&rewright_read::PRIMITIVES, &rewright_write::PRIMITIVES, rewright_solve::PRIMITIVES],
+    );
     let function = py.import("types")?.getattr("FunctionType")?.cast_into()?;
     for class in [
         py.None().bind(py).get_type(),
@@ -34,12 +33,13 @@ pub fn install(py: Python<'_>) -> PyResult<()> {
     ] {
         bind(class.into_any())?;
     }
+    watch_forks(py)?;
     alias_class(&py.get_type::<PyFrozenSet>(), builtin::SET);
     Ok(())
 }
 
 pub fn attached<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Res<T> {
-    Python::attach(|py| work(py).map_err(|exception| to_fault(py, exception)))
+    outside(|| Python::attach(|py| work(py).map_err(|exception| to_fault(py, exception))))
 }
 
 fn call_with(callee: &Bound<'_, PyAny>, arguments: &[Val], ir: &Arc<Ir>) -> PyResult<Val> {
@@ -61,27 +61,33 @@ pub fn call_back(machine: &mut Machine, callee: &Py<PyAny>, arguments: &[Val]) -
 }
 
 impl Host for PythonHost {
-    fn ask(&self, question: &str, arguments: &[Val]) -> Res<Val> {
-        attached(|py| match (question, arguments) {
-            ("function_name", [Val::Int(id)]) => call_name(py, *id as u32),
-            _ => call_with(&named(py, question)?, arguments, &NO_MODULE),
-        })
+    fn answer(&self, question: Question) -> Res<Val> {
+        let (answerer, arguments): (_, &[Val]) = match question {
+            Question::Code(function) => ("compile", &[function.into()]),
+            Question::Member(class, name) => ("member", &[class.into(), name.into()]),
+            Question::OpNamed(name) => ("find_op", &[name.into()]),
+            Question::Op(class) => ("describe_op", &[class.into()]),
+            Question::Dialect(name) => ("load_dialect", &[name.into()]),
+            Question::CanonicalRules(class) => ("canonical_rules", &[class.into()]),
+            Question::Analysis(class) => ("describe_analysis", &[class.into()]),
+            Question::Pass(name) => ("describe_pass", &[name.into()]),
+            Question::PassNames => ("pass_names", &[]),
+            Question::UnknownOp(name, is_generic) => ("unknown_op", &[name.into(), is_generic.into()]),
+        };
+        attached(|py| call_with(&named(py, answerer)?, arguments, &NO_MODULE))
     }
 
     fn call(&self, machine: &mut Machine, function: &'static Function, arguments: &[Val]) -> Res<Val> {
         // Taking the GIL once is cheaper than taking it for each step.
-        Python::attach(|py| {
-            let callee = python_function(py, function.id).map_or_else(|| py.None(), Bound::unbind);
-            call_back(machine, &callee, arguments)
+        outside(|| {
+            Python::attach(|py| {
+                let callee = python_function(py, function.id).map_or_else(|| py.None(), Bound::unbind);
+                call_back(machine, &callee, arguments)
+            })
         })
     }
 
     fn poll(&self) -> Res<()> {
         attached(|py| py.check_signals())
     }
-}
-
-fn call_name(py: Python<'_>, id: u32) -> PyResult<Val> {
-    python_function(py, id)
-        .map_or(Ok(Val::None), |function| to_val(&named(py, "function_name")?.call1((function,))?, &mut None))
 }

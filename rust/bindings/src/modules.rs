@@ -7,20 +7,23 @@ use pyo3::exceptions::PyException;
 use pyo3::ffi;
 use pyo3::prelude::*;
 use rewright_attrs::Source;
-use rewright_core::fault::{diagnostic, usage};
-use rewright_core::ir::{Mapping, ValueId};
-use rewright_core::text::{self, Output, PrintOptions};
+use rewright_ir::{Diagnostic, Mapping, Severity, ValueId, usage};
+use rewright_verify::verify as verify_op;
+use rewright_write::{Output, PrintOptions};
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 fn parse_source(py: Python<'_>, source: Arc<Source>, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
-    if let Some(cause) = text::not_text(&source.text) {
+    if let Some(cause) = rewright_read::not_text(&source.text) {
         return Err(error(py, "Error", &format!("{}: error: {cause}", source.name)));
     }
     collect_garbage(py);
     let ir = new_module(source);
-    let top = Session::on(py, &ir)?.run_detached(|machine| text::parse(machine, allow_unregistered))?;
+    let top = Session::on(py, &ir)?.run_detached(|machine| {
+        let top = rewright_read::read(machine, allow_unregistered)?;
+        verify_op(machine, top).map(|()| top)
+    })?;
     Handle::make(py, &ir, Item::Op(top))
 }
 
@@ -36,15 +39,9 @@ pub fn parse<'py>(
 }
 
 #[pyfunction]
-#[pyo3(signature = (path, allow_unregistered, may_map=false))]
-pub fn parse_file(
-    py: Python<'_>,
-    path: PathBuf,
-    allow_unregistered: bool,
-    may_map: bool,
-) -> PyResult<Bound<'_, PyAny>> {
-    let text = py.detach(|| text::load(&path, may_map))?;
-    parse_source(py, Source::of_bytes(path.to_string_lossy().into(), text, 1), allow_unregistered)
+pub fn parse_file(py: Python<'_>, path: PathBuf, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
+    let text = py.detach(|| rewright_read::load(&std::fs::File::open(&path)?))?;
+    parse_source(py, Source::new(path.to_string_lossy(), text, 1), allow_unregistered)
 }
 
 /// Reads through Python, which lets Ctrl-C end the wait for a pipe.
@@ -67,7 +64,7 @@ pub fn parse_stream<'py>(
 #[pyfunction]
 pub fn verify(py: Python<'_>, op: &Handle) -> PyResult<()> {
     let (ir, item) = op.parts()?;
-    Session::on(py, ir)?.run_detached(|machine| machine.verify(machine.live_op(&item.into())?))
+    Session::on(py, ir)?.run_detached(|machine| verify_op(machine, machine.live_op(&item.into())?))
 }
 
 #[pyfunction]
@@ -91,15 +88,17 @@ struct File(Py<PyAny>);
 
 impl io::Write for File {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(Python::attach(|py| {
-            let (start, length) = (bytes.as_ptr().cast_mut().cast(), bytes.len() as isize);
-            // SAFETY: the view is read-only, and is released below, while the bytes still live.
-            let view = unsafe {
-                Bound::from_owned_ptr_or_err(py, ffi::PyMemoryView_FromMemory(start, length, ffi::PyBUF_READ))
-            }?;
-            let written = self.0.call_method1(py, "write", (&view,));
-            view.call_method0("release")?;
-            written?.extract(py)
+        Ok(rewright_vm::outside(|| {
+            Python::attach(|py| {
+                let (start, length) = (bytes.as_ptr().cast_mut().cast(), bytes.len() as isize);
+                // SAFETY: the view is read-only, and is released below, while the bytes still live.
+                let view = unsafe {
+                    Bound::from_owned_ptr_or_err(py, ffi::PyMemoryView_FromMemory(start, length, ffi::PyBUF_READ))
+                }?;
+                let written = self.0.call_method1(py, "write", (&view,));
+                view.call_method0("release")?;
+                written?.extract(py)
+            })
         })?)
     }
 
@@ -110,7 +109,8 @@ impl io::Write for File {
 
 fn print(py: Python<'_>, op: &Handle, options: PrintOptions, output: Output) -> PyResult<Output> {
     let (ir, item) = op.parts()?;
-    Session::on(py, ir)?.run_detached(|machine| text::print(machine, machine.live_op(&item.into())?, options, output))
+    Session::on(py, ir)?
+        .run_detached(|machine| rewright_write::write(machine, machine.live_op(&item.into())?, options, output))
 }
 
 #[pyfunction]
@@ -168,7 +168,7 @@ pub fn outline<'py>(py: Python<'py>, op: &Handle, elide: Option<u64>) -> PyResul
     let ir = op.parts()?.0;
     let read = |marked: &str| {
         let mut line = Line::default();
-        for (index, piece) in marked.split(text::MARK).enumerate() {
+        for (index, piece) in marked.split(rewright_write::MARK).enumerate() {
             match piece.split_once(' ').filter(|_| index % 2 == 1).map(|(id, name)| (id.parse(), name)) {
                 Some((Ok(id), name)) if id < ir.value_count() => {
                     line.1.push((Handle::make(py, ir, Item::Value(ValueId(id)))?, name.into()));
@@ -188,10 +188,13 @@ pub fn take_remarks(op: &Handle) -> PyResult<Vec<String>> {
     let mut remarks = std::mem::take(&mut *ir.remarks.lock());
     remarks.sort();
     remarks.dedup();
-    Ok(remarks.iter().map(|(offset, text)| diagnostic(&ir.source, Some(*offset), "remark", text)).collect())
+    Ok(remarks
+        .iter()
+        .map(|(offset, text)| Diagnostic::at(&ir.source, Some(*offset), Severity::Remark, text).to_string())
+        .collect())
 }
 
 #[pyfunction]
 pub fn set_threads(count: usize) {
-    rewright_core::parallel::set_threads(count);
+    rewright_vm::set_threads(count);
 }

@@ -8,8 +8,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple, PyType};
 use rewright_attrs::Attr;
-use rewright_core::ir::Ir;
-use rewright_core::vm::{Function, Val, builtin};
+use rewright_ir::Ir;
+use rewright_vm::{Function, Val, builtin};
 use std::sync::{Arc, OnceLock};
 
 /// Calls `callee` in the module of its arguments, or else in `module`. Returns the result and the module.

@@ -7,7 +7,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple, PyType};
 use rewright_attrs::Attr;
-use rewright_core::vm::{Body, Class, Frozen, Function, Signature, builtin};
+use rewright_vm::{Body, Class, Frozen, Function, Signature, builtin};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 

@@ -5,10 +5,9 @@ use crate::host::{attached, call_back};
 use crate::registry::{function_of, python_class};
 use crate::session::{Busy, NO_MODULE, Session};
 use pyo3::prelude::*;
-use rewright_core::fault::Res;
-use rewright_core::ir::{Ir, OpId};
-use rewright_core::rewrite::{Event, Plan, Rule};
-use rewright_core::vm::{Class, Frozen, Machine, Val};
+use rewright_ir::{Ir, OpId, Res};
+use rewright_rewrite::{Event, Plan, Rule};
+use rewright_vm::{Class, Frozen, Machine, Val};
 use std::sync::Arc;
 
 /// Runs `work` on a sequence of ops of one module.
@@ -26,11 +25,12 @@ pub fn on_roots<'py, T>(
 fn rules_for(select: &Py<PyAny>, class: &'static Class, ir: &Arc<Ir>) -> Res<Vec<Rule>> {
     let chosen = attached(|py| to_val(&select.bind(py).call1((python_class(py, class)?,))?, &mut Some(ir.clone())))?;
     chosen.each(|rule| {
-        let [index, function, staged, commute, options] = rule.parts()?;
+        let [index, function, name, staged, commute, options] = rule.parts()?;
         let options = options.each(|option| Ok(option.freeze()))?;
         Ok(Rule {
             index: index.natural()?,
             function: function.function()?,
+            name: rewright_ir::immortal(name.text()?).as_str().unwrap_or_default(),
             staged: staged.truth()?,
             commute: commute.truth()?,
             options,
@@ -75,14 +75,14 @@ pub fn drive(
             timed,
             rewrites_per_op,
         };
-        let tallies = session.run_detached(|machine| machine.drive(roots, &plan))?;
+        let tallies = session.run_detached(|machine| rewright_rewrite::drive(machine, roots, &plan))?;
         Ok(tallies.iter().map(|tally| (tally.tries, tally.firings, tally.time.as_secs_f64())).collect())
     })
 }
 
 #[pyfunction]
 pub fn cse(roots: &Bound<'_, PyAny>) -> PyResult<()> {
-    on_roots(roots, |session, roots| session.run_detached(|machine| machine.cse(roots)))
+    on_roots(roots, |session, roots| session.run_detached(|machine| rewright_rewrite::cse(machine, roots)))
 }
 
 /// Calls a staged function on each root and each isolated op under one. Returns the ops and the results but None.

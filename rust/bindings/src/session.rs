@@ -3,12 +3,13 @@
 use crate::errors::{error, to_exception};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyCFunction};
 use rewright_attrs::Source;
-use rewright_core::fault::Res;
-use rewright_core::ir::Ir;
-use rewright_core::vm::Machine;
-use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use rewright_ir::{Ir, Res};
+use rewright_vm::Machine;
+use std::cell::{Cell, RefCell};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, LazyLock, Weak};
 
 /// For calls that are about types and attributes alone.
@@ -21,6 +22,8 @@ thread_local! {
         static COUNT: AtomicU64 = AtomicU64::new(1);
         COUNT.fetch_add(1, SeqCst)
     };
+    /// This thread's share of `CALLS`.
+    static OWN_CALLS: Cell<usize> = const { Cell::new(0) };
     /// The modules that this thread is building in, the innermost last.
     pub static BUILDING: RefCell<Vec<Arc<Ir>>> = const { RefCell::new(Vec::new()) };
 }
@@ -35,6 +38,7 @@ pub struct Busy(());
 impl Busy {
     pub fn new(_: Python<'_>) -> Busy {
         CALLS.fetch_add(1, SeqCst);
+        OWN_CALLS.set(OWN_CALLS.get() + 1);
         Busy(())
     }
 }
@@ -42,7 +46,26 @@ impl Busy {
 impl Drop for Busy {
     fn drop(&mut self) {
         CALLS.fetch_sub(1, SeqCst);
+        OWN_CALLS.set(OWN_CALLS.get() - 1);
     }
+}
+
+/// A child has only the thread that forked, so no other may hold one of the core's locks at that moment.
+pub fn watch_forks(py: Python<'_>) -> PyResult<()> {
+    let hook = |run: fn()| PyCFunction::new_closure(py, None, None, move |_, _| run());
+    let in_child = || {
+        CALLS.store(OWN_CALLS.get(), SeqCst);
+        rewright_vm::resume_world(true);
+    };
+    let hooks = [
+        ("before", hook(rewright_vm::stop_world)?),
+        ("after_in_parent", hook(|| rewright_vm::resume_world(false))?),
+        ("after_in_child", hook(in_child)?),
+    ];
+    if cfg!(unix) {
+        py.import("os")?.call_method("register_at_fork", (), Some(&hooks.into_py_dict(py)?))?;
+    }
+    Ok(())
 }
 
 pub fn new_module(source: Arc<Source>) -> Arc<Ir> {
@@ -99,7 +122,7 @@ impl<'py, 'a> Session<'py, 'a> {
     /// Lets other Python threads run meanwhile.
     pub fn run_detached<T: Send>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T> + Send) -> PyResult<T> {
         let ir = self.ir;
-        self.finish(self.py.detach(|| with_machine(ir, work)))
+        self.finish(self.py.detach(|| rewright_vm::working(|| with_machine(ir, work))))
     }
 }
 

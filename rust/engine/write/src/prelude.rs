@@ -1,0 +1,105 @@
+//! Finds what a file's aliases and resource section must hold, before its ops are printed.
+
+use crate::Writer;
+use crate::names::Names;
+use crate::state::{PrintOptions, State};
+use rewright_attrs::{Attr, Prelude, Printer};
+use rewright_ir::{Ir, Memo, NESTED, OpId, Res, Traits};
+use rewright_vm::Machine;
+use rewright_vm::schema::Schema;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// In the generic form MLIR numbers what is in an op's regions first, then its types, then its attributes by name.
+fn collect_generic(ir: &Ir, op: OpId, options: PrintOptions, printer: &mut Printer) {
+    let note = |printer: &mut Printer, attr: Attr| {
+        if attr.is_some() && attr.needs_prelude() {
+            printer.attribute(attr);
+            drop(printer.take());
+        }
+    };
+    for block in ir.regions(op).flat_map(|region| ir.blocks_in(region)) {
+        ir.arguments(block).for_each(|argument| note(printer, ir.ty(argument)));
+        rewright_ir::deep(|| ir.ops_in(block).for_each(|inner| collect_generic(ir, inner, options, printer)));
+    }
+    ir.operands(op).chain(ir.results(op)).for_each(|value| note(printer, ir.ty(value)));
+    let declared = ir.def(op).slots.iter().map(|slot| slot.name).zip(ir.slots(op));
+    let named = declared.chain(ir.op(op).attrs.get().entries().iter().copied());
+    let mut named: SmallVec<[_; 4]> = named.filter(|entry| entry.1.is_some() && entry.1.needs_prelude()).collect();
+    named.sort_by_key(|entry| entry.0.as_str());
+    named.into_iter().for_each(|entry| note(printer, entry.1));
+    if options.locations {
+        note(printer, ir.op(op).location.get());
+    }
+}
+
+/// Finds the affine maps and resources in the text, by printing each op that may have one.
+pub fn collect<'a>(machine: &mut Machine<'a>, top: OpId, options: PrintOptions, names: &Arc<Names>) -> Res<Prelude> {
+    if !rewright_attrs::any_needs_prelude() {
+        return Ok(Prelude::default());
+    }
+    let ir: &'a Ir = machine.ir;
+    if options.generic {
+        let mut printer = Printer { collecting: Some(Prelude::default()), ..Printer::default() };
+        collect_generic(ir, top, options, &mut printer);
+        let mut prelude = printer.collecting.take().unwrap_or_default();
+        prelude.inline_maps = options.local_scope;
+        return Ok(prelude);
+    }
+    let roots: Vec<OpId> =
+        std::iter::once(top).chain(ir.walk_where(top, |op| ir.is(op, Traits::SYMBOL_TABLE))).collect();
+    let share = roots.len().div_ceil(64);
+    let collect = |machine: &mut Machine<'a>, found: &mut Vec<(usize, Prelude)>, piece: usize| {
+        let mut state = State::new(options, names.clone(), None);
+        (state.is_collecting, state.printer.collecting) = (true, Some(Prelude::default()));
+        let mut writer = Writer { machine, state: &mut state };
+        let mut seen = Memo::default();
+        for &root in &roots[piece * share..roots.len().min((piece + 1) * share)] {
+            writer.collect_from(root, &mut seen)?;
+            if root != top && !ir.is(root, Traits::SYMBOL_TABLE) {
+                ir.walk(root).try_for_each(|op| writer.collect_from(op, &mut seen))?;
+            }
+        }
+        found.extend(state.printer.collecting.take().map(|prelude| (piece, prelude)));
+        Ok(())
+    };
+    let together = machine.worth_threads();
+    let mut found: Vec<_> = machine
+        .for_each(roots.len().div_ceil(share), together, |_| Vec::new(), collect)?
+        .into_iter()
+        .flatten()
+        .collect();
+    found.sort_by_key(|piece| piece.0);
+    let mut prelude = Prelude::default();
+    prelude.inline_maps = options.local_scope;
+    found.into_iter().for_each(|piece| prelude.merge(piece.1));
+    Ok(prelude)
+}
+
+impl Writer<'_, '_> {
+    #[inline]
+    fn collect_from(&mut self, op: OpId, seen: &mut Memo<()>) -> Res<()> {
+        let (ir, record) = (self.machine.ir, self.machine.ir.op(op));
+        let needs = |attr: Attr| attr.is_some() && attr.needs_prelude();
+        let needed =
+            needs(record.attrs.get()) || ir.slots(op).any(needs) || ir.results(op).any(|result| needs(ir.ty(result)));
+        // Ops of one signature may still differ in their form.
+        if needed && (ir.def(op).hooks.has_custom_form.is_some() || seen.get(self.machine.signature(op)).is_none()) {
+            seen.set(self.machine.signature(op), ());
+            self.write_unnamed_op(op)?;
+            drop(self.state.printer.take());
+        }
+        if self.state.options.locations && needs(record.location.get()) {
+            self.state.printer.location(record.location.get());
+        }
+        if record.has(NESTED) {
+            let arguments =
+                ir.regions(op).flat_map(|region| ir.blocks_in(region)).flat_map(|block| ir.arguments(block));
+            arguments
+                .map(|argument| ir.ty(argument))
+                .filter(|&ty| needs(ty))
+                .for_each(|ty| self.state.printer.attribute(ty));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Functions: primitives, and Python functions that the host compiles on their first call.
+
+use super::prims::Primitive;
+use super::{Code, Frozen, Question, Val, ask, context};
+use rewright_attrs::Attr;
+use rewright_ir::{Res, usage};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub enum Body {
+    Primitive(&'static Primitive),
+    Staged(OnceLock<Code>),
+}
+
+#[derive(Default)]
+pub struct Signature {
+    /// The positional parameters, then the keyword-only ones. `*rest` comes after all of them.
+    pub parameters: Vec<(Attr, Option<Frozen>)>,
+    pub positional: usize,
+    pub variadic: bool,
+}
+
+pub struct Function {
+    pub id: u32,
+    pub name: String,
+    pub file: String,
+    pub signature: Signature,
+    pub body: Body,
+}
+
+impl Function {
+    pub fn define(name: String, file: String, signature: Signature, body: Body) -> &'static Function {
+        signature.parameters.iter().for_each(|(name, _)| name.retain());
+        Box::leak(Box::new(Function {
+            id: context().function_count.fetch_add(1, Relaxed),
+            name,
+            file,
+            signature,
+            body,
+        }))
+    }
+
+    #[inline(always)]
+    pub fn code(&'static self) -> Res<&'static Code> {
+        match &self.body {
+            Body::Staged(code) => code.get().map_or_else(|| self.compile(), Ok),
+            _ => self.compile(),
+        }
+    }
+
+    #[cold]
+    fn compile(&'static self) -> Res<&'static Code> {
+        let Body::Staged(code) = &self.body else { return usage(format!("{} is a primitive", self.name)) };
+        let compiled = Code::load(&ask(Question::Code(self))?)?;
+        Ok(code.get_or_init(|| compiled))
+    }
+
+    /// Turns the arguments of a call, of which the last have `keywords`, into one for each parameter.
+    #[inline(always)]
+    pub fn bind(&self, arguments: &mut Vec<Val>, keywords: &[Attr]) -> Res<()> {
+        let signature = &self.signature;
+        let exact = arguments.len() == signature.positional && arguments.len() == signature.parameters.len();
+        if exact && keywords.is_empty() && !signature.variadic { Ok(()) } else { self.rearrange(arguments, keywords) }
+    }
+
+    fn rearrange(&self, arguments: &mut Vec<Val>, keywords: &[Attr]) -> Res<()> {
+        let (Signature { parameters, positional, variadic }, name) = (&self.signature, &self.name);
+        let named = arguments.split_off(arguments.len() - keywords.len());
+        if arguments.len() > *positional && !variadic {
+            return usage(format!("{name}() takes at most {positional} arguments, but got {}", arguments.len()));
+        }
+        let given = arguments.len().min(*positional);
+        let rest = variadic.then(|| Val::tuple(arguments.drain(given..)));
+        if let Some(keyword) = keywords.iter().find(|&&key| !parameters[given..].iter().any(|p| p.0 == key)) {
+            return usage(format!("{name}() got an unexpected argument {keyword}"));
+        }
+        for (parameter, default) in &parameters[given..] {
+            arguments.push(match (keywords.iter().position(|keyword| keyword == parameter), default) {
+                (Some(index), _) => named[index].clone(),
+                (None, Some(default)) => default.thaw(),
+                (None, None) => return usage(format!("{name}() is missing the argument {parameter}")),
+            });
+        }
+        arguments.extend(rest);
+        Ok(())
+    }
+}

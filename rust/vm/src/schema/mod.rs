@@ -1,0 +1,13 @@
+//! Op definitions as data, and what follows from them: field access and building.
+
+mod build;
+mod codec;
+mod definition;
+mod fields;
+mod format;
+
+pub use build::Sizes;
+pub use codec::{Codec, attribute_from};
+pub use definition::*;
+pub use fields::{Schema, sizes_in};
+pub use format::{DictionaryStyle, Element, Format, Group, Target};
