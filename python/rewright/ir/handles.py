@@ -66,6 +66,11 @@ class Value(_core.Handle):
 
     @property
     @primitive
+    def has_siblings(self) -> bool:
+        """Whether it is one of several results of an op, and so may print as `%0#1`."""
+
+    @property
+    @primitive
     def literal(self) -> Attribute | None:
         """Its attribute, if a constant op defines it."""
 

@@ -95,7 +95,9 @@ class _Run:
 
     def candidates(self) -> list[Rule]:
         """Canonical rules go by name, so that neither the order of imports nor that of files matters."""
-        canonical = [rule for rule in defined if self.canonical and rule.canonical and rule not in self.rules]
+        canonical = [
+            rule for rule in defined if (rule.repairs or (self.canonical and rule.canonical)) and rule not in self.rules
+        ]
         return self.rules + sorted(canonical, key=lambda rule: (rule.name, rule.function.__module__))
 
     def is_native(self, rule: Rule) -> bool:

@@ -29,10 +29,11 @@ class Rule:
         commute: bool = False,
         on: Sequence[type[Op]] = (),
         name: str = "",
+        repairs: bool = False,
     ) -> None:
         staged = staged and can_stage(function, stacklevel=3)
         self.function, self.staged, self.canonical = function, staged, canonical
-        self.benefit, self.commute = benefit, commute
+        self.benefit, self.commute, self.repairs = benefit, commute, repairs
         self.name = name or function.__name__
         self.roots = tuple(on) or annotated_roots(function)
         self.__doc__ = function.__doc__
@@ -73,7 +74,13 @@ def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
 def rule(function: RuleFunction, /) -> Rule: ...
 @overload
 def rule(
-    *, canonical: bool = ..., benefit: int = ..., commute: bool = ..., on: Sequence[type[Op]] = ..., name: str = ...
+    *,
+    canonical: bool = ...,
+    benefit: int = ...,
+    commute: bool = ...,
+    on: Sequence[type[Op]] = ...,
+    name: str = ...,
+    repairs: bool = ...,
 ) -> Callable[[RuleFunction], Rule]: ...
 def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
     """Makes a rule that is staged: compiled from its source, and run by the core without Python.
@@ -83,7 +90,8 @@ def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
     then removed. It may instead edit the IR in place and return None.
 
     `canonical` rules are part of `canonicalize`. A higher `benefit` is tried first. With `commute`, it
-    is also tried with the first two operands of a `Commutative` root exchanged.
+    is also tried with the first two operands of a `Commutative` root exchanged. A rule that `repairs` runs
+    in every `Scope.apply`. It is for an op that other rewrites can make invalid, as by folding a step to 0.
     """
     return Rule(function, True) if function else lambda function: Rule(function, True, **options)
 
@@ -92,7 +100,13 @@ def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
 def pattern(function: RuleFunction, /) -> Rule: ...
 @overload
 def pattern(
-    *, canonical: bool = ..., benefit: int = ..., commute: bool = ..., on: Sequence[type[Op]] = ..., name: str = ...
+    *,
+    canonical: bool = ...,
+    benefit: int = ...,
+    commute: bool = ...,
+    on: Sequence[type[Op]] = ...,
+    name: str = ...,
+    repairs: bool = ...,
 ) -> Callable[[RuleFunction], Rule]: ...
 def pattern(function: RuleFunction | None = None, /, **options: Any) -> Any:
     """As `rule`, but the function runs as plain Python, so it can use anything. It is slower, and serial."""

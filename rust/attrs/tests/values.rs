@@ -67,10 +67,11 @@ fn hex_in_a_source_equals_the_same_bytes_in_memory() {
 }
 
 #[test]
-fn many_booleans_print_packed() {
-    let text = "dense<\"0x92244992244992244992244912\"> : tensor<101xi1>";
-    assert_eq!(parse(text).to_string(), text);
-    assert_eq!(raw_bytes(parse(text))[..5], [0, 1, 0, 0, 1]);
+fn many_booleans_are_read_packed_or_a_byte_each_and_print_as_a_list() {
+    let packed = parse("dense<\"0x92244992244992244992244912\"> : tensor<101xi1>");
+    assert_eq!(raw_bytes(packed)[..5], [0, 1, 0, 0, 1]);
+    assert!(packed == parse(&format!("dense<\"0x{}0001\"> : tensor<101xi1>", "000100".repeat(33))));
+    assert!(packed.to_string().starts_with("dense<[false, true, false, false, true, "));
 }
 
 #[test]

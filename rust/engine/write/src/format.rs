@@ -141,16 +141,18 @@ impl Writer<'_, '_> {
         entries.sort_by_key(|entry| entry.0.as_bytes());
         let w = &mut *self.state;
         w.text(if style == DictionaryStyle::WithKeyword { " attributes " } else { " " });
-        if style != DictionaryStyle::BareEnums {
+        let has_enums =
+            || def.slots.iter().any(|slot| matches!(slot.codec, Codec::Enum { .. } | Codec::IntEnum { .. }));
+        if style != DictionaryStyle::BareEnums || !has_enums() {
             return w.printer.entries(&entries);
         }
         w.byte(b'{');
         w.each(entries, |w, (name, attr)| {
             w.printer.word_or_string(name.as_bytes().unwrap_or_default());
-            w.text(if attr == Attr::UNIT { "" } else { " = " });
+            // MLIR's reader of this style needs a value even for a unit.
+            w.text(" = ");
             match def.slot_named(name).map(|slot| &def.slots[slot as usize].codec) {
                 Some(codec @ (Codec::Enum { .. } | Codec::IntEnum { .. })) => codec.print_case(&mut w.printer, attr),
-                _ if attr == Attr::UNIT => {}
                 _ => w.printer.attribute(attr),
             }
         });

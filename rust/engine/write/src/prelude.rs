@@ -84,7 +84,8 @@ impl Writer<'_, '_> {
         let needed =
             needs(record.attrs.get()) || ir.slots(op).any(needs) || ir.results(op).any(|result| needs(ir.ty(result)));
         // Ops of one signature may still differ in their form.
-        if needed && (ir.def(op).hooks.has_custom_form.is_some() || seen.get(self.machine.signature(op)).is_none()) {
+        let may_differ = needed && ir.def(op).hooks.has_custom_form.is_some() && !self.has_template(op);
+        if needed && (may_differ || seen.get(self.machine.signature(op)).is_none()) {
             seen.set(self.machine.signature(op), ());
             self.write_unnamed_op(op)?;
             drop(self.state.printer.take());

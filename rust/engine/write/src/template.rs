@@ -18,12 +18,16 @@ struct Piece {
 struct Template {
     /// The default dialect where it was made, which decides whether the op's name has a prefix.
     dialect: &'static str,
-    /// Whether it is only for operands that all differ, since its hook compared them.
+    /// Whether it is only for operands that all differ and have no siblings, since its hook compared them.
     needs_distinct: bool,
     pieces: Vec<Piece>,
 }
 
 impl Template {
+    fn fits(&self, ir: &Ir, op: OpId) -> bool {
+        !self.needs_distinct || !(has_repeats(ir, op) || has_siblings(ir, op))
+    }
+
     fn add(&mut self, mut text: &[u8], operand: Option<u8>) {
         loop {
             let (head, rest) = text.split_at(text.len().min(PIECE));
@@ -52,7 +56,17 @@ fn has_repeats(ir: &Ir, op: OpId) -> bool {
     ir.operands(op).enumerate().any(|(index, value)| earlier(index).any(|other| other == value))
 }
 
+fn has_siblings(ir: &Ir, op: OpId) -> bool {
+    ir.operands(op).any(|value| ir.results(ir.definer(value)).len() > 1)
+}
+
 impl Writer<'_, '_> {
+    /// Whether the op prints as an earlier one of its signature did.
+    pub(crate) fn has_template(&mut self, op: OpId) -> bool {
+        let known = self.state.templates.known.get(self.machine.signature(op));
+        matches!(known, Some(Some(template)) if template.fits(self.machine.ir, op))
+    }
+
     /// Writes an op without the names of its results.
     #[inline]
     pub fn write_unnamed_op(&mut self, op: OpId) -> Res<()> {
@@ -62,7 +76,7 @@ impl Writer<'_, '_> {
         }
         let (signature, w) = (self.machine.signature(op), &mut *self.state);
         match w.templates.known.get(signature) {
-            Some(Some(template)) if template.needs_distinct && has_repeats(ir, op) => self.spell_op(op),
+            Some(Some(template)) if !template.fits(ir, op) => self.spell_op(op),
             Some(Some(template)) if std::ptr::eq(template.dialect, w.dialect) || template.dialect == w.dialect => {
                 let out = &mut w.printer.out;
                 for piece in &template.pieces {
@@ -94,6 +108,9 @@ impl Writer<'_, '_> {
         self.spell_op(op)?;
         let (seen, w) = (self.machine.end_watch(earlier), &mut *self.state);
         let (written, out) = (w.templates.written.take().unwrap_or_default(), &w.printer.out);
+        if seen != Seen::NOTHING && has_siblings(ir, op) {
+            return Ok(());
+        }
         let make = || {
             let (mut template, mut done) =
                 (Template { dialect: w.dialect, needs_distinct: seen != Seen::NOTHING, pieces: Vec::new() }, start);

@@ -60,6 +60,10 @@ primitives! { LOCAL, sees: NOTHING;
     "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
 }
 
+primitives! { IDENTITY, sees: IDENTITY;
+    "Value.has_siblings" (m, value) => m.ir.results(m.ir.definer(m.live_value(value)?)).len() > 1;
+}
+
 primitives! { LITERAL, sees: LITERAL;
     "Value.literal" (m, value) => m.ir.literal(m.live_value(value)?);
     "Value.splat" (m, value) => m.ir.literal(m.live_value(value)?).splat();

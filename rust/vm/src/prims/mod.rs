@@ -64,6 +64,7 @@ pub(crate) const TABLES: &[&[Primitive]] = &[
     builtins::ALL,
     editing::ALL,
     inspection::LOCAL,
+    inspection::IDENTITY,
     inspection::LITERAL,
     inspection::INTERFACE,
     inspection::CONTEXTUAL,
