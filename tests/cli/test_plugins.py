@@ -78,7 +78,7 @@ def test_a_plugin_imports_its_neighbours_and_loses_nothing_at_exit():
     [
         ("@rule\ndef r(op: arith.AddI): return op.lsh", "3: error: AddI has no member 'lsh'; did you mean 'lhs'"),
         ("@rule\ndef r(op): pass", "2: error: 'r' does not say which op it rewrites"),
-        ("def h(): return lambda: 0\n@rule\ndef r(op: arith.AddI): h()", "2: error: a lambda cannot be staged"),
+        ("def h(): import os\n@rule\ndef r(op: arith.AddI): h()", "2: error: `import` cannot be staged"),
         ("L = []\n@rule\ndef r(op: arith.AddI): L.pop()", "4: error: 'L' could change after it is staged"),
         (
             "class A(Op, name='x.a'):\n def verify(self): self.check()\n def check(self): undefined",

@@ -41,7 +41,6 @@ def with_line(folder, line):
         ("op.rhs.literal.to_numpy()", "needs numpy.*@pattern"),
         ("math.log2(8)", "bit_length"),
         ("map(abs, [1])", "comprehension"),
-        ("next(reversed([1]))", "for x in items"),
         ("print(op)", "--eager"),
         ("f'{1:04}'", "write a plain"),
         ("TABLE[1]", "MappingProxyType"),

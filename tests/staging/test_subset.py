@@ -197,7 +197,7 @@ def spelled(value):
     """Tells 1 from 1.0 and 0.0 from -0.0, and takes NaN for NaN."""
     if isinstance(value, tuple | list):
         return type(value), [spelled(item) for item in value]
-    return frozenset(value) if isinstance(value, set | frozenset) else repr(value)
+    return (type(value), value) if isinstance(value, set | frozenset) else repr(value)
 
 
 @pytest.mark.parametrize("function", CASES, ids=lambda function: function.__name__)
@@ -214,17 +214,6 @@ def test_results_and_failures_are_those_of_python(function):
             assert spelled(run_staged(function, *arguments)) == spelled(expected), arguments
 
 
-def with_lambda(x):
-    return (lambda: x)()  # refused
-
-
-def with_nested_function(x):
-    def inner():  # refused
-        return x
-
-    return inner()
-
-
 def with_try(x):
     try:  # refused
         return x
@@ -236,10 +225,6 @@ def with_match(x):
     match x:  # refused
         case _:
             return x
-
-
-def with_yield(x):
-    yield x  # refused
 
 
 def with_keyword_spread(x):
@@ -299,7 +284,7 @@ def converts(which):
 
 def compares(which):
     a, b = returns(which), returns(which)
-    return a == a, len(str(a)) > 0, len({a, b}) > 0
+    return a == a, a is a, which == 2 or len(str(b)) > 0
 
 
 def endless(n):

@@ -15,22 +15,16 @@ NUMPY = f"needs numpy, which cannot be staged; read `elements` or `splat` and bu
 KEY = "`key=` cannot be staged; compare pairs, as in `sorted((size(x), i) for i, x in enumerate(items))`"
 FORMAT = "a staged f-string takes no format or conversion; write a plain `{value}`"
 _SYNTAX = {
-    "Lambda": "a lambda cannot be staged; define a function outside this one",
-    "FunctionDef": "a nested function cannot be staged; define it outside this one",
     "Try": "`try` cannot be staged; `value.op` and `value.splat` test without failing",
     "Match": "`match` cannot be staged; use `if` and `isinstance`",
     "Global": "staged code cannot assign to a global",
-    "Nonlocal": "staged code cannot assign to an outer variable",
     "Import": "`import` cannot be staged; move it to the top of the file",
     "ImportFrom": "`import` cannot be staged; move it to the top of the file",
     "Delete": "`del` cannot be staged; use `pop`",
-    "Yield": "`yield` cannot be staged; return a list",
-    "YieldFrom": "`yield` cannot be staged; return a list",
 }
 _FUNCTIONS: tuple[tuple[tuple[object, ...], str], ...] = (
     ((print, breakpoint), "run with --eager while you debug, or use `op.remark`"),
     ((map, filter), "use a comprehension"),
-    ((next, iter), "only `next(x for x in items)` can, with or without a default"),
     ((hasattr, getattr), "use `isinstance`, or `op.get(field)`"),
     ((math.log, math.log2), "use `bit_length()` of an integer"),
     ((super,), "call the base's method by name, as in `Base.method(self)`"),
@@ -71,7 +65,9 @@ def for_failure(diagnostic: str) -> str:
         return "`%` cannot format in staged code; use an f-string"
     if re.search(r"no \w+ operator for .*\bValue\b", headline):
         return "a Value is not a number; build an op, as in `arith.AddI(a, b)`, or read `value.constant()`"
-    if re.search(r"\b(Builtins|Int|Tuple|List|Dict|Set|Str)\.\w+\(\) (takes at most|got an unexpected)", headline):
+    if re.search(r"a tuple or list, but got (generator|enumerate|zip|reversed|dict_\w+)", headline):
+        return "make a list of it first, as in `list(items)`"
+    if re.search(r"\b(Builtins|Int|Tuple|List|Mapping|Dict|Set|Str)\.\w+\(\) (takes at most|got an un)", headline):
         return f"staged code has only the usual arguments of Python's functions; for others, {USE_PATTERN}"
     if not (missing := re.search(r"'(\w+)' has no attribute '(\w+)'", headline)):
         return ""

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from types import MappingProxyType, UnionType
+from collections.abc import Sequence
+from types import FunctionType, NoneType
 from typing import Any
+
+from rewright import _core
+from rewright.ir import Attribute
 
 Operand = int
 """A register, or if negative a constant, counted from -1."""
 
-_OWNS_MEMORY = (tuple, frozenset, MappingProxyType, UnionType, range)
+_PLAIN = (NoneType, int, float, str, type, FunctionType, _core.Primitive, Attribute)
+_VARIADIC = 4
+
+
+def _blank() -> None:
+    raise TypeError("a function that staged code has made can run only in staged code")
 
 
 class Assembler:
@@ -49,7 +58,7 @@ class Assembler:
         return target
 
     def constant(self, value: object) -> Operand:
-        if isinstance(value, _OWNS_MEMORY) or (isinstance(value, int) and not -(2**63) <= value < 2**63):
+        if not isinstance(value, _PLAIN) or (isinstance(value, int) and not -(2**63) <= value < 2**63):
             return self.produce(None, "load", value)
         self.constants.append(value)
         return -len(self.constants)
@@ -60,6 +69,12 @@ class Assembler:
     def method(self, receiver: Operand, name: str, *arguments: Operand) -> Operand:
         return self.produce(None, "method", receiver, name, arguments, (), False)
 
+    def binary(self, operator: str, left: Operand, right: Operand, target: Operand | None = None) -> Operand:
+        return self.produce(target, "binary", operator, left, right)
+
+    def branch(self, test: Operand, when: bool) -> list[int]:
+        return [self.emit("branch", test, when, -1)]
+
     def jump(self, target: int = -1) -> list[int]:
         return [self.emit("jump", target)]
 
@@ -68,6 +83,20 @@ class Assembler:
         for jump in jumps:
             self.instructions[jump][-1] = len(self.instructions)
             self.assigned &= self._assigned_at[jump]
+
+    def stub(
+        self, name: str, file: str, line: int, positional: Sequence[str], keywords: Sequence[str] = (), rest: str = ""
+    ) -> FunctionType:
+        """A Python function that stands for this program, since the core knows a function by its Python object."""
+        names = (*positional, *keywords, *filter(None, [rest]))
+        code = _blank.__code__.replace(
+            co_name=name, co_qualname=name, co_filename=file, co_firstlineno=line, co_varnames=names,
+            co_nlocals=len(names), co_argcount=len(positional), co_kwonlyargcount=len(keywords),
+            co_flags=_blank.__code__.co_flags | (_VARIADIC if rest else 0),
+        )  # fmt: skip
+        function = FunctionType(code, {"__name__": __name__})
+        vars(function)["assembled"] = self
+        return function
 
     def program(self) -> tuple[object, ...]:
         return self.instructions, self.lines, self.constants, self.registers

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from types import FunctionType
 from typing import Any
 
 from rewright import _core, dialects
-from rewright._compiler import advice, library
-from rewright._compiler.expressions import check_constant
-from rewright._compiler.statements import compile_function
-from rewright.define.dialect_types import Parameter
-from rewright.define.fields import Field
+from rewright._compiler import advice, members, records
+from rewright._compiler.functions import compile_function
 from rewright.define.schema import describe_op
 from rewright.ir import DefinitionError, registry
-from rewright.ir.primitive import Member
 from rewright.staging.source import quote
 
 _FRAMES = 6
@@ -27,6 +22,9 @@ def _load_builtin_dialect(dialect: str) -> None:
 
 registry.loaders.append(_load_builtin_dialect)
 _core.bind(describe_op)
+_core.bind(members.member)
+_core.bind(records.fields_of_instance)
+_core.bind(records.instance_from_fields)
 _core.bind(registry.find_op)
 _core.bind(registry.load_dialect)
 
@@ -34,37 +32,6 @@ _core.bind(registry.load_dialect)
 @_core.bind
 def compile(function: Callable[..., Any]) -> tuple[object, ...]:
     return compile_function(function).program()
-
-
-@_core.bind
-def member(owner: type, name: str) -> tuple[str, object]:
-    """What `name` is on an instance of `owner`."""
-    for base in owner.__mro__:
-        if base in library.METHODS:
-            method = getattr(library.METHODS[base], name, None)
-            return ("method", method) if isinstance(method, _core.Primitive) else ("missing", None)
-        if name in vars(base) and base.__module__ != "builtins":
-            return _classify(owner, name, vars(base)[name])
-    return ("constant", owner.__name__) if name == "__name__" else ("missing", None)
-
-
-def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
-    if isinstance(item, Field):
-        return "field", None
-    if isinstance(item, Parameter):
-        return "parameter", item.position
-    if isinstance(item, property | Member):
-        return "property", item.fget
-    if isinstance(item, FunctionType | _core.Primitive):
-        return "method", item
-    if isinstance(item, classmethod):
-        return "classmethod", item.__func__
-    if name in (fields := getattr(owner, "_fields", ())):
-        return "item", fields.index(name)
-    constant = getattr(owner, name)
-    if problem := check_constant(constant):
-        raise DefinitionError(f"error: {owner.__name__}.{name} {problem}")
-    return "constant", constant
 
 
 @_core.bind

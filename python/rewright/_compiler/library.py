@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import builtins
 import math
+import sys
+from enum import Enum
+from types import GeneratorType, MappingProxyType, MethodType
 from typing import Any
 
+from rewright import _core
 from rewright.ir.primitive import primitive
 
 _NOT_GIVEN = type(None)
@@ -28,7 +32,39 @@ def concatenate(*parts: Any) -> Any: ...
 
 
 @primitive
-def add_in_place(target: Any, value: Any) -> Any: ...
+def iterable(source: Any) -> Any: ...
+
+
+@primitive
+def closure(function: Any, captured: Any) -> Any: ...
+
+
+@primitive
+def generator(step: Any, state: Any) -> Any: ...
+
+
+@primitive
+def instance(kind: Any, fields: Any) -> Any: ...
+
+
+@primitive
+def sorted_by_first(pairs: Any, reverse: Any) -> Any: ...
+
+
+@primitive
+def write_text(text: Any, is_error: Any) -> Any: ...
+
+
+@primitive
+def real_function(name: Any, a: Any, b: Any = 0) -> Any: ...
+
+
+@primitive
+def float_digits(value: Any, precision: Any, is_scientific: Any) -> Any: ...
+
+
+@primitive
+def float_bits(value: Any) -> Any: ...
 
 
 @primitive
@@ -54,10 +90,28 @@ class Builtins:
     def len(value: Any) -> Any: ...
     @staticmethod
     @primitive
+    def ord(text: Any) -> Any: ...
+    @staticmethod
+    @primitive
+    def chr(code: Any) -> Any: ...
+    @staticmethod
+    @primitive
+    def iter(items: Any) -> Any: ...
+    @staticmethod
+    @primitive
+    def next(iterator: Any, *default: Any) -> Any: ...
+    @staticmethod
+    @primitive
+    def repr(value: Any) -> Any: ...
+    @staticmethod
+    @primitive
+    def frozenset(items: Any = ()) -> Any: ...
+    @staticmethod
+    @primitive
     def range(first: Any, second: Any = None, step: Any = 1) -> Any: ...
     @staticmethod
     @primitive
-    def enumerate(items: Any, start: Any = 0) -> Any: ...
+    def enumerate(iterable: Any, start: Any = 0) -> Any: ...
     @staticmethod
     @primitive
     def zip(*sequences: Any, strict: Any = False) -> Any: ...
@@ -66,7 +120,7 @@ class Builtins:
     def reversed(items: Any) -> Any: ...
     @staticmethod
     @primitive
-    def sorted(items: Any, reverse: Any = False) -> Any: ...
+    def sorted(items: Any, *, reverse: Any = False) -> Any: ...
     @staticmethod
     @primitive
     def min(*items: Any, default: Any = _NOT_GIVEN) -> Any: ...
@@ -75,10 +129,10 @@ class Builtins:
     def max(*items: Any, default: Any = _NOT_GIVEN) -> Any: ...
     @staticmethod
     @primitive
-    def sum(items: Any, start: Any = 0) -> Any: ...
+    def sum(items: Any, start: Any = 0, *, _python: int = sys.version_info.minor) -> Any: ...
     @staticmethod
     @primitive
-    def prod(items: Any, start: Any = 1) -> Any: ...
+    def prod(items: Any, *, start: Any = 1) -> Any: ...
     @staticmethod
     @primitive
     def any(items: Any) -> Any: ...
@@ -171,7 +225,7 @@ class List(Tuple):
     def reverse(self) -> Any: ...
 
 
-class Dict:
+class Mapping:
     @primitive
     def get(self, key: Any, default: Any = None) -> Any: ...
     @primitive
@@ -180,8 +234,11 @@ class Dict:
     def keys(self) -> Any: ...
     @primitive
     def values(self) -> Any: ...
+
+
+class Dict(Mapping):
     @primitive
-    def setdefault(self, key: Any, default: Any) -> Any: ...
+    def setdefault(self, key: Any, default: Any = None) -> Any: ...
     @primitive
     def pop(self, key: Any, *default: Any) -> Any: ...
     @primitive
@@ -214,7 +271,13 @@ FUNCTIONS: dict[Any, Any] = {
     getattr(builtins, name, None) or getattr(math, name): getattr(Builtins, name)
     for name in vars(Builtins)
     if not name.startswith("_")
-} | {frozenset: Builtins.set}
+}
 """What stands in for each function and constructor."""
 
-METHODS: dict[type, type] = {int: Int, tuple: Tuple, list: List, dict: Dict, set: Set, str: Str}
+METHODS: dict[type, type] = {
+    int: Int, tuple: Tuple, range: Tuple, list: List, MappingProxyType: Mapping, dict: Dict, set: Set, str: Str,
+}  # fmt: skip
+
+_VIEWS: tuple[type, ...] = type({}.keys()), type({}.values()), type({}.items())
+for _kind in (MappingProxyType, range, *_VIEWS, MethodType, GeneratorType, enumerate, zip, reversed, Enum):
+    _core.bind(_kind)

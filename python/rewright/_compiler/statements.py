@@ -1,42 +1,20 @@
-"""Compiles a Python function, from its source, to a program for the VM."""
+"""Compiles statements."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from rewright._compiler import library
 from rewright._compiler.assembler import Operand
-from rewright._compiler.expressions import ExpressionCompiler
+from rewright._compiler.calls import CallCompiler
+from rewright._compiler.scopes import Unit, is_none
 from rewright.ir import Invalid, NoMatch
 from rewright.staging.rules import require
-from rewright.staging.source import ast, syntax_tree
+from rewright.staging.source import ast
 
-
-def compile_function(function: Callable[..., Any]) -> _Compiler:
-    source = syntax_tree(function)
-    compiler = _compile(function, *source, set())
-    return _compile(function, *source, compiler.doubtful) if compiler.doubtful else compiler
-
-
-def _compile(
-    function: Callable[..., Any], definition: ast.FunctionDef, line_offset: int, doubtful: set[Operand]
-) -> _Compiler:
-    compiler = _Compiler(function, line_offset)
-    if definition.args.kwarg:
-        compiler.refuse(definition, "`**` in a signature cannot be staged")
-    code = function.__code__
-    # Python lists the parameters first, in the order that the core passes them.
-    for name in (*code.co_varnames, *code.co_cellvars):
-        if name not in compiler.variables:
-            compiler.variables[name] = compiler.register()
-    compiler.line = definition.lineno + line_offset
-    for variable in sorted(doubtful):
-        compiler.emit("move", variable, compiler.constant(library.Unassigned))
-    compiler.assigned = (1 << code.co_argcount + code.co_kwonlyargcount + bool(definition.args.vararg)) - 1
-    compiler.block(definition.body)
-    compiler.emit("return", compiler.constant(None))
-    return compiler
+_IN_PLACE = ("add", "sub", "mul", "and", "or", "xor")
 
 
 class _Loop(NamedTuple):
@@ -45,9 +23,9 @@ class _Loop(NamedTuple):
     contexts: int
 
 
-class _Compiler(ExpressionCompiler):
-    def __init__(self, function: Callable[..., Any], line_offset: int) -> None:
-        super().__init__(function, line_offset)
+class StatementCompiler(CallCompiler):
+    def __init__(self, unit: Unit) -> None:
+        super().__init__(unit)
         self.loops: list[_Loop] = []
         self.contexts: list[Operand] = []
         self.guard_line = 0
@@ -55,7 +33,7 @@ class _Compiler(ExpressionCompiler):
     def block(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
             first_free = self.next_register
-            self.line = statement.lineno + self.line_offset
+            self.line, self.statement = statement.lineno + self.unit.line_offset, statement
             (getattr(self, type(statement).__name__, None) or self.refuse(statement))(statement)
             self.next_register = first_free
 
@@ -66,13 +44,12 @@ class _Compiler(ExpressionCompiler):
     def loop(self, node: ast.For | ast.While, head: int, exits: list[int]) -> None:
         self.loops.append(_Loop(head, [], len(self.contexts)))
         self.block(node.body)
-        self.jump(head)
-        self.land(exits)
+        self.end_loop(head, exits)
         breaks = self.loops.pop().breaks
         self.block(node.orelse)
         self.land(breaks)
 
-    def fail(self, is_about_input: bool, message: ast.expr | None, default: str) -> None:
+    def stop(self, is_about_input: bool, message: ast.expr | None, default: str) -> None:
         text = self.value(message) if message else self.constant(default)
         self.call(None, library.fail, self.constant(is_about_input), text)
         self.assigned = -1
@@ -101,7 +78,9 @@ class _Compiler(ExpressionCompiler):
     def bind(self, targets: Sequence[ast.expr], value: ast.expr) -> None:
         first = targets[0]
         if len(targets) == 1 and isinstance(first, ast.Name):
-            self.value(value, self.variables[first.id])
+            self.store(first.id, self.value(value, self.destination(first.id)))
+        elif len(targets) == 1 and isinstance(first, ast.Attribute):
+            self.assign(first, self.sequence(value))
         elif (
             len(targets) == 1
             and isinstance(first, ast.Tuple)
@@ -112,7 +91,10 @@ class _Compiler(ExpressionCompiler):
             for target, source in zip(first.elts, [self.value(item, self.register()) for item in value.elts]):
                 self.assign(target, source)
         else:
-            source = self.value(value, self.register())
+            is_consumed = (
+                len(targets) == 1 and isinstance(first, ast.Tuple | ast.List) and type(value) is ast.GeneratorExp
+            )
+            source = self.consumed(value) if is_consumed else self.value(value, self.register())
             for target in targets:
                 self.assign(target, source)
 
@@ -123,16 +105,21 @@ class _Compiler(ExpressionCompiler):
             whole, key = self.value(target.value), self.value(target.slice)
             new = self.augmented(self.produce(None, "binary", "getitem", whole, key), node)
             self.call(None, library.set_item, whole, key, new)
+        elif isinstance(target, ast.Attribute):
+            owner = self.value(target.value)
+            new = self.augmented(self.produce(None, "member", owner, self.member_name(target.attr)), node)
+            self.method(owner, "set", self.constant(target.attr), new)
+        elif isinstance(target, ast.Name):
+            self.store(target.id, self.augmented(self.read(target.id), node, self.destination(target.id)))
         else:
-            self.assign(target, self.augmented(self.value(target), node))
+            self.refuse(target)
 
-    def augmented(self, old: Operand, node: ast.AugAssign) -> Operand:
-        if isinstance(node.op, ast.Add) and not isinstance(node.value, ast.Constant):
-            return self.call(None, library.add_in_place, old, self.value(node.value))
-        return self.produce(None, "binary", self.operator(node.op), old, self.value(node.value))
+    def augmented(self, old: Operand, node: ast.AugAssign, target: Operand | None = None) -> Operand:
+        operator = self.operator(node.op)
+        return self.binary(f"i{operator}" if operator in _IN_PLACE else operator, old, self.value(node.value), target)
 
     def Return(self, node: ast.Return) -> None:
-        if node.value is None or (isinstance(node.value, ast.Constant) and node.value.value is None):
+        if node.value is None or is_none(node.value):
             # Whoever asks why a rule gave up wants the condition, not the `return`.
             self.line = self.guard_line or self.line
         self.emit("return", self.value(node.value) if node.value else self.constant(None))
@@ -149,11 +136,11 @@ class _Compiler(ExpressionCompiler):
 
     def While(self, node: ast.While) -> None:
         head = len(self.instructions)
+        self.loop_depth += 1
         self.loop(node, head, self.jumps(node.test, False))
 
     def For(self, node: ast.For) -> None:
-        head = self.begin_loop(self.value(node.iter), node.target)
-        self.loop(node, head, [head])
+        self.loop(node, *self.begin_loop(node.iter, node.target))
 
     def Break(self, node: ast.Break) -> None:
         self.leave_contexts(self.loops[-1].contexts)
@@ -175,8 +162,10 @@ class _Compiler(ExpressionCompiler):
         del self.contexts[outer:]
 
     def Assert(self, node: ast.Assert) -> None:
+        if sys.flags.optimize:
+            return
         holds = self.jumps(node.test, True)
-        self.fail(False, node.msg, "an assertion failed")
+        self.stop(False, node.msg, "an assertion failed")
         self.land(holds)
 
     def Raise(self, node: ast.Raise) -> None:
@@ -188,4 +177,4 @@ class _Compiler(ExpressionCompiler):
         if kind is NoMatch:
             self.emit("reject")
         else:
-            self.fail(issubclass(kind, Invalid), call.args[0] if call and call.args else None, kind.__name__)
+            self.stop(issubclass(kind, Invalid), call.args[0] if call and call.args else None, kind.__name__)

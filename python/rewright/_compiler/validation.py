@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
-from rewright._compiler.statements import compile_function
+from rewright._compiler.functions import compile_function
 from rewright.define.fields import DerivedType, Field, TypeVariable
 from rewright.define.schema import describe_op, fields_of
 from rewright.ir import DefinitionError, Op, Type, registry

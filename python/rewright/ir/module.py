@@ -6,6 +6,7 @@ import os
 from io import BufferedReader
 
 from rewright import _core
+from rewright.ir import rebinding
 from rewright.ir.errors import Error
 from rewright.ir.op import Op
 from rewright.ir.registry import suggestion
@@ -14,11 +15,13 @@ from rewright.ir.registry import suggestion
 def parse(text: str | bytes, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1) -> Op:
     """Reads and verifies MLIR text, and returns its `builtin.module`. Errors call the text `name`."""
     data = text.encode() if isinstance(text, str) else text
+    rebinding.refresh()
     return _core.parse(data, name, allow_unregistered, first_line)
 
 
 def parse_file(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Op:
     """`parse` for a file, which is read without a copy in Python."""
+    rebinding.refresh()
     with open_input(path) as file:
         if os.path.isfile(path):
             return _core.parse_file(path, allow_unregistered)
@@ -48,6 +51,7 @@ def open_input(path: str | os.PathLike[str]) -> BufferedReader:
 
 def verify(op: Op) -> None:
     """Raises `Error` for the first fault in or under `op`."""
+    rebinding.refresh()
     _core.verify(op)
 
 
@@ -63,4 +67,5 @@ def to_text(
 
     `local_scope` writes no aliases, and `elide` leaves out constants with more elements than that.
     """
+    rebinding.refresh()
     return _core.to_text(op, generic, locations, local_scope, elide)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 from rewright import _core
-from rewright.ir import Error, Op
+from rewright.ir import Error, Op, rebinding
 from rewright.rewrite.analysis import in_python
 from rewright.rewrite.instruments import Instrument
 from rewright.staging import Rule
@@ -58,6 +58,7 @@ class Scope:
         watchers = any(instrument.watches_rewrites for instrument in self.instruments)
         may_share = not watchers and not in_python and all(map(run.is_native, run.candidates()))
         timed = any(instrument.timed for instrument in self.instruments)
+        rebinding.refresh()
         tallies = _core.drive(
             self.roots, run.select, run.observe if watchers else None, tidy, may_share, timed, rewrites_per_op
         )
@@ -75,11 +76,13 @@ class Scope:
 
         Inner ops go first. It may edit only inside its op. Returns each op with its result, unless that is None.
         """
+        rebinding.refresh()
         return _core.each(self.roots, function, arguments)
 
 
 def run_staged(function: Callable[..., V], *arguments: object) -> V:
     """Stages a function and runs it in the core. Lists and dicts are copied on the way in and out."""
+    rebinding.refresh()
     return _core.call(function, arguments)
 
 

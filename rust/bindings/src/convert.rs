@@ -3,12 +3,15 @@
 use crate::errors::{OrRaise, error};
 use crate::handles::{Handle, Interned, Item};
 use crate::primitive::Primitive;
-use crate::registry::{class_of, function_of, python_class, python_function};
+use crate::registry::{class_of, function_of, named, python_class, python_function};
 use num_bigint::BigInt;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PySet, PyString, PyTuple, PyType};
+use pyo3::types::{
+    PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyMapping, PyMappingProxy, PyRange, PySet, PyString, PyTuple,
+    PyType,
+};
 use rewright_ir::Ir;
 use rewright_vm::{Class, Items, MAX_ITEMS, Opaque, Val, builtin};
 use std::any::Any;
@@ -100,20 +103,31 @@ fn compound(object: &Bound<'_, PyAny>, module: &mut Option<Arc<Ir>>, depth: usiz
         function_of(object)?.into()
     } else if let Ok(mapping) = object.cast::<PyMapping>() {
         Val::mapping(
-            builtin::DICT,
+            if object.is_instance_of::<PyMappingProxy>() { builtin::MAPPING_PROXY } else { builtin::DICT },
             items(mapping.keys()?.as_any())?.into_iter().zip(items(mapping.values()?.as_any())?),
         )
     } else if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
-        Val::mapping(builtin::SET, items(object)?.into_iter().map(|item| (item, Val::None)))
+        let class = if object.is_instance_of::<PySet>() { builtin::SET } else { builtin::FROZENSET };
+        Val::mapping(class, items(object)?.into_iter().map(|item| (item, Val::None)))
+    } else if object.is_instance_of::<PyRange>() {
+        Val::sequence(builtin::RANGE, items(object)?)
     } else if let Ok(members) = object.getattr("__args__") {
         Val::sequence(builtin::TUPLE, items(&members)?)
     } else if let Ok(plain) = object.call_method0("tolist") {
         convert(&plain, module, depth)?
+    } else if let Some(fields) = named(object.py(), "fields_of_instance")?.call1((object,))?.extract()? {
+        Val::object(class_of(&object.get_type())?.id, items(&fields)?)
     } else if object.try_iter().is_ok() {
         Val::sequence(builtin::TUPLE, items(object)?)
     } else {
         return Err(PyTypeError::new_err(format!("the core cannot take a {}", object.get_type().name()?)));
     })
+}
+
+fn range<'py>(py: Python<'py>, items: &[i64]) -> PyResult<Bound<'py, PyAny>> {
+    let first = items.first().map_or(0, |&first| i128::from(first));
+    let step = items.get(1).map_or(1, |&second| i128::from(second) - first);
+    py.get_type::<PyRange>().call1((first, first + step * items.len() as i128, step))
 }
 
 pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bound<'py, PyAny>> {
@@ -139,6 +153,9 @@ pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bo
             match seq.class {
                 builtin::LIST => PyList::new(py, items).map(Bound::into_any),
                 builtin::TUPLE => PyTuple::new(py, items).map(Bound::into_any),
+                builtin::RANGE => {
+                    range(py, &seq.items.borrow().iter().map(Val::int).collect::<Result<Vec<_>, _>>().or_raise(py)?)
+                }
                 record => python_class(py, Class::by_id(record))?.call1(PyTuple::new(py, items)?),
             }
         }
@@ -147,11 +164,17 @@ pub fn to_python<'py>(py: Python<'py>, value: &Val, ir: &Arc<Ir>) -> PyResult<Bo
             for (key, value) in map.entries.borrow().iter() {
                 dict.set_item(inner(key)?, inner(value)?)?;
             }
-            if map.class == builtin::SET {
-                PyFrozenSet::new(py, dict.keys()).map(Bound::into_any)
-            } else {
-                Ok(dict.into_any())
+            match map.class {
+                builtin::SET => PySet::new(py, dict.keys()).map(Bound::into_any),
+                builtin::FROZENSET => PyFrozenSet::new(py, dict.keys()).map(Bound::into_any),
+                builtin::MAPPING_PROXY => Ok(PyMappingProxy::new(py, dict.as_mapping()).into_any()),
+                _ => Ok(dict.into_any()),
             }
+        }
+        Val::Object(_) if value.viewed().is_some() => inner(&Val::tuple(value.items().or_raise(py)?)),
+        Val::Object(object) if !builtin::has(object.class) => {
+            let class = python_class(py, Class::by_id(object.class))?;
+            named(py, "instance_from_fields")?.call1((class, all(&object.items.borrow())?))
         }
         other => Err(PyTypeError::new_err(format!("a {} exists only in staged code", other.class_name()))),
     }

@@ -2,12 +2,12 @@
 
 use crate::convert::{to_python, to_val};
 use crate::errors::to_fault;
-use crate::registry::{alias_class, bind, named, python_function};
+use crate::registry::{bind, named, python_function};
 use crate::session::{BUILDING, NO_MODULE, watch_forks};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple, PyType};
 use rewright_ir::{Ir, Res};
-use rewright_vm::{Context, Function, Host, Machine, Question, Val, builtin, outside};
+use rewright_vm::{Context, Function, Host, Machine, Question, Val, outside};
 use std::sync::Arc;
 
 struct PythonHost;
@@ -28,13 +28,13 @@ pub fn install(py: Python<'_>) -> PyResult<()> {
         py.get_type::<PyList>(),
         py.get_type::<PyDict>(),
         py.get_type::<PySet>(),
+        py.get_type::<PyFrozenSet>(),
         py.get_type::<PyType>(),
         function,
     ] {
         bind(class.into_any())?;
     }
     watch_forks(py)?;
-    alias_class(&py.get_type::<PyFrozenSet>(), builtin::SET);
     Ok(())
 }
 
@@ -85,6 +85,11 @@ impl Host for PythonHost {
                 call_back(machine, &callee, arguments)
             })
         })
+    }
+
+    fn print(&self, text: &str, is_error: bool) -> Res<()> {
+        let stream = if is_error { "stderr" } else { "stdout" };
+        attached(|py| py.import("sys")?.getattr(stream)?.call_method1("write", (text,)).map(drop))
     }
 
     fn poll(&self) -> Res<()> {

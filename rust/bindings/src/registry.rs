@@ -9,7 +9,6 @@ use pyo3::types::{PyDict, PyTuple, PyType};
 use rewright_attrs::Attr;
 use rewright_vm::{Body, Class, Frozen, Function, Signature, builtin};
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
 /// The lock is never held across a call into Python.
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
@@ -39,10 +38,6 @@ pub fn bind(item: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
     }
     registry.named.insert(name, item.clone().unbind());
     Ok(item)
-}
-
-pub fn alias_class(class: &Bound<'_, PyType>, id: u32) {
-    REGISTRY.lock().classes.insert(class.as_ptr() as usize, Class::by_id(id));
 }
 
 fn missing(what: &str) -> PyErr {
@@ -110,5 +105,5 @@ pub fn function_of(python: &Bound<'_, PyAny>) -> PyResult<&'static Function> {
     }
     let name = python.getattr("__name__")?.extract()?;
     let file = python.getattr("__code__")?.getattr("co_filename")?.str()?.to_string_lossy().into_owned();
-    Ok(remember(python, Function::define(name, file, signature_of(python)?, Body::Staged(OnceLock::new()))))
+    Ok(remember(python, Function::define(name, file, signature_of(python)?, Body::Staged(Default::default()))))
 }

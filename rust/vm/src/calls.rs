@@ -75,10 +75,16 @@ impl Machine<'_> {
         }
     }
 
-    pub fn call_value(&mut self, callee: &Val, arguments: Vec<Val>, keywords: &[Attr]) -> Res<Val> {
+    pub fn call_value(&mut self, callee: &Val, mut arguments: Vec<Val>, keywords: &[Attr]) -> Res<Val> {
         match callee {
             Val::Function(function) => self.invoke(function, arguments, keywords),
             Val::Class(class) => self.construct(class, arguments, keywords),
+            // A closure is a method of the tuple of what it has captured.
+            Val::Object(method) if method.class == builtin::METHOD => {
+                let function = method.items.borrow()[0].function()?;
+                arguments.insert(0, copy(&method.items.borrow()[1]));
+                self.invoke(function, arguments, keywords)
+            }
             other => other.expected("a function"),
         }
     }

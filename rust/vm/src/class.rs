@@ -28,7 +28,13 @@ pub mod builtin {
         DICT "dict", SET "set", FUNCTION "function", CLASS "type", ATTRIBUTE "Attribute", TYPE "Type": ATTRIBUTE,
         STRIDED "Strided": ATTRIBUTE, AFFINE_EXPR "AffineExpr": ATTRIBUTE, AFFINE_MAP "AffineMap": ATTRIBUTE,
         AFFINE_SET "AffineSet": ATTRIBUTE, VALUE "Value", OP "Op", BLOCK "Block", REGION "Region", LANES "Lanes",
-        NAME "Name", PARSER "Parser", PRINTER "Printer",
+        NAME "Name", PARSER "Parser", PRINTER "Printer", FROZENSET "frozenset", MAPPING_PROXY "mappingproxy",
+        RANGE "range", KEYS "dict_keys", VALUES "dict_values", ITEMS "dict_items", METHOD "method",
+        GENERATOR "generator", ENUMERATE "enumerate", ZIP "zip", REVERSED "reversed", ENUM "Enum",
+    }
+
+    pub fn has(class: u32) -> bool {
+        (class as usize) < ALL.len()
     }
 
     #[inline(always)]

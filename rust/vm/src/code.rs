@@ -52,6 +52,8 @@ pub enum Instr {
         item: Operand,
         source: Operand,
         counter: Operand,
+        /// Whether the order of the items does not matter, so that the source may be a set.
+        is_unordered: bool,
         exit: u32,
     },
     Unpack(Operand, Box<[Operand]>),
@@ -155,10 +157,11 @@ impl Code {
             }
             ("tuple", [to, items]) => Instr::Sequence(register(to)?, builtin::TUPLE, items.each(operand)?),
             ("list", [to, items]) => Instr::Sequence(register(to)?, builtin::LIST, items.each(operand)?),
-            ("next", [item, source, counter, exit]) => Instr::Next {
+            ("next", [item, source, counter, is_unordered, exit]) => Instr::Next {
                 item: register(item)?,
                 source: operand(source)?,
                 counter: register(counter)?,
+                is_unordered: is_unordered.truth()?,
                 exit: self.target(exit)?,
             },
             ("unpack", [targets, from]) => Instr::Unpack(operand(from)?, targets.each(register)?),

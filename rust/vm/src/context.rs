@@ -6,7 +6,8 @@ use crate::{Class, Function, Machine, MemberName, Val};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use rewright_attrs::Attr;
-use rewright_ir::Res;
+use rewright_ir::{Res, usage};
+use std::io::{Write, stderr, stdout};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 
@@ -43,6 +44,13 @@ pub trait Host: Sync {
 
     /// Lets the host stop long work, by returning an error.
     fn poll(&self) -> Res<()>;
+
+    /// Writes what staged code prints, to standard output or to standard error.
+    fn print(&self, text: &str, is_error: bool) -> Res<()> {
+        let bytes = text.as_bytes();
+        let written = if is_error { stderr().write_all(bytes) } else { stdout().write_all(bytes) };
+        written.or_else(|error| usage(format!("cannot print: {error}")))
+    }
 }
 
 /// Like the types and attributes that definitions refer to, it lasts as long as the process.

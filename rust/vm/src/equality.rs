@@ -1,8 +1,11 @@
 //! Equality and hashing of the VM's values, as Python has them.
 
-use super::{Seen, Val, builtin};
+use super::{Class, Seen, Val, builtin};
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
 use rewright_attrs::Attr;
-use rewright_ir::{BlockId, OpId, RegionId, ValueId};
+use rewright_ir::{BlockId, OpId, RegionId, Res, ValueId, usage};
+use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -25,15 +28,112 @@ impl PartialEq for Val {
 
 impl Eq for Val {}
 
+/// Exact, where turning the integer into a float would round. None for a NaN.
+pub(super) fn order_of(float: f64, integer: &Val) -> Option<Ordering> {
+    match (integer.int(), BigInt::from_f64(float.trunc())) {
+        (Ok(small), _) if small.unsigned_abs() < 1 << 53 => float.partial_cmp(&(small as f64)),
+        (_, Some(whole)) => Some(whole.cmp(&integer.big().ok()?)),
+        (_, None) => float.partial_cmp(&0.0),
+    }
+}
+
+/// Tuples and named tuples can be equal, and be ordered. Lists and ranges keep to themselves.
+pub(super) fn family(class: u32) -> u32 {
+    if matches!(class, builtin::LIST | builtin::RANGE) { class } else { builtin::TUPLE }
+}
+
 impl Val {
-    /// Python's `is`.
+    /// Python's `is`, where that does not depend on whether Python has made two objects for one value.
+    pub fn is(&self, other: &Val) -> Res<bool> {
+        if std::mem::discriminant(self) != std::mem::discriminant(other) {
+            return Ok(false);
+        }
+        let is_unique = match (self, other) {
+            (Val::None | Val::Bool(_) | Val::Class(_) | Val::Function(_) | Val::Parser | Val::Printer, _) => {
+                return Ok(self == other || matches!(self, Val::Parser | Val::Printer));
+            }
+            (Val::Int(a), Val::Int(b)) if (-5..=256).contains(a) => return Ok(a == b),
+            (Val::Object(a), _) if Class::by_id(a.class).is_a(builtin::ENUM) => return Ok(self == other),
+            (Val::Seq(a), Val::Seq(b)) | (Val::Object(a), Val::Object(b)) if Rc::ptr_eq(a, b) => return Ok(true),
+            (Val::Map(a), Val::Map(b)) if Rc::ptr_eq(a, b) => return Ok(true),
+            (Val::Seq(a), _) => a.class == builtin::LIST,
+            (Val::Map(a), _) => matches!(a.class, builtin::DICT | builtin::SET),
+            (Val::Object(_) | Val::Int(_) | Val::Big(_) | Val::Float(_) | Val::Str(_) | Val::Opaque(_), _) => false,
+            _ => return self.without_identity(),
+        };
+        if is_unique || !self.is_or_equals(other)? { Ok(false) } else { self.without_identity() }
+    }
+
+    fn without_identity(&self) -> Res<bool> {
+        usage(format!(
+            "`is` cannot compare two of class {}, since equal ones may be two objects; use `==`",
+            self.class_name()
+        ))
+    }
+
+    /// How Python compares the items of containers.
     #[inline]
-    pub fn is(&self, other: &Val) -> bool {
+    pub fn is_or_equals(&self, other: &Val) -> Res<bool> {
+        if self == other {
+            return Ok(true);
+        }
+        if self.may_hold_nan() && self.differs_by_nan(other) {
+            return usage("Python takes two NaNs in containers as equal only if they are one object; use `math.isnan`");
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    fn may_hold_nan(&self) -> bool {
+        matches!(self, Val::Float(_) | Val::Seq(_) | Val::Map(_) | Val::Object(_))
+    }
+
+    fn differs_by_nan(&self, other: &Val) -> bool {
+        fn all_but_nans<'v>(pairs: impl Iterator<Item = (&'v Val, &'v Val)>) -> bool {
+            let mut unequal = pairs.filter(|(a, b)| a != b).peekable();
+            unequal.peek().is_some() && unequal.all(|(a, b)| a.descend(|a| a.differs_by_nan(b)).unwrap_or(false))
+        }
         match (self, other) {
-            (_, Val::None) => self.is_none(),
-            (Val::Seq(a), Val::Seq(b)) => Rc::ptr_eq(a, b),
-            (Val::Map(a), Val::Map(b)) => Rc::ptr_eq(a, b),
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self == other,
+            (Val::Float(a), Val::Float(b)) => a.is_nan() && b.is_nan(),
+            (Val::Seq(a), Val::Seq(b)) | (Val::Object(a), Val::Object(b)) => {
+                let (a, b) = (a.items.borrow(), b.items.borrow());
+                a.len() == b.len() && a.iter().any(Val::may_hold_nan) && all_but_nans(a.iter().zip(b.iter()))
+            }
+            (Val::Map(a), Val::Map(b)) => {
+                let (a, b) = (a.entries.borrow(), b.entries.borrow());
+                a.len() == b.len() && all_but_nans(a.iter().filter_map(|(key, a)| Some((a, b.get(key)?))))
+            }
+            _ => false,
+        }
+    }
+
+    /// The value itself, if it can be a key of a dict or an item of a set.
+    #[inline(always)]
+    pub fn key(&self) -> Res<&Val> {
+        if self.is_plain() && !matches!(self, Val::Float(_)) { Ok(self) } else { self.check_key().map(|()| self) }
+    }
+
+    fn check_key(&self) -> Res<()> {
+        match self {
+            Val::Float(value) if value.is_nan() => usage("a NaN cannot be a key, since it is not equal to itself"),
+            Val::Map(map) if map.class == builtin::FROZENSET => Ok(()),
+            Val::Object(object) if object.class == builtin::METHOD || self.is_iterator() => Ok(()),
+            Val::Seq(seq) | Val::Object(seq) if seq.class != builtin::LIST => {
+                seq.items.borrow().iter().try_for_each(|item| item.descend(|item| item.key().map(drop))?)
+            }
+            Val::Seq(_) | Val::Map(_) => usage(format!("a {} can change, so it cannot be a key", self.class_name())),
+            _ => Ok(()),
+        }
+    }
+
+    /// A set as it is, and the keys or items of a dict as a new one.
+    pub(super) fn as_set(&self) -> Option<Val> {
+        match self {
+            Val::Map(map) if map.is_set() => Some(self.clone()),
+            Val::Object(view) if matches!(view.class, builtin::KEYS | builtin::ITEMS) => {
+                Some(Val::mapping(builtin::SET, self.items().ok()?.into_iter().map(|item| (item, Val::None))))
+            }
+            _ => None,
         }
     }
 
@@ -56,11 +156,14 @@ impl Val {
             (Val::Big(a), Val::Big(b)) => a == b,
             (Val::Bool(a), Val::Bool(b)) => a == b,
             (Val::Bool(a), Val::Int(b)) | (Val::Int(b), Val::Bool(a)) => i64::from(*a) == *b,
-            (Val::Float(a), b @ (Val::Float(_) | Val::Int(_) | Val::Bool(_) | Val::Big(_)))
-            | (b @ (Val::Int(_) | Val::Bool(_) | Val::Big(_)), Val::Float(a)) => b.float().is_ok_and(|b| *a == b),
+            (Val::Float(a), Val::Float(b)) => a == b,
+            (Val::Float(a), b @ (Val::Int(_) | Val::Bool(_) | Val::Big(_)))
+            | (b @ (Val::Int(_) | Val::Bool(_) | Val::Big(_)), Val::Float(a)) => {
+                order_of(*a, b) == Some(Ordering::Equal)
+            }
             (Val::Seq(a), Val::Seq(b)) => {
                 let (left, right) = (a.items.borrow(), b.items.borrow());
-                (a.class == builtin::LIST) == (b.class == builtin::LIST)
+                (a.class == b.class || family(a.class) == family(b.class))
                     && left.len() == right.len()
                     && (Rc::ptr_eq(a, b) || left.iter().zip(right.iter()).all(|(a, b)| same(a, b)))
             }
@@ -71,7 +174,18 @@ impl Val {
                 let is_in_right = |(key, value): (&Val, &Val)| {
                     key.descend(|key| right.get(key)).is_ok_and(|other| other.is_some_and(|other| same(value, other)))
                 };
-                a.class == b.class && left.len() == right.len() && left.iter().all(is_in_right)
+                a.is_set() == b.is_set() && left.len() == right.len() && left.iter().all(is_in_right)
+            }
+            (Val::Object(a), Val::Object(b)) if Rc::ptr_eq(a, b) => true,
+            (Val::Object(a), Val::Object(b)) if a.class == b.class && a.class == builtin::METHOD => {
+                let (left, right) = (a.items.borrow(), b.items.borrow());
+                left[0] == right[0] && left[1].is(&right[1]).unwrap_or_else(|_| same(&left[1], &right[1]))
+            }
+            (Val::Object(a), Val::Object(b)) if !builtin::has(a.class) => {
+                a.class == b.class && a.items.borrow().iter().zip(b.items.borrow().iter()).all(|(a, b)| same(a, b))
+            }
+            (Val::Object(_), Val::Object(_) | Val::Map(_)) | (Val::Map(_), Val::Object(_)) => {
+                self.as_set().zip(other.as_set()).is_some_and(|(a, b)| a == b)
             }
             (Val::Opaque(a), Val::Opaque(b)) => Arc::ptr_eq(a, b) || a.equals(&***b),
             _ => false,
@@ -84,7 +198,8 @@ impl Hash for Val {
         match self {
             Val::Bool(value) => state.write_i64(i64::from(*value)),
             Val::Int(value) => state.write_i64(*value),
-            Val::Float(value) if value.fract() == 0.0 => state.write_i64(*value as i64),
+            Val::Float(value) if value.fract() == 0.0 && value.to_i64().is_some() => state.write_i64(*value as i64),
+            Val::Float(value) if value.fract() == 0.0 => BigInt::from_f64(*value).unwrap_or_default().hash(state),
             Val::Float(value) => state.write_u64(value.to_bits()),
             Val::Str(Attr(id)) | Val::Attr(Attr(id)) => state.write_u32(*id),
             Val::Op(OpId(id))
@@ -98,7 +213,10 @@ impl Hash for Val {
 
             Val::Class(class) => state.write_u32(class.id),
             Val::Big(value) => value.hash(state),
-            Val::Seq(seq) => seq.items.borrow().iter().for_each(|item| drop(item.descend(|item| item.hash(state)))),
+            Val::Object(object) if builtin::has(object.class) => {}
+            Val::Seq(seq) | Val::Object(seq) => {
+                seq.items.borrow().iter().for_each(|item| drop(item.descend(|item| item.hash(state))))
+            }
             Val::Map(map) => state.write_usize(map.entries.try_borrow().map_or(0, |entries| entries.len())),
             _ => {}
         }

@@ -32,6 +32,7 @@ pub enum Frozen {
     Big(BigInt),
     Seq(u32, Vec<Frozen>),
     Map(u32, Vec<(Frozen, Frozen)>),
+    Object(u32, Vec<Frozen>),
     Opaque(Arc<Box<dyn Opaque>>),
 }
 
@@ -43,6 +44,7 @@ impl Frozen {
             Frozen::Big(value) => value.clone().into(),
             Frozen::Opaque(object) => Val::Opaque(object.clone()),
             Frozen::Seq(class, items) => Val::collected(*class, items.iter().map(Frozen::thaw_inner)),
+            Frozen::Object(class, fields) => Val::object(*class, fields.iter().map(Frozen::thaw_inner)),
             Frozen::Map(class, entries) => {
                 Val::mapping(*class, entries.iter().map(|(k, v)| (k.thaw_inner(), v.thaw_inner())))
             }
@@ -64,7 +66,7 @@ impl Frozen {
         match self {
             Frozen::Plain(Plain(Val::Str(attr) | Val::Attr(attr))) => visit(*attr),
             Frozen::Plain(_) | Frozen::Big(_) | Frozen::Opaque(_) => {}
-            Frozen::Seq(_, items) => items.iter().for_each(|item| item.attributes(visit)),
+            Frozen::Seq(_, items) | Frozen::Object(_, items) => items.iter().for_each(|item| item.attributes(visit)),
             Frozen::Map(_, entries) => entries.iter().flat_map(|(k, v)| [k, v]).for_each(|item| item.attributes(visit)),
         }
     }
@@ -81,6 +83,7 @@ impl Val {
             Val::Big(value) => Frozen::Big(BigInt::clone(value)),
             Val::WideLane(lane) => Frozen::Big(lane.1.clone()),
             Val::Seq(seq) => Frozen::Seq(seq.class, seq.items.borrow().iter().map(inner).collect()),
+            Val::Object(object) => Frozen::Object(object.class, object.items.borrow().iter().map(inner).collect()),
             Val::Map(map) => {
                 Frozen::Map(map.class, map.entries.borrow().iter().map(|(k, v)| (inner(k), inner(v))).collect())
             }

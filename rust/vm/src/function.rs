@@ -4,12 +4,34 @@ use super::prims::Primitive;
 use super::{Code, Frozen, Question, Val, ask, context};
 use rewright_attrs::Attr;
 use rewright_ir::{Res, usage};
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 pub enum Body {
     Primitive(&'static Primitive),
-    Staged(OnceLock<Code>),
+    Staged(Compiled),
+}
+
+/// A function's code, once it is compiled. Code is never freed, since a thread may still be running it.
+#[derive(Default)]
+pub struct Compiled(AtomicPtr<Code>);
+
+impl Compiled {
+    #[inline(always)]
+    pub fn get(&self) -> Option<&'static Code> {
+        // SAFETY: the pointer is null, or leaked code that is never written again.
+        unsafe { self.0.load(Ordering::Acquire).as_ref() }
+    }
+
+    pub fn set(&self, code: Code) -> &'static Code {
+        let code: &'static Code = Box::leak(Box::new(code));
+        self.0.store(std::ptr::from_ref(code).cast_mut(), Ordering::Release);
+        code
+    }
+
+    /// The next call compiles the function again.
+    pub fn forget(&self) {
+        self.0.store(std::ptr::null_mut(), Ordering::Release);
+    }
 }
 
 #[derive(Default)]
@@ -32,7 +54,7 @@ impl Function {
     pub fn define(name: String, file: String, signature: Signature, body: Body) -> &'static Function {
         signature.parameters.iter().for_each(|(name, _)| name.retain());
         Box::leak(Box::new(Function {
-            id: context().function_count.fetch_add(1, Relaxed),
+            id: context().function_count.fetch_add(1, Ordering::Relaxed),
             name,
             file,
             signature,
@@ -52,7 +74,7 @@ impl Function {
     fn compile(&'static self) -> Res<&'static Code> {
         let Body::Staged(code) = &self.body else { return usage(format!("{} is a primitive", self.name)) };
         let compiled = Code::load(&ask(Question::Code(self))?)?;
-        Ok(code.get_or_init(|| compiled))
+        Ok(code.set(compiled))
     }
 
     /// Turns the arguments of a call, of which the last have `keywords`, into one for each parameter.

@@ -164,15 +164,22 @@ impl Machine<'_> {
                     frame.set(to, taken(result)?);
                 }
                 Instr::Sequence(to, class, ref items) => frame.set(to, sequence(class, &frame, items)),
-                Instr::Next { item, source, counter, exit } => {
-                    let index = frame.get(counter).int()?;
-                    frame.set(counter, Val::Int(index + 1));
-                    match nth(frame.get(source), index as usize)? {
+                Instr::Next { item, source, counter, is_unordered, exit } => {
+                    let mut index = frame.get(counter).int()?;
+                    let found = match frame.get(source) {
+                        Val::Seq(seq) => seq.items.borrow().get(index as usize).map(copy).inspect(|_| index += 1),
+                        other => {
+                            let mut moved = index;
+                            self.step(other, &mut moved, is_unordered).inspect(|_| index = moved)?
+                        }
+                    };
+                    frame.set(counter, Val::Int(index));
+                    match found {
                         Some(found) => frame.set(item, found),
                         None => *next = exit as usize,
                     }
                 }
-                Instr::Unpack(from, ref targets) => unpack(&mut frame, from, targets)?,
+                Instr::Unpack(from, ref targets) => unpack(self, &mut frame, from, targets)?,
                 Instr::Reject => return Err(Fault::NO_MATCH),
                 Instr::Return(value) => return Ok(copy(frame.get(value))),
             }
@@ -256,21 +263,15 @@ fn sequence(class: u32, frame: &Frame, items: &[Operand]) -> Val {
 }
 
 #[inline(never)]
-fn unpack(frame: &mut Frame, from: Operand, targets: &[Operand]) -> Res<()> {
-    let source = frame.get(from).clone();
+fn unpack(machine: &mut Machine, frame: &mut Frame, from: Operand, targets: &[Operand]) -> Res<()> {
+    let source = match frame.get(from) {
+        source @ Val::Seq(_) => source.clone(),
+        other => Val::tuple(machine.items(other)?),
+    };
     let items = source.seq()?;
     if items.len() != targets.len() {
         return usage(format!("expected {} items to unpack, but got {}", targets.len(), items.len()));
     }
     targets.iter().zip(items.iter()).for_each(|(&to, item)| frame.set(to, copy(item)));
     Ok(())
-}
-
-#[inline(always)]
-fn nth(source: &Val, index: usize) -> Res<Option<Val>> {
-    Ok(match source {
-        Val::Seq(seq) => seq.items.borrow().get(index).map(copy),
-        Val::Map(map) => map.entries.borrow().get_index(index).map(|(key, _)| key.clone()),
-        other => other.items()?.get(index).cloned(),
-    })
 }

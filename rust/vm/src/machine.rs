@@ -180,7 +180,8 @@ impl<'a> Machine<'a> {
 
 fn never_changes(value: &Val) -> bool {
     match value {
-        Val::Seq(seq) => {
+        _ if value.is_iterator() => false,
+        Val::Seq(seq) | Val::Object(seq) => {
             seq.class != builtin::LIST
                 && seq.items.borrow().iter().all(|item| item.descend(never_changes).unwrap_or(false))
         }

@@ -57,13 +57,19 @@ impl Machine<'_> {
             (Member::Method(function), Val::Class(_)) => Ok(Val::Function(function)),
             (Member::Operand(index), Val::Op(op)) => Ok(self.ir.operands(*op).nth(*index as usize).into()),
             (Member::Field(field), Val::Op(op)) => self.get_field(*op, field),
-            (Member::Item(index), Val::Seq(seq)) if *index < seq.items.borrow().len() => {
+            (Member::Item(index), Val::Seq(seq) | Val::Object(seq)) if *index < seq.items.borrow().len() => {
                 Ok(seq.items.borrow()[*index].clone())
             }
             (Member::Parameter(index), Val::Attr(attr)) => prims::parameter(*attr, *index),
             (Member::Reader(primitive), _) => primitive.call(self, std::slice::from_ref(object)),
             (Member::Property(function), _) => self.call(function, std::slice::from_ref(object)),
-            (Member::Method(_) | Member::ClassMethod(_), _) => usage(format!("call the method '{}'", name.as_str())),
+            (Member::Method(function), _) => {
+                Ok(Val::object(builtin::METHOD, [Val::Function(function), object.clone()]))
+            }
+            (Member::ClassMethod(function), _) => {
+                let class = Class::by_id(self.namespace(object)?);
+                Ok(Val::object(builtin::METHOD, [Val::Function(function), class.into()]))
+            }
             _ => {
                 usage(format!("'{}' has no attribute '{}'", Class::by_id(self.namespace(object)?).name, name.as_str()))
             }

@@ -14,7 +14,7 @@ thread_local! {
 impl Val {
     #[inline(always)]
     fn is_container(&self) -> bool {
-        matches!(self, Val::Seq(_) | Val::Map(_))
+        matches!(self, Val::Seq(_) | Val::Map(_) | Val::Object(_))
     }
 
     /// Runs one level of a recursion on an item. Past the limit this fails, and so does the rest of the descent.

@@ -1,6 +1,5 @@
 //! The VM's values.
 
-use super::slot::copy;
 use super::{Class, Function, builtin};
 use indexmap::IndexMap;
 use num_bigint::BigInt;
@@ -8,7 +7,7 @@ use num_traits::ToPrimitive;
 use rewright_attrs::{Attr, Data, Number};
 use rewright_ir::{BlockId, OpId, RegionId, Res, ValueId, usage};
 use smallvec::SmallVec;
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -39,6 +38,8 @@ pub enum Val {
     WideLane(Rc<(Attr, BigInt)>),
     Seq(Rc<Seq>),
     Map(Rc<Map>),
+    /// Fields that are no sequence: an iterator, a view of a dict, a bound method, a dataclass, a member of an enum.
+    Object(Rc<Seq>),
     Opaque(Arc<Box<dyn Opaque>>),
 }
 
@@ -49,7 +50,7 @@ pub trait Opaque: std::any::Any + Send + Sync {
 
 pub type Items = SmallVec<[Val; 5]>;
 
-/// A tuple, list or named tuple.
+/// A tuple, list, range or named tuple.
 pub struct Seq {
     pub class: u32,
     pub items: RefCell<Items>,
@@ -59,6 +60,8 @@ pub struct Seq {
 pub struct Map {
     pub class: u32,
     pub entries: RefCell<IndexMap<Val, Val, foldhash::fast::RandomState>>,
+    /// How many keys were removed, so that a loop can tell that the keys have changed.
+    pub removals: Cell<u32>,
 }
 
 macro_rules! conversions {
@@ -205,7 +208,11 @@ impl Val {
     }
 
     pub fn mapping(class: u32, entries: impl IntoIterator<Item = (Val, Val)>) -> Val {
-        Val::Map(Rc::new(Map { class, entries: RefCell::new(entries.into_iter().collect()) }))
+        Val::Map(Rc::new(Map { class, entries: RefCell::new(entries.into_iter().collect()), removals: Cell::new(0) }))
+    }
+
+    pub fn object(class: u32, fields: impl IntoIterator<Item = Val>) -> Val {
+        Val::Object(Rc::new(Seq { class, items: RefCell::new(fields.into_iter().collect()) }))
     }
 
     #[cold]
@@ -237,7 +244,7 @@ impl Val {
             Val::Name(..) => builtin::NAME,
             Val::Parser => builtin::PARSER,
             Val::Printer => builtin::PRINTER,
-            Val::Seq(seq) => seq.class,
+            Val::Seq(seq) | Val::Object(seq) => seq.class,
             Val::Map(map) => map.class,
         })
     }
@@ -265,6 +272,7 @@ impl Val {
             Val::Str(text) => text.as_str() != Some(""),
             Val::Seq(seq) => !seq.items.borrow().is_empty(),
             Val::Map(map) => !map.entries.borrow().is_empty(),
+            Val::Object(_) => self.viewed().is_none_or(|(_, map)| !map.entries.borrow().is_empty()),
             Val::Lane(..) | Val::WideLane(_) => return usage("a meaning cannot branch on lanes; use `select`"),
             _ => true,
         })
@@ -296,7 +304,9 @@ impl Val {
     pub fn float(&self) -> Res<f64> {
         match self {
             Val::Float(value) => Ok(*value),
-            Val::Big(value) => Ok(value.to_f64().unwrap_or(f64::NAN)),
+            Val::Big(value) => {
+                value.to_f64().filter(|float| float.is_finite()).map_or_else(|| usage("too large for a float"), Ok)
+            }
             Val::Int(_) | Val::Bool(_) => Ok(self.int()? as f64),
             other => other.expected("a number"),
         }
@@ -348,20 +358,6 @@ impl Val {
         }
     }
 
-    /// What a loop over the value would see.
-    pub fn items(&self) -> Res<Items> {
-        match self {
-            Val::Map(map) => Ok(map.entries.borrow().keys().cloned().collect()),
-            Val::Str(_) => Ok(self.text()?.chars().map(|c| Val::from(&*c.encode_utf8(&mut [0; 4]))).collect()),
-            other => {
-                let items = other.seq()?;
-                let mut copies = Items::with_capacity(items.len());
-                items.iter().for_each(|item| copies.push(copy(item)));
-                Ok(copies)
-            }
-        }
-    }
-
     /// A sequence of exactly `N` items.
     pub fn parts<const N: usize>(&self) -> Res<[Val; N]> {
         let items = self.seq()?;
@@ -410,7 +406,7 @@ impl Val {
             Val::Class(field) => shareable(field),
             Val::Lane(first, second) => shareable(first) && shareable(second),
             Val::Name(first, second) => shareable(first) && shareable(second),
-            Val::Big(_) | Val::WideLane(_) | Val::Seq(_) | Val::Map(_) | Val::Opaque(_) => false,
+            Val::Big(_) | Val::WideLane(_) | Val::Seq(_) | Val::Map(_) | Val::Object(_) | Val::Opaque(_) => false,
         }
     }
 }

@@ -66,9 +66,9 @@ def _followers(values: Sequence[Value], block: Block) -> list[Op]:
 
 def _place_reshapes(block: Block) -> None:
     """Offers each reshape to the first node that uses it. A join may reorder nodes, so the refused get another turn."""
-    refused: set[Op] = set()
+    refused: dict[Op, None] = {}
     for _ in range(_MOST_ROUNDS):
-        refused = set()
+        refused = {}
         joined = [_take_reshapes(op, refused) for op in block.ops if isinstance(op, hls.Node)]
         if not refused or not any(joined):
             break
@@ -76,7 +76,7 @@ def _place_reshapes(block: Block) -> None:
         reshape.remark("this reshape stays outside the node that uses it, since other ops must run in between")
 
 
-def _take_reshapes(node: hls.Node, refused: set[Op]) -> bool:
+def _take_reshapes(node: hls.Node, refused: dict[Op, None]) -> bool:
     """Whether any joined. A chain goes in as a whole if it can, since each join makes the node's results anew."""
     joined = False
     for op in node.walk():
@@ -87,12 +87,13 @@ def _take_reshapes(node: hls.Node, refused: set[Op]) -> bool:
                 count //= 2
             while count < len(chain) and _join(node, [chain[count]]):
                 count += 1
-            refused.update(chain[count : count + 1])
+            if count < len(chain):
+                refused[chain[count]] = None
             joined = joined or count > 0
     return joined
 
 
-def _chain(value: Value, block: Block, refused: set[Op]) -> list[Op]:
+def _chain(value: Value, block: Block, refused: dict[Op, None]) -> list[Op]:
     """The reshapes of the block that lead to a value, last first."""
     chain: list[Op] = []
     op = value.op

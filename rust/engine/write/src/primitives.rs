@@ -4,7 +4,6 @@ use crate::Writer;
 use crate::state::State;
 use rewright_attrs::Data;
 use rewright_ir::Res;
-use rewright_vm::prims::display;
 use rewright_vm::schema::Schema;
 use rewright_vm::{Guest, Machine, Seen, Val};
 
@@ -14,7 +13,7 @@ fn write(m: &mut Writer, item: &Val) -> Res<()> {
         Val::Str(text) => w.printer.out.extend_from_slice(text.as_bytes().unwrap_or_default()),
         Val::Int(value) => w.printer.integer(*value),
         Val::Bool(value) => w.text(if *value { "true" } else { "false" }),
-        Val::Big(_) => w.text(&display(item)),
+        Val::Big(number) => w.text(&number.to_string()),
         Val::Attr(attr) => w.printer.attribute(*attr),
         Val::Value(value) => w.value(ir, *value),
         Val::Block(block) => w.label(ir, *block),

@@ -1,56 +1,14 @@
 //! Python's built-in functions and methods, and the steps that the compiler turns statements into.
 
-use crate::operators::{MAX_ITEMS, compare, position};
-use crate::{Class, Items, Machine, Map, Operator, Seen, Val, builtin};
+use super::numbers::compensated_sum;
+use crate::operators::{MAX_ITEMS, compare, position, search};
+use crate::{Body, Class, Items, Machine, Map, Operator, Val, builtin, context};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::FromPrimitive;
 use rewright_ir::{Cause, Fault, Res, usage};
 use std::cell::RefMut;
 use std::cmp::Ordering;
-
-/// Python's `str`.
-pub fn display(value: &Val) -> String {
-    let inner = |item: &Val| match item {
-        Val::Str(_) => format!("'{}'", display(item)),
-        _ => item.descend(display).unwrap_or_else(|_| "...".into()),
-    };
-    match value {
-        Val::None => "None".into(),
-        Val::Bool(value) => if *value { "True" } else { "False" }.into(),
-        Val::Int(value) => value.to_string(),
-        Val::Big(value) => value.to_string(),
-        Val::Float(value) => {
-            let text = format!("{value:?}").to_lowercase();
-            match text.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>())) {
-                Some((digits, Ok(power))) => format!("{digits}e{power:+03}"),
-                _ => text,
-            }
-        }
-        Val::Str(text) => text.as_str().map_or_else(|| text.to_string(), String::from),
-        Val::Attr(attr) => attr.to_string(),
-        Val::Name(spelling, _) => {
-            Seen::CONTEXT.note();
-            format!("%{}", spelling.as_str().unwrap_or_default())
-        }
-        Val::Seq(seq) => {
-            let items: Vec<String> = seq.items.borrow().iter().map(inner).collect();
-            match (seq.class, items.len()) {
-                (builtin::LIST, _) => format!("[{}]", items.join(", ")),
-                (_, 1) => format!("({},)", items[0]),
-                _ => format!("({})", items.join(", ")),
-            }
-        }
-        Val::Map(map) => {
-            let entry = |(key, value)| match map.class {
-                builtin::SET => inner(key),
-                _ => format!("{}: {}", inner(key), inner(value)),
-            };
-            format!("{{{}}}", map.entries.borrow().iter().map(entry).collect::<Vec<_>>().join(", "))
-        }
-        other => format!("<{}>", other.class_name()),
-    }
-}
 
 impl Machine<'_> {
     /// `kinds` is a class, or a tuple of them.
@@ -59,8 +17,62 @@ impl Machine<'_> {
         is_subclass(self.class_of(value), kinds)
     }
 
-    fn total(&mut self, operator: Operator, items: &Val, start: &Val) -> Res<Val> {
-        items.items()?.iter().try_fold(start.clone(), |total, item| self.binary(operator, &total, item))
+    /// `python` is the minor version whose `sum` this is, since that decides how floats are rounded.
+    fn total(&mut self, operator: Operator, source: &Val, start: &Val, python: i64) -> Res<Val> {
+        let items = self.unordered_items(source)?;
+        let total = items.iter().try_fold(start.clone(), |total, item| self.binary(operator, &total, item))?;
+        match total {
+            Val::Int(_) | Val::Big(_) | Val::Bool(_) => Ok(total),
+            Val::Str(_) if operator == Operator::Add => usage("`sum` does not take strings; use `join`"),
+            Val::Float(_) if python >= 12 => {
+                source.iterable().and_then(|_| compensated_sum(self, start, &items, python))
+            }
+            _ => source.iterable().map(|_| total),
+        }
+    }
+
+    /// An iterator may look at the list as it grows.
+    pub(crate) fn extend(&mut self, items: &Val, more: &Val) -> Res<()> {
+        if more.is_iterator() {
+            return self.find(more, |_, item| list(items).map(|mut items| items.push(item)).map(|()| false)).map(drop);
+        }
+        let more = self.items(more)?;
+        list(items).map(|mut items| items.extend(more))
+    }
+
+    /// Adds the pairs of `more` to a dict, or its items to a set.
+    pub(crate) fn update(&mut self, target: &Val, more: &Val) -> Res<()> {
+        let target = map(target)?;
+        if let Val::Map(more) = more
+            && more.is_set() == target.is_set()
+        {
+            let more = more.entries.borrow().clone();
+            target.entries.borrow_mut().extend(more);
+            return Ok(());
+        }
+        let add = |m: &mut Machine, item: Val| {
+            let [key, value] = if target.is_set() { [item, Val::None] } else { m.listed(&item)?.parts()? };
+            key.key()?;
+            target.entries.borrow_mut().insert(key, value);
+            Ok(false)
+        };
+        self.find(more.iterable()?, add).map(drop)
+    }
+
+    /// A new dict or set.
+    pub(crate) fn set_of(&mut self, class: u32, source: &Val) -> Res<Val> {
+        let made = Val::mapping(class, []);
+        self.update(&made, source).map(|()| made)
+    }
+
+    /// What a loop would see, as a sequence. One that is so already is not copied.
+    #[inline]
+    fn listed(&mut self, items: &Val) -> Res<Val> {
+        Ok(if let Val::Seq(_) = items { items.clone() } else { Val::sequence(builtin::TUPLE, self.items(items)?) })
+    }
+
+    fn concatenate(&mut self, parts: &Val) -> Res<String> {
+        parts.seq()?.iter().map(|part| self.display(part)).collect()
     }
 }
 
@@ -104,16 +116,11 @@ fn range(first: &Val, second: &Val, step: &Val) -> Res<Val> {
     if count > MAX_ITEMS as i128 {
         return usage("the range is too long");
     }
-    Ok(Val::tuple((0..count as i64).map(|index| start.wrapping_add(index.wrapping_mul(step)))))
-}
-
-/// What a loop would see, as a sequence. One that is so already is not copied.
-fn listed(items: &Val) -> Res<Val> {
-    Ok(if let Val::Seq(_) = items { items.clone() } else { Val::tuple(items.items()?) })
+    Ok(Val::collected(builtin::RANGE, (0..count as i64).map(|index| start.wrapping_add(index.wrapping_mul(step)))))
 }
 
 fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
-    let listed = listed(whole)?;
+    let listed = if let Val::Str(_) = whole { Val::tuple(whole.items()?) } else { whole.clone() };
     let (items, step) = (listed.seq()?, step.optional(Val::int)?.unwrap_or(1));
     let length = items.len() as i64;
     let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
@@ -125,21 +132,24 @@ fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
     let part: Items = range(&bound(start, first)?, &bound(stop, last)?, &step.into())?
         .each(|index| Ok(items[index.int()? as usize].clone()))?;
     Ok(match whole {
-        Val::Str(_) => part.iter().map(display).collect::<String>().into(),
-        Val::Seq(seq) if seq.class == builtin::LIST => Val::list(part),
+        Val::Str(_) => part.iter().map(Val::text).collect::<Res<String>>()?.into(),
+        Val::Seq(seq) if builtin::has(seq.class) => Val::sequence(seq.class, part),
         _ => Val::tuple(part),
     })
 }
 
-/// A class for `default` means that there is none.
-fn extreme(arguments: &Val, default: &Val, better: Ordering) -> Res<Val> {
+/// The class of None for `default` means that there is none.
+fn extreme(m: &mut Machine, arguments: &Val, default: &Val, better: Ordering) -> Res<Val> {
+    let has_default = !matches!(default, Val::Class(class) if class.id == builtin::NONE);
     let listed = match &arguments.seq()?[..] {
-        [only] => listed(only)?,
+        [only @ Val::Seq(_)] => only.clone(),
+        [only] => Val::sequence(builtin::TUPLE, m.unordered_items(only)?),
+        several if has_default || several.is_empty() => return usage("expected one sequence, or several items"),
         _ => arguments.clone(),
     };
     let items = listed.seq()?;
     let Some(mut best) = items.first() else {
-        return if let Val::Class(_) = default {
+        return if !has_default {
             usage("an empty sequence has no least or greatest item")
         } else {
             Ok(default.clone())
@@ -153,98 +163,116 @@ fn extreme(arguments: &Val, default: &Val, better: Ordering) -> Res<Val> {
     Ok(best.clone())
 }
 
+fn earlier(reverse: &Val) -> Res<Ordering> {
+    Ok(if reverse.truth()? { Ordering::Greater } else { Ordering::Less })
+}
+
 /// A stable merge sort. The library's cannot stop at an error, and panics on an order that is not total.
-fn sorted(items: &[Val], earlier: Ordering) -> Res<Items> {
+fn sorted(items: &[Val], earlier: Ordering, order: fn(&Val, &Val) -> Res<Option<Ordering>>) -> Res<Items> {
     if items.len() < 2 {
         return Ok(items.into());
     }
     let (left, right) = items.split_at(items.len() / 2);
     let [mut left, mut right] =
-        [sorted(left, earlier)?, sorted(right, earlier)?].map(|half| half.into_iter().peekable());
+        [sorted(left, earlier, order)?, sorted(right, earlier, order)?].map(|half| half.into_iter().peekable());
     let mut merged = Items::with_capacity(items.len());
     while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
-        let Some(order) = compare(b, a)? else { return usage("the items have no order") };
+        let Some(order) = order(b, a)? else { return usage("the items have no order") };
         merged.extend(if order == earlier { right.next() } else { left.next() });
     }
     merged.extend(left.chain(right));
     Ok(merged)
 }
 
-fn zip(sequences: &Val, strict: bool) -> Res<Val> {
-    let all: Vec<Items> = sequences.each(Val::items)?;
-    let length = all.iter().map(|items| items.len()).min().unwrap_or(0);
-    if strict && all.iter().any(|items| items.len() != length) {
-        return usage("the sequences differ in length");
+/// The text of a number without its blanks and the underscores between its digits.
+fn digits(value: &Val) -> Res<String> {
+    let text = value.text()?.trim();
+    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    if text.match_indices('_').any(|(at, _)| !is_digit(at.wrapping_sub(1)) || !is_digit(at + 1)) {
+        return usage(format!("'{text}' is not a number"));
     }
-    Ok(Val::tuple((0..length).map(|index| Val::tuple(all.iter().map(|items| items[index].clone())))))
+    Ok(text.replace('_', ""))
 }
 
-fn pairs(source: &Val) -> Res<Vec<(Val, Val)>> {
-    match source {
-        Val::Map(map) => Ok(map.entries.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()),
-        other => other.each(|pair| pair.parts().map(|[key, value]| (key, value))),
-    }
-}
-
-fn integer(value: &Val) -> Res<Val> {
+fn integer(m: &mut Machine, value: &Val) -> Res<Val> {
     let number = match value {
+        Val::Int(_) => return Ok(value.clone()),
         Val::Float(value) => BigInt::from_f64(value.trunc()),
-        Val::Str(_) => value.text()?.trim().parse().ok(),
+        Val::Str(_) => digits(value)?.parse().ok(),
         other => Some(other.big()?),
     };
-    number.map_or_else(|| usage(format!("{} is not an integer", display(value))), |number| Ok(number.into()))
+    number.map_or_else(|| usage(format!("{} is not an integer", m.display(value)?)), |number| Ok(number.into()))
 }
 
 fn length(value: &Val) -> Res<usize> {
     match value {
         Val::Seq(seq) => Ok(seq.items.borrow().len()),
         Val::Map(map) => Ok(map.entries.borrow().len()),
-        other => Ok(other.items()?.len()),
+        Val::Str(_) => Ok(value.text()?.chars().count()),
+        other => {
+            other.viewed().map_or_else(|| other.expected("a container"), |(_, map)| Ok(map.entries.borrow().len()))
+        }
     }
 }
 
 fn any_text(choices: &Val, test: impl Fn(&str) -> bool) -> Res<bool> {
     let mut found = false;
+    if !matches!(choices.class_without_ir(), Some(builtin::STR | builtin::TUPLE)) {
+        return choices.expected("a string, or a tuple of them");
+    }
     choices.spread(|choice| choice.text().map(|choice| found |= test(choice)))?;
     Ok(found)
 }
 
 primitives! { ALL, sees: NOTHING;
     "set_item" (_, container, key, value) => match container {
-        Val::Map(map) => drop(map.entries.borrow_mut().insert(key.clone(), value.clone())),
+        Val::Map(map) if map.class == builtin::DICT => {
+            let key = key.key()?.clone();
+            drop(map.entries.borrow_mut().insert(key, value.clone()))
+        }
         other => list(other).and_then(|mut items| position(key, items.len()).map(|index| items[index] = value.clone()))?,
     };
     "get_slice" (_, whole, start, stop, step) => slice(whole, start, stop, step)?;
-    "concatenate" (_, parts) => parts.seq()?.iter().map(display).collect::<String>();
-    "add_in_place" (m, target, value) => match target {
-        Val::Seq(seq) if seq.class == builtin::LIST => {
-            let more = value.items()?;
-            list(target)?.extend(more);
-            target.clone()
-        }
-        _ => m.binary(Operator::Add, target, value)?,
+    "concatenate" (m, parts) => m.concatenate(parts)?;
+    "iterable" (_, source) => source.iterable()?.clone();
+    "closure" (_, function, captured) => Val::object(builtin::METHOD, [function.function()?.into(), captured.clone()]);
+    "generator" (_, step, state) => Val::object(builtin::GENERATOR, [step.function()?.into(), state.clone()]);
+    "instance" (_, class, fields) => match class.as_class()?.id {
+        class if builtin::has(class) => return usage("expected a class with fields"),
+        class => Val::object(class, fields.items()?),
     };
+    "forget_code" (_, function) => if let Body::Staged(code) = &function.function()?.body { code.forget() };
+    "sorted_by_first" (_, pairs, reverse) => {
+        Val::list(sorted(&pairs.items()?, earlier(reverse)?, |a, b| compare(&a.parts::<2>()?[0], &b.parts::<2>()?[0]))?)
+    };
+    "write_text" (_, text, is_error) => context().host.print(text.text()?, is_error.truth()?)?;
     "recall" (m, function, arguments) => m.recall(function.function()?, arguments)?;
-    "fail" (_, is_about_input, message) => {
-        Err::<(), _>(Fault::new(if is_about_input.truth()? { Cause::Input } else { Cause::Usage }, display(message)))?
+    "fail" (m, is_about_input, message) => {
+        Err::<(), _>(Fault::new(if is_about_input.truth()? { Cause::Input } else { Cause::Usage }, m.display(message)?))?
     };
 
     "Builtins.len" (_, value) => length(value)?;
     "Builtins.range" (_, first, second, step) => range(first, second, step)?;
-    "Builtins.enumerate" (_, items, start) => {
-        Val::tuple((start.int()?..).zip(items.items()?).map(|(index, item)| Val::tuple([index.into(), item])))
+    "Builtins.iter" (_, items) => items.iterator()?;
+    "Builtins.next" (m, iterator, default) => {
+        m.next(iterator)?.or(default.seq()?.first().cloned()).map_or_else(|| usage("`next` found no item"), Ok)?
     };
-    "Builtins.zip" (_, strict, sequences) => zip(sequences, strict.truth()?)?;
-    "Builtins.reversed" (_, items) => Val::tuple(items.items()?.into_iter().rev());
-    "Builtins.sorted" (_, items, reverse) => {
-        Val::list(sorted(&items.items()?, if reverse.truth()? { Ordering::Greater } else { Ordering::Less })?)
+    "Builtins.enumerate" (m, items, start) => {
+        let first = start.big().and_then(|_| integer(m, start))?;
+        Val::object(builtin::ENUMERATE, [items.iterator()?, first])
     };
-    "Builtins.min" (_, default, arguments) => extreme(arguments, default, Ordering::Less)?;
-    "Builtins.max" (_, default, arguments) => extreme(arguments, default, Ordering::Greater)?;
-    "Builtins.sum" (m, items, start) => m.total(Operator::Add, items, start)?;
-    "Builtins.prod" (m, items, start) => m.total(Operator::Mul, items, start)?;
-    "Builtins.any" (_, items) => items.items()?.iter().try_fold(false, |any, item| item.truth().map(|truth| any || truth))?;
-    "Builtins.all" (_, items) => items.items()?.iter().try_fold(true, |all, item| item.truth().map(|truth| all && truth))?;
+    "Builtins.zip" (_, strict, sequences) => {
+        let iterators: Items = sequences.each(Val::iterator)?;
+        Val::object(builtin::ZIP, [strict.truth()?.into()].into_iter().chain(iterators))
+    };
+    "Builtins.reversed" (_, items) => items.reversed()?;
+    "Builtins.sorted" (m, items, reverse) => Val::list(sorted(&m.unordered_items(items)?, earlier(reverse)?, compare)?);
+    "Builtins.min" (m, default, arguments) => extreme(m, arguments, default, Ordering::Less)?;
+    "Builtins.max" (m, default, arguments) => extreme(m, arguments, default, Ordering::Greater)?;
+    "Builtins.sum" (m, items, start, python) => m.total(Operator::Add, items, start, python.int()?)?;
+    "Builtins.prod" (m, items, start) => m.total(Operator::Mul, items, start, 0)?;
+    "Builtins.any" (m, items) => m.find(items, |_, item| item.truth())?;
+    "Builtins.all" (m, items) => !m.find(items, |_, item| Ok(!item.truth()?))?;
     "Builtins.abs" (m, value) => match value {
         Val::Float(value) => value.abs().into(),
         Val::Bool(value) => i64::from(*value).into(),
@@ -253,25 +281,30 @@ primitives! { ALL, sees: NOTHING;
     };
     "Builtins.divmod" (m, a, b) => Val::tuple([m.binary(Operator::FloorDiv, a, b)?, m.binary(Operator::Mod, a, b)?]);
     "Builtins.pow" (m, base, exponent) => m.binary(Operator::Pow, base, exponent)?;
-    "Builtins.gcd" (_, values) => values.seq()?.iter().try_fold(BigInt::ZERO, |gcd, value| value.big().map(|value| gcd.gcd(&value)))?;
-    "Builtins.isnan" (_, value) => value.float()?.is_nan();
-    "Builtins.isinf" (_, value) => value.float()?.is_infinite();
-    "Builtins.isfinite" (_, value) => value.float()?.is_finite();
-    "Builtins.copysign" (_, value, sign) => value.float()?.copysign(sign.float()?);
+    "Builtins.ord" (_, text) => match text.text()?.chars().collect::<Vec<_>>()[..] {
+        [only] => u32::from(only),
+        _ => return text.expected("one character"),
+    };
+    "Builtins.chr" (_, code) => char::from_u32(code.natural()?).map_or_else(|| usage("no such character"), |c| Ok(c.to_string()))?;
     "Builtins.isinstance" (m, value, kinds) => m.is_instance(value, kinds)?;
     "Builtins.issubclass" (_, class, kinds) => is_subclass(class.as_class()?, kinds)?;
     "Builtins.type" (m, value) => Class::by_id(m.class_of(value).host_class);
-    "Builtins.int" (_, value) => integer(value)?;
+    "Builtins.int" (m, value) => integer(m, value)?;
     "Builtins.bool" (_, value) => value.truth()?;
     "Builtins.float" (_, value) => match value {
-        Val::Str(_) => value.text()?.parse::<f64>().or_else(|_| value.expected("a number"))?,
+        Val::Str(_) => digits(value)?.parse::<f64>().or_else(|_| value.expected("a number"))?,
         other => other.float()?,
     };
-    "Builtins.str" (_, value) => display(value);
-    "Builtins.tuple" (_, items) => Val::sequence(builtin::TUPLE, items.items()?);
-    "Builtins.list" (_, items) => Val::sequence(builtin::LIST, items.items()?);
-    "Builtins.set" (_, items) => Val::mapping(builtin::SET, items.items()?.into_iter().map(|item| (item, Val::None)));
-    "Builtins.dict" (_, source) => Val::mapping(builtin::DICT, pairs(source)?);
+    "Builtins.str" (m, value) => m.display(value)?;
+    "Builtins.repr" (m, value) => m.represent(value)?;
+    "Builtins.tuple" (m, items) => match items {
+        Val::Seq(seq) if seq.class == builtin::TUPLE => items.clone(),
+        _ => Val::sequence(builtin::TUPLE, m.items(items)?),
+    };
+    "Builtins.list" (m, items) => Val::sequence(builtin::LIST, m.items(items)?);
+    "Builtins.set" (m, items) => m.set_of(builtin::SET, items)?;
+    "Builtins.frozenset" (m, items) => m.set_of(builtin::FROZENSET, items)?;
+    "Builtins.dict" (m, source) => m.set_of(builtin::DICT, source)?;
 
     "Int.bit_length" (_, value) => match value {
         Val::Int(value) => i64::from(64 - value.unsigned_abs().leading_zeros()),
@@ -279,13 +312,12 @@ primitives! { ALL, sees: NOTHING;
     };
     "Int.bit_count" (_, value) => value.big()?.magnitude().count_ones() as i64;
 
-    "Tuple.index" (_, items, item) => match items.seq()?.iter().position(|other| other == item) {
-        None => return usage(format!("{} is not in the sequence", display(item))),
-        index => index,
+    "Tuple.index" (_, items, item) => search(&items.seq()?, item)?.map_or_else(|| usage("the item is not in the sequence"), Ok)?;
+    "Tuple.count" (_, items, item) => {
+        items.seq()?.iter().try_fold(0, |count, other| item.is_or_equals(other).map(|is_one| count + usize::from(is_one)))?
     };
-    "Tuple.count" (_, items, item) => items.seq()?.iter().filter(|other| *other == item).count();
     "List.append" (_, items, item) => list(items)?.push(item.clone());
-    "List.extend" (_, items, more) => more.items().and_then(|more| list(items).map(|mut items| items.extend(more)))?;
+    "List.extend" (m, items, more) => m.extend(items, more)?;
     "List.pop" (_, items, index) => list(items).and_then(|mut items| position(index, items.len()).map(|index| items.remove(index)))?;
     "List.insert" (_, items, index, item) => {
         let (mut items, index) = (list(items)?, index.int()?);
@@ -294,29 +326,37 @@ primitives! { ALL, sees: NOTHING;
     };
     "List.reverse" (_, items) => list(items)?.reverse();
 
-    "Dict.get" (_, dict, key, default) => map(dict)?.entries.borrow().get(key).unwrap_or(default).clone();
-    "Dict.items" (_, dict) => Val::tuple(pairs(dict)?.into_iter().map(|(key, value)| Val::tuple([key, value])));
-    "Dict.keys" (_, dict) => Val::mapping(builtin::SET, dict.items()?.into_iter().map(|key| (key, Val::None)));
-    "Dict.values" (_, dict) => Val::tuple(map(dict)?.entries.borrow().values().cloned());
-    "Dict.setdefault" (_, dict, key, default) => map(dict)?.entries.borrow_mut().entry(key.clone()).or_insert(default.clone()).clone();
+    "Mapping.get" (_, dict, key, default) => map(dict)?.entries.borrow().get(key.key()?).unwrap_or(default).clone();
+    "Mapping.items" (_, dict) => map(dict).map(|_| Val::object(builtin::ITEMS, [dict.clone()]))?;
+    "Mapping.keys" (_, dict) => map(dict).map(|_| Val::object(builtin::KEYS, [dict.clone()]))?;
+    "Mapping.values" (_, dict) => map(dict).map(|_| Val::object(builtin::VALUES, [dict.clone()]))?;
+    "Dict.setdefault" (_, dict, key, default) => {
+        let key = key.key()?.clone();
+        map(dict)?.entries.borrow_mut().entry(key).or_insert(default.clone()).clone()
+    };
     "Dict.pop" (_, dict, key, default) => {
-        let found = map(dict)?.entries.borrow_mut().shift_remove(key);
+        let (dict, key) = (map(dict)?, key.key()?);
+        let found = dict.entries.borrow_mut().shift_remove(key).inspect(|_| dict.count_removals(1));
         found.or(default.seq()?.first().cloned()).map_or_else(|| usage("no such key"), Ok)?
     };
-    "Dict.update" (_, dict, more) => pairs(more).and_then(|more| map(dict).map(|dict| dict.entries.borrow_mut().extend(more)))?;
-    "Set.add" (_, set, item) => drop(map(set)?.entries.borrow_mut().insert(item.clone(), Val::None));
-    "Set.discard" (_, set, item) => drop(map(set)?.entries.borrow_mut().swap_remove(item));
-    "Set.update" (_, set, more) => {
-        let more = more.items()?;
-        map(set)?.entries.borrow_mut().extend(more.into_iter().map(|item| (item, Val::None)))
+    "Dict.update" (m, dict, more) => m.update(dict, more)?;
+    "Set.add" (_, set, item) => {
+        let item = item.key()?.clone();
+        drop(map(set)?.entries.borrow_mut().insert(item, Val::None))
     };
+    "Set.discard" (_, set, item) => {
+        let (set, item) = (map(set)?, item.key()?);
+        set.count_removals(set.entries.borrow_mut().swap_remove(item).iter().len())
+    };
+    "Set.update" (m, set, more) => m.update(set, more)?;
 
-    "Str.join" (_, separator, parts) => parts.items()?.iter().map(Val::text).collect::<Res<Vec<_>>>()?.join(separator.text()?);
+    "Str.join" (m, separator, parts) => m.items(parts)?.iter().map(Val::text).collect::<Res<Vec<_>>>()?.join(separator.text()?);
     "Str.startswith" (_, text, starts) => text.text().and_then(|text| any_text(starts, |start| text.starts_with(start)))?;
     "Str.endswith" (_, text, ends) => text.text().and_then(|text| any_text(ends, |end| text.ends_with(end)))?;
     "Str.split" (_, text, separator) => match separator.optional(Val::text)? {
+        Some("") => return usage("the separator is empty"),
         Some(separator) => Val::list(text.text()?.split(separator)),
-        None => Val::list(text.text()?.split_whitespace()),
+        None => Val::list(text.text()?.split(|c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)).filter(|word| !word.is_empty())),
     };
     "Str.replace" (_, text, old, new) => text.text()?.replace(old.text()?, new.text()?);
 }

@@ -37,9 +37,9 @@ mod editing;
 mod guards;
 mod inspection;
 mod lanes;
+mod numbers;
 
 pub use attributes::{content, dense_array, kind_of, parameter, parameters_for};
-pub use builtins::display;
 pub use lanes::{lane, lane_number};
 
 use super::slot::taken;
@@ -69,6 +69,7 @@ pub(crate) const TABLES: &[&[Primitive]] = &[
     inspection::INTERFACE,
     inspection::CONTEXTUAL,
     lanes::ALL,
+    numbers::ALL,
 ];
 
 /// The properties that rules ask for most, which cost less than a call would.

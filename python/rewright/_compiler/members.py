@@ -1,0 +1,117 @@
+"""What staged code can use from outside: constants, classes, and the members of their instances."""
+
+from __future__ import annotations
+
+import builtins
+from collections import Counter
+from collections.abc import Callable
+from functools import _lru_cache_wrapper
+from types import BuiltinFunctionType, FunctionType, MappingProxyType, NoneType, UnionType
+from typing import Any
+
+from rewright import _core
+from rewright._compiler import advice, library, records
+from rewright.define.dialect_types import Parameter
+from rewright.define.fields import Field
+from rewright.ir import Attribute, DefinitionError, rebinding
+from rewright.ir.primitive import Member
+
+_SIMPLE = frozenset((NoneType, bool, int, float, str, range, _core.Primitive))
+
+_generations: Counter[str] = Counter()
+"""How often a member of each name has been assigned anew."""
+
+
+def stand_in(value: Any) -> Any:
+    """What staged code calls in place of a function of Python's library. Anything else stays as it is."""
+    if isinstance(value, BuiltinFunctionType):
+        return library.FUNCTIONS.get(value, value)
+    return library.cached(value.__wrapped__) if isinstance(value, _lru_cache_wrapper) else value
+
+
+def check_constant(value: Any) -> str:
+    """Why staged code cannot use a value from outside, or an empty string."""
+    kind = type(value)
+    if kind in _SIMPLE or isinstance(value, Attribute):
+        return ""
+    if isinstance(value, type | FunctionType):
+        if str(value.__module__).startswith("numpy"):
+            return advice.NUMPY
+        return _check_class(value) if isinstance(value, type) else ""
+    if kind is UnionType:
+        parts = value.__args__
+    elif kind is MappingProxyType:
+        parts = [*value.keys(), *value.values()]
+    elif isinstance(value, tuple) or kind is frozenset:
+        parts = [kind, *value]
+    else:
+        return advice.for_value(value)
+    problem = next(filter(None, map(check_constant, parts)), "")
+    return problem and f"holds something that {problem.removeprefix('holds something that ')}"
+
+
+def _check_class(kind: type) -> str:
+    if kind is object or (type(kind) is not type and _has_virtual_subclasses(kind)):
+        return "is an abstract class, which staged code cannot test for; name the classes, as in `list | tuple`"
+    return records.problem_of(kind) if records.is_record(kind) else ""
+
+
+def _has_virtual_subclasses(kind: type) -> bool:
+    """Whether classes that do not derive from it can pass for its subclasses."""
+    return kind.__module__ in ("collections.abc", "numbers", "typing") or getattr(kind, "_is_protocol", False)
+
+
+def spelling(name: str, reader: Callable[..., Any]) -> str:
+    """The name by which a user's function asks for a member. The core remembers each answer, so a new one is needed."""
+    rebinding.watch(("generation", name), lambda: _generations[name], reader)
+    return f"{name}#{_generations[name]}" if _generations[name] else name
+
+
+def member(owner: type, name: str) -> tuple[str, object]:
+    """What `name` is on an instance of `owner`."""
+    name = name.partition("#")[0]
+    if problem := records.is_record(owner) and records.problem_of(owner):
+        raise DefinitionError(f"error: {owner.__name__} {problem}")
+    if not owner.__module__.startswith(("rewright.", "builtins")):
+        rebinding.watch((owner, name), lambda: _lookup(owner, name)[1], on_change=lambda: _generations.update([name]))
+    base, item = _lookup(owner, name)
+    if base in library.METHODS:
+        return ("method", item) if isinstance(item, _core.Primitive) else ("missing", None)
+    if base:
+        return _classify(owner, name, item)
+    return ("constant", owner.__name__) if name == "__name__" else ("missing", None)
+
+
+def _lookup(owner: type, name: str) -> tuple[type | None, object]:
+    for base in owner.__mro__:
+        if base in library.METHODS and name != "__name__":
+            return base, getattr(library.METHODS[base], name, None)
+        if name in vars(base) and base.__module__ != builtins.__name__:
+            return base, vars(base)[name]
+    return None, None
+
+
+def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
+    if isinstance(item, Field):
+        return "field", None
+    if isinstance(item, Parameter):
+        return "parameter", item.position
+    if isinstance(item, property | Member):
+        return "property", item.fget
+    if name == "__repr__" and isinstance(item, FunctionType) and item.__module__ == "collections":
+        return "method", _record_text
+    if isinstance(item, FunctionType | _core.Primitive):
+        return "method", item
+    if isinstance(item, classmethod):
+        return "classmethod", item.__func__
+    if name in (fields := getattr(owner, "_fields", ())):
+        return "item", fields.index(name)
+    constant = stand_in(getattr(owner, name))
+    if problem := check_constant(constant):
+        raise DefinitionError(f"error: {owner.__name__}.{name} {problem}")
+    return "constant", constant
+
+
+def _record_text(record: Any) -> str:
+    fields = [f"{name}={item!r}" for name, item in zip(record._fields, record)]
+    return f"{type(record).__name__}({', '.join(fields)})"
