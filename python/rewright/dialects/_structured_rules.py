@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from rewright.dialects import arith
+from rewright.dialects._carried import changing_arguments, dead_arguments
 from rewright.dialects._structured import Choice, Conditional, CountedLoop, types_of
 from rewright.ir import Op, Region, Value
 from rewright.staging import Replacement, require, rule
 
 T = TypeVar("T")
-
-_LONGEST_DEAD_CYCLE = 32
 
 
 def pick(items: Sequence[T], positions: Sequence[int]) -> list[T]:
@@ -63,40 +62,31 @@ def drop_short_loop(op: CountedLoop) -> Replacement:
     return inline_region(body, op, [counter, *op.initial_values()])
 
 
-def _feeds_only_itself(argument: Value) -> bool:
-    """Whether a carried value reaches nothing but its own place in the next trip."""
-    own = (argument.block.terminator, argument.index - 1)
-    pending, seen = [argument], 0
-    while pending:
-        for user, position in pending.pop().uses:
-            if (user, position) == own:
-                continue
-            seen += 1
-            if seen > _LONGEST_DEAD_CYCLE or user.regions or not user.results or not user.is_pure:
-                return False
-            pending.extend(user.results)
-    return True
-
-
 @rule(canonical=True)
 def drop_carried_values(op: CountedLoop) -> Replacement:
     """A loop does not carry a value that never changes, that it carries already, or that nothing needs."""
     require(op.results)
     body, initial = op.regions[0], op.initial_values()
-    arguments, yielded = body.arguments[1:], body.entry.terminator.operands
+    end, results = body.entry.terminator, op.results
+    arguments, yielded = body.arguments[1:], end.operands
+    receivers = {(end, result.index): arguments[result.index] for result in results if not result.is_used}
+    dead, changing = (
+        dead_arguments(list(receivers.values()), receivers),
+        changing_arguments(arguments, initial, yielded),
+    )
     kept: list[int] = []
     seen: dict[tuple[Value, Value], int] = {}
-    replaced: list[tuple[Value, Value]] = []
-    for position, result in enumerate(op.results):
+    replaced: dict[Value, Value] = {}
+    for position, result in enumerate(results):
         argument, first, following = arguments[position], initial[position], yielded[position]
-        if following in (argument, first) or (not result.is_used and _feeds_only_itself(argument)):
-            replaced += [(argument, first), (result, first)]
-        elif (twin := seen.setdefault((first, following), position)) != position:
-            replaced += [(argument, arguments[twin]), (result, op.results[twin])]
+        if argument in dead or argument not in changing:
+            replaced.update({argument: first, result: first})
+        elif (twin := seen.setdefault((first, replaced.get(following, following)), position)) != position:
+            replaced.update({argument: arguments[twin], result: results[twin]})
         else:
             kept.append(position)
     require(replaced)
-    for old, new in replaced:
+    for old, new in replaced.items():
         old.replace_uses(new)
     keep_yielded(body, kept)
     keep_arguments(body, kept, 1)
@@ -128,16 +118,18 @@ def take_known_branch(op: Choice) -> Replacement:
 @rule(canonical=True)
 def drop_choice_results(op: Choice) -> Replacement:
     """A choice does not yield what nothing uses, or what all its regions agree on."""
-    require(op.results)
+    results = op.results
+    require(results)
+    first = op.regions[0]
     yields = [region.entry.terminator.operands for region in op.regions]
     kept = []
-    for position, result in enumerate(op.results):
+    for position, result in enumerate(results):
         common = yields[0][position]
-        if all(values[position] == common for values in yields) and not op.regions[0].contains(common):
+        if all(values[position] == common for values in yields) and not first.contains(common):
             result.replace_uses(common)
         if result.is_used:
             kept.append(position)
-    if len(kept) < len(op.results):
+    if len(kept) < len(results):
         for region in op.regions:
             keep_yielded(region, kept)
         keep_results(op, kept)

@@ -12,6 +12,8 @@ from rewright.dialects._shapes import vector_with_dimensions, verify_indices
 from rewright.dialects._structured import types_of
 from rewright.dialects.affine.expressions import run_on_lanes, run_on_scalars
 from rewright.dialects.affine.operands import (
+    can_spell,
+    is_in_unknown_op,
     is_valid_dim,
     parse_subscripts,
     print_subscripts,
@@ -28,6 +30,9 @@ class Access(Op):
     map = Attr("affine_map")
     indices = variadic(Operand(index))
 
+    def has_custom_form(self) -> bool:
+        return can_spell(self.map.results, self.map.dims, self.indices)
+
     def print_place(self, p: Printer) -> None:
         print_subscripts(p, self.memref, self.map, self.indices)
         p.attributes(self, ("map",))
@@ -38,7 +43,7 @@ class Access(Op):
         verify_count(self.map, self.indices)
 
     def verify_data(self, type: Type) -> None:
-        verify_operands(self.map, self.indices)
+        verify_operands(self, self.map, self.indices)
         if type != self.memref.type.element:
             raise Invalid(f"moves elements of type {type}, but its memref holds {self.memref.type.element}")
 
@@ -164,9 +169,9 @@ class VectorStore(Access, _Storing, name="affine.vector_store"):
         self.window(memref, indices, self.value.type, run).store(value)
 
 
-def _verify_loosely(indices: Sequence[Value]) -> None:
+def _verify_loosely(op: Op, indices: Sequence[Value]) -> None:
     """Prefetches and transfers take any dimension as a symbol too."""
-    if not all(is_valid_dim(value) for value in indices):
+    if not all(is_valid_dim(value) for value in indices) and not is_in_unknown_op(op):
         raise Invalid("has an index that is neither a valid dimension nor a valid symbol")
 
 
@@ -187,7 +192,7 @@ class Prefetch(Prefetching, Access, name="affine.prefetch"):
         self.print_hints(p)
 
     def verify(self) -> None:
-        _verify_loosely(self.indices)
+        _verify_loosely(self, self.indices)
 
 
 class _Dma(Reads, Writes):
@@ -212,6 +217,11 @@ class _Dma(Reads, Writes):
             places.append((rest[0], map, rest[1:end]))
             rest = rest[end:]
         return places, rest
+
+    def has_custom_form(self) -> bool:
+        """MLIR prints attributes here that it cannot read."""
+        is_bare = all(name in self.map_names for name in self.attributes.value)
+        return is_bare and all(can_spell(map.results, map.dims, indices) for _, map, indices in self.parts()[0])
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -244,7 +254,7 @@ class _Dma(Reads, Writes):
         if len(counts) not in self.counts:
             raise Invalid("has the wrong number of operands for its maps")
         for place in places:
-            _verify_loosely(place[2])
+            _verify_loosely(self, place[2])
 
 
 class DmaStart(_Dma, name="affine.dma_start"):

@@ -37,6 +37,7 @@ from rewright.dialects._structured import (
 )
 from rewright.dialects.affine.expressions import conditions, evaluate, input_position, run_on_scalars
 from rewright.dialects.affine.operands import (
+    can_spell,
     parse_expressions,
     parse_operands,
     print_expressions,
@@ -127,8 +128,8 @@ class For(CountedLoop, name="affine.for"):
             raise Invalid("cannot have a negative step")
         if not self.lower_bound_map.results or not self.upper_bound_map.results:
             raise Invalid("needs at least one result in the map of each bound")
-        verify_operands(self.lower_bound_map, self.lower_bound_operands)
-        verify_operands(self.upper_bound_map, self.upper_bound_operands)
+        verify_operands(self, self.lower_bound_map, self.lower_bound_operands)
+        verify_operands(self, self.upper_bound_map, self.upper_bound_operands)
 
     def meaning(self, lower: Sequence[Lanes], upper: Sequence[Lanes], initial: Sequence[Any], *, run: Evaluator) -> Any:
         first = max(run_on_scalars(self.lower_bound_map, lower, run))
@@ -209,7 +210,7 @@ class If(Conditional, name="affine.if"):
         self.print_branches(p, ("condition",))
 
     def verify(self) -> None:
-        verify_operands(self.condition, self.operands)
+        verify_operands(self, self.condition, self.operands)
 
     def meaning(self, operands: Sequence[Lanes], *, run: Evaluator) -> Sequence[Any]:
         return run.region(self.region_for(run_on_scalars(conditions(self.condition), operands, run)))
@@ -256,6 +257,13 @@ class Parallel(RecursiveEffects, name="affine.parallel"):
         bounds = (lower, lower_groups, upper, upper_groups, [*lower_operands, *upper_operands])
         return cls(*bounds, steps, reductions, type=types, body=body, attributes=p.attributes())
 
+    def has_custom_form(self) -> bool:
+        lower, upper, split = self.lower_bounds_map, self.upper_bounds_map, self.lower_operand_count
+        operands = self.operands
+        return can_spell(lower.results, lower.dims, operands[:split]) and can_spell(
+            upper.results, upper.dims, operands[split:]
+        )
+
     def print(self, p: Printer) -> None:
         split = self.lower_operand_count
         p.write(" (", self.body.arguments, ") = ")
@@ -274,8 +282,8 @@ class Parallel(RecursiveEffects, name="affine.parallel"):
     def verify(self) -> None:
         split = self.lower_operand_count
         verify_count(len(self.body.arguments), len(self.steps), "counters")
-        _verify_groups(self.lower_bounds_map, self.lower_bounds_groups, self.operands[:split], len(self.steps))
-        _verify_groups(self.upper_bounds_map, self.upper_bounds_groups, self.operands[split:], len(self.steps))
+        _verify_groups(self, self.lower_bounds_map, self.lower_bounds_groups, self.operands[:split], len(self.steps))
+        _verify_groups(self, self.upper_bounds_map, self.upper_bounds_groups, self.operands[split:], len(self.steps))
         require_types(self.body.entry.terminator.operands, types_of(self.results), "its results")
         if len(self.reductions) != len(self.results):
             raise Invalid(f"has {len(self.reductions)} reductions for {len(self.results)} results")
@@ -339,13 +347,13 @@ def _print_groups(p: Printer, keyword: str, map: AffineMap, groups: Attribute, o
     p.write(")")
 
 
-def _verify_groups(map: AffineMap, groups: Attribute, operands: Sequence[Value], rank: int) -> None:
+def _verify_groups(op: Parallel, map: AffineMap, groups: Attribute, operands: Sequence[Value], rank: int) -> None:
     sizes = groups.elements or ()
     if groups.type is None or groups.type.element != i32 or len(sizes) != rank:
         raise Invalid(f"needs an i32 group size for each bound of its {rank} counters")
     if any(size <= 0 for size in sizes) or sum(sizes) != len(map.results):
         raise Invalid(f"has groups that do not divide the {len(map.results)} results of their map")
-    verify_operands(map, operands)
+    verify_operands(op, map, operands)
 
 
 def _parse_reductions(p: Parser) -> list[int]:

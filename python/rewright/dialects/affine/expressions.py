@@ -12,7 +12,8 @@ from rewright.define import Evaluator, Lanes
 from rewright.dialects import arith
 from rewright.ir import AffineExpr, AffineMap, AffineSet, Value, affine_map, index
 
-LEAVES = ("dim", "symbol_ref", "constant")
+INPUTS = ("dim", "symbol_ref")
+LEAVES = (*INPUTS, "constant")
 
 
 def conditions(set: AffineSet) -> AffineMap:
@@ -23,6 +24,17 @@ def conditions(set: AffineSet) -> AffineMap:
 def input_position(expr: AffineExpr, dims: int) -> int:
     """Where a dimension or a symbol is among the operands of a map."""
     return int(expr.value if expr.kind == "dim" else dims + expr.value)
+
+
+def parts(exprs: Sequence[AffineExpr]) -> list[AffineExpr]:
+    """All that the expressions are made of, each operator after its two sides, as a stack machine takes them."""
+    found, pending = [], list(exprs)
+    while pending:
+        part = pending.pop()
+        found.append(part)
+        if part.kind not in LEAVES:
+            pending += [part.lhs, part.rhs]
+    return found[::-1]
 
 
 def compute(kind: str, lhs: int, rhs: int) -> int | None:

@@ -22,7 +22,13 @@ from rewright.define import (
 )
 from rewright.define.directives import join_mixed, parse_mixed
 from rewright.dialects.affine.expressions import divide, run_on_lanes
-from rewright.dialects.affine.operands import is_only_dim, parse_operands, print_operands, verify_count
+from rewright.dialects.affine.operands import (
+    is_in_unknown_op,
+    is_only_dim,
+    parse_operands,
+    print_operands,
+    verify_count,
+)
 from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Value, attribute, index, unit
 
 
@@ -52,10 +58,15 @@ class Mapping(Pure):
 class Apply(Mapping, name="affine.apply"):
     """The one result of a map."""
 
+    def has_changing_symbol(self) -> bool:
+        """Whether a symbol is sure to depend on a counter, which makes the op invalid."""
+        map = self.map
+        return map.symbols > 0 and any(is_only_dim(v) for v in self.operands[map.dims :]) and not is_in_unknown_op(self)
+
     def verify(self) -> None:
         if len(self.map.results) != 1:
             raise Invalid(f"needs a map with one result, but has {len(self.map.results)}")
-        if any(is_only_dim(value) for value in self.operands[self.map.dims :]):
+        if self.has_changing_symbol():
             raise Invalid("cannot use a value that depends on a loop's counter as a symbol")
 
     def meaning(self, operands: Sequence[Lanes], *, run: Evaluator) -> Lanes:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rewright.define import Isolated, Name, Parser, Printer
 from rewright.dialects._structured import parse_names
+from rewright.dialects.affine.expressions import INPUTS, input_position, parts
 from rewright.ir import (
     DYNAMIC,
     AffineExpr,
@@ -31,6 +32,14 @@ def is_top_level(value: Value) -> bool:
     return isinstance(value.block.parent, Isolated)
 
 
+def is_in_unknown_op(op: Op) -> bool:
+    """Whether an op of an unknown dialect, which may start a new scope of symbols, lies between it and its function."""
+    holder = op.parent
+    while holder is not None and holder.is_registered and not isinstance(holder, Isolated):
+        holder = holder.parent
+    return holder is not None and not holder.is_registered
+
+
 def _is_counter(argument: Value) -> bool:
     holder = argument.block.parent.name
     return holder == "affine.parallel" or (holder == "affine.for" and argument.index == 0)
@@ -44,6 +53,8 @@ def _size_operands(query: Op) -> Sequence[Value] | None:
     source = shaped.op
     while source is not None and source.name == "memref.cast":
         source = source.operands[0].op
+    if source is not None and not source.is_registered:
+        return ()
     if source is None or axis is None or source.name not in ("memref.alloc", "memref.view", "memref.subview"):
         return None
     shape = source.type.shape
@@ -66,6 +77,8 @@ def _is_valid(value: Value, as_dim: bool) -> bool:
             return False
         if is_top_level(value) or (op is None and as_dim and _is_counter(value)):
             continue
+        if op is not None and not op.is_registered:
+            continue
         if op is None or not op.is_pure:
             return False
         operands = _size_operands(op) if op.name in _DIM_QUERIES else op.operands
@@ -80,7 +93,7 @@ def _is_valid(value: Value, as_dim: bool) -> bool:
 
 
 def is_valid_symbol(value: Value) -> bool:
-    """Whether a value is an index that no loop of its function changes."""
+    """Whether a value is an index that no loop of its function changes. An unknown op's result may be one."""
     return _is_valid(value, False)
 
 
@@ -98,13 +111,15 @@ def verify_count(map: AffineMap | AffineSet, operands: Sequence[Value]) -> None:
         raise Invalid(f"has {len(operands)} operands for {map.dims} dimensions and {map.symbols} symbols")
 
 
-def verify_operands(map: AffineMap | AffineSet, operands: Sequence[Value]) -> None:
+def verify_operands(op: Op, map: AffineMap | AffineSet, operands: Sequence[Value]) -> None:
     verify_count(map, operands)
+    dims = map.dims
     for position, value in enumerate(operands):
-        if position < map.dims and not is_valid_dim(value):
+        if _is_valid(value, position < dims) or is_in_unknown_op(op):
+            continue
+        if position < dims:
             raise Invalid(f"cannot use an operand as dimension d{position}: it is not an affine function of counters")
-        if position >= map.dims and not is_valid_symbol(value):
-            raise Invalid(f"cannot use an operand as symbol s{position - map.dims}: it is not fixed in the function")
+        raise Invalid(f"cannot use an operand as symbol s{position - dims}: it is not fixed in the function")
 
 
 def parse_operands(p: Parser, map: AffineMap | AffineSet) -> tuple[Value, ...]:
@@ -133,6 +148,15 @@ def parse_expressions(p: Parser, closing: str, dims: list[Name], symbols: list[N
             p.expect(",")
         results.append(p.affine_expr(dims, symbols))
     return results
+
+
+def can_spell(exprs: Sequence[AffineExpr], dims: int, operands: Sequence[Value]) -> bool:
+    """Whether MLIR reads these expressions over names. It fails at the second name with the same part before `#`."""
+    if not any(value.has_siblings for value in operands):
+        return True
+    named = [operands[input_position(part, dims)] for part in parts(exprs) if part.kind in INPUTS]
+    sources = [value.op for value in named if value.has_siblings]
+    return len(set(sources)) == len(sources)
 
 
 def print_expressions(p: Printer, results: Sequence[AffineExpr], dims: int, operands: Sequence[Value]) -> None:

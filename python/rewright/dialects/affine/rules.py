@@ -30,10 +30,17 @@ def fold_map(op: Mapping) -> Replacement:
 @rule(canonical=True)
 def simplify_apply(op: Apply) -> Replacement:
     """apply f(apply g(x), 3) = apply h(x), where h(x) = f(g(x), 3)"""
+    simpler = simplified(op.map, op.operands)
+    return None if simpler is None else Apply(*simpler, attributes=op.attributes)
+
+
+@rule(canonical=True, repairs=True, benefit=3)
+def demote_symbols(op: Apply) -> Replacement:
+    """A symbol that has come to depend on a counter is a dimension. If that is not affine, the map is arithmetic."""
+    require(op.map.symbols and any(is_only_dim(value) for value in op.operands[op.map.dims :]))
     if simpler := simplified(op.map, op.operands, demote=True):
         return Apply(*simpler, attributes=op.attributes)
-    # Another rewrite has made a symbol depend on a counter, and the map is not affine with that as a dimension.
-    require(any(is_only_dim(value) for value in op.operands[op.map.dims :]))
+    require(op.has_changing_symbol())
     return expand(op.map, op.operands)
 
 

@@ -188,6 +188,10 @@ class Switch(Transfer, name="cf.switch"):
         p.expect("]")
         return switch(flag, cases, targets, p.attributes())
 
+    def has_custom_form(self) -> bool:
+        """MLIR cannot read `%0#1` among the default's operands."""
+        return not any(value.has_siblings for value in self.default_operands)
+
     def print(self, p: Printer) -> None:
         p.write(" ", self.flag, " : ", self.flag.type, ", [")
         cases, width = self.cases, self.flag.type.width

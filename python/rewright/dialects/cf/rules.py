@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rewright.dialects._carried import dead_arguments, erase_users
 from rewright.dialects.cf.ops import Assert, Br, CondBr, Switch, Target, Transfer, switch
-from rewright.ir import Block, Value, before, op_class
+from rewright.ir import Block, Op, Value, before, op_class
 from rewright.staging import Replacement, require, rule
 
 _LONG_BLOCK = 32
@@ -186,17 +187,29 @@ def skip_empty_blocks(op: Transfer) -> Replacement:
 def drop_unused_arguments(op: Br | CondBr) -> Replacement:
     """Branches do not pass a value that their successor never uses."""
     for block in op.successors:
-        used = [argument.is_used for argument in block.arguments]
-        if all(used):
-            continue
-        branches = [branch for branch in block.predecessors if isinstance(branch, Transfer)]
-        if len(branches) < len(block.predecessors):
-            continue
-        for branch in {branch: None for branch in branches}:  # noqa: C420
-            targets = branch.targets()
-            for position, (successor, values) in enumerate(targets):
-                if successor == block:
-                    targets[position] = (block, [value for value, needed in zip(values, used) if needed])
-            branch.set_targets(targets)
-        block.erase_arguments([argument for argument, needed in zip(block.arguments, used) if not needed])
+        if not all(argument.is_used for argument in block.arguments):
+            _drop_dead_arguments(block)
     return None
+
+
+def _drop_dead_arguments(block: Block) -> None:
+    distinct = {branch: None for branch in block.predecessors}  # noqa: C420
+    branches = {branch: branch.targets() for branch in distinct if isinstance(branch, Transfer)}
+    if len(branches) < len(distinct):
+        return
+    arguments = block.arguments
+    receivers: dict[tuple[Op, int], Value] = {}
+    for branch, targets in branches.items():
+        start = len(branch.operands) - sum([len(values) for _, values in targets])
+        for successor, values in targets:
+            if successor == block:
+                receivers.update({(branch, start + argument.index): argument for argument in arguments})
+            start += len(values)
+    dead = dead_arguments(arguments, receivers)
+    kept = [argument.index for argument in arguments if argument not in dead]
+    for branch, targets in branches.items():
+        branch.set_targets([(to, [values[at] for at in kept] if to == block else values) for to, values in targets])
+    doomed = [argument for argument in arguments if argument in dead]
+    for argument in doomed:
+        erase_users(argument)
+    block.erase_arguments(doomed)

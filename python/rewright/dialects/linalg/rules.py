@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from typing import cast
 
+from rewright.define.directives import join_mixed
 from rewright.dialects._indexing import lists_distinct_loops
 from rewright.dialects.linalg.by_dimension import Broadcast, Movement, Transpose
 from rewright.dialects.linalg.named import Fill, fill
 from rewright.dialects.linalg.structured import Index, Structured
-from rewright.dialects.linalg.whole import Pack, UnPack
-from rewright.ir import index, number, op_class
+from rewright.dialects.linalg.whole import Pack, Relayout, UnPack
+from rewright.ir import DYNAMIC, Value, index, number, op_class
 from rewright.staging import Replacement, require, rule
 
 
@@ -84,3 +85,22 @@ def only_iteration(op: Index) -> Replacement:
     """The counter of a loop that runs once is 0."""
     require(op.limit() == 1)
     return op_class("arith.constant")(number(0, index))
+
+
+def _is_impossible_tile(op: Relayout, axis: int, tile: int) -> bool:
+    size = op.source.type.shape[axis]
+    return tile <= 0 or (isinstance(op, Pack) and op.padding_value is None and size != DYNAMIC and size % tile != 0)
+
+
+@rule(canonical=True, repairs=True)
+def poison_impossible_tiles(op: Relayout) -> Replacement:
+    """A tile size that cannot fit is undefined behaviour, and MLIR refuses it as a constant, so it is poison."""
+    require(any(tile.splat is not None for tile in op.inner_tiles))
+    op.inner_tiles = [
+        op_class("ub.poison")(type=index)
+        if tile.splat is not None and _is_impossible_tile(op, axis, tile.splat)
+        else tile
+        for axis, tile in zip(op.inner_dims_pos, join_mixed(op.inner_tiles, op.static_inner_tiles))
+        if isinstance(tile, Value)
+    ]
+    return None

@@ -168,6 +168,10 @@ def _parse_element(p: Parser) -> tuple[Name, tuple[Value, ...]]:
 class Prefetch(Prefetching, Access, name="memref.prefetch"):
     """Hints that an element will soon be needed."""
 
+    def has_custom_form(self) -> bool:
+        """MLIR prints attributes here that it cannot read."""
+        return not self.attributes.value
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         name, indices = _parse_element(p)
@@ -197,6 +201,10 @@ class DmaStart(Reads, Writes, name="memref.dma_start"):
             parts.append(rest[:end])
             rest = rest[end:]
         return [*parts, rest]
+
+    def has_custom_form(self) -> bool:
+        """MLIR prints attributes here that it cannot read."""
+        return not self.attributes.value
 
     @classmethod
     def parse(cls, p: Parser) -> Self:

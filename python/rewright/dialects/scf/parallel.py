@@ -55,6 +55,10 @@ class Reduce(RecursiveEffects, Terminator, name="scf.reduce"):
     parents = ("scf.parallel",)
     syntax = "(`(` $operands^ `:` type($operands) `)`)? $reductions attr-dict"
 
+    def has_custom_form(self) -> bool:
+        """Without regions, a dictionary of attributes would be read as one."""
+        return bool(self.reductions) or not self.attributes.value
+
     def verify(self) -> None:
         if len(self.reductions) != len(self.operands):
             raise Invalid(f"has {len(self.reductions)} regions for {len(self.operands)} operands")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from rewright.dialects import arith
+from rewright.dialects._carried import changing_arguments, dead_arguments, erase_users
 from rewright.dialects._structured import types_of
 from rewright.dialects._structured_rules import inline_region, keep_arguments, keep_results, keep_yielded, pick
 from rewright.dialects.scf.parallel import Forall, Parallel
 from rewright.dialects.scf.sequential import Condition, ExecuteRegion, If, While, Yield
-from rewright.ir import Value
+from rewright.ir import Value, index
 from rewright.staging import Replacement, require, rule
 
 
@@ -61,42 +62,52 @@ def while_false(op: While) -> Replacement:
 
 
 @rule(canonical=True)
-def drop_while_inputs(op: While) -> Replacement:
-    """A while loop does not carry a value that is unused, or that never changes."""
-    passed, yielded = op.before.entry.terminator.operands[1:], op.after.entry.terminator.operands
-    origins = dict(zip(op.after.arguments, passed))
-    kept = []
-    for argument, first, following in zip(op.before.arguments, op.inits, yielded):
-        if origins.get(following, following) in (argument, first):
+def forward_while_inputs(op: While) -> Replacement:
+    """A value that a while loop never changes is its initial value."""
+    origins = dict(zip(op.after.arguments, op.before.entry.terminator.operands[1:]))
+    following = [origins.get(value, value) for value in op.after.entry.terminator.operands]
+    changing = changing_arguments(op.before.arguments, op.inits, following)
+    for argument, first in zip(op.before.arguments, op.inits):
+        if argument not in changing:
             argument.replace_uses(first)
-        if argument.is_used:
-            kept.append(argument.index)
-    if len(kept) < len(yielded):
-        keep_yielded(op.after, kept)
-        keep_arguments(op.before, kept)
-        op.inits = pick(op.inits, kept)
     return None
 
 
 @rule(canonical=True)
-def drop_while_results(op: While) -> Replacement:
-    """A condition does not pass on a value that is unused, comes from outside, or is passed already."""
-    condition = op.before.entry.terminator
-    assert isinstance(condition, Condition)
+def forward_while_results(op: While) -> Replacement:
+    """What a condition passes on from outside, or for the second time, is used directly."""
     arguments, results = op.after.arguments, op.results
     first: dict[Value, int] = {}
-    for position, value in enumerate(condition.args):
+    for position, value in enumerate(op.before.entry.terminator.operands[1:]):
         if not op.before.contains(value):
             arguments[position].replace_uses(value)
             results[position].replace_uses(value)
         elif (twin := first.setdefault(value, position)) != position:
             arguments[position].replace_uses(arguments[twin])
             results[position].replace_uses(results[twin])
-    kept = [result.index for result in results if result.is_used or arguments[result.index].is_used]
-    if len(kept) < len(results):
-        condition.args = pick(condition.args, kept)
-        keep_arguments(op.after, kept)
-        keep_results(op, kept)
+    return None
+
+
+@rule(canonical=True, benefit=0)
+def drop_while_values(op: While) -> Replacement:
+    """A while loop does not carry a value that nothing needs."""
+    condition, end = op.before.entry.terminator, op.after.entry.terminator
+    assert isinstance(condition, Condition)
+    inputs, passed = op.before.arguments, op.after.arguments
+    receivers = {(end, argument.index): argument for argument in inputs}
+    receivers.update({(condition, each.index + 1): passed[each.index] for each in op.results if not each.is_used})
+    dead = dead_arguments(list(receivers.values()), receivers)
+    require(dead)
+    kept_inputs, kept = [[value.index for value in values if value not in dead] for values in (inputs, passed)]
+    keep_yielded(op.after, kept_inputs)
+    condition.args = pick(condition.args, kept)
+    for argument in [*inputs, *passed]:
+        if argument in dead:
+            erase_users(argument)
+    keep_arguments(op.before, kept_inputs)
+    keep_arguments(op.after, kept)
+    op.inits = pick(op.inits, kept_inputs)
+    keep_results(op, kept)
     return None
 
 
@@ -110,3 +121,11 @@ def drop_empty_grid(op: Parallel | Forall) -> Replacement:
     """A parallel loop of no trips is its initial values."""
     require(any(_is_empty(first, limit) for first, limit, _ in op.ranges()))
     return op.init_vals if isinstance(op, Parallel) else op.outputs
+
+
+@rule(canonical=True, repairs=True)
+def restore_step(op: Parallel) -> Replacement:
+    """A step that has become 0 or less is undefined unless it is never taken, so it can be 1, which is valid."""
+    require(any(step.splat is not None and step.splat <= 0 for step in op.step))
+    op.step = [arith.constant(1, index) if step.splat is not None and step.splat <= 0 else step for step in op.step]
+    return None

@@ -6,17 +6,20 @@ import math
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
+from rewright.dialects._chains import require_short_chain
 from rewright.dialects._shapes import inline_constants
 from rewright.dialects.tensor.elements import Dim, Empty, Extract, FromElements, Generate, Insert, Rank, Sized, Splat
 from rewright.dialects.tensor.reshape_rules import before_cast, cast_to
 from rewright.dialects.tensor.reshapes import Cast, CollapseShape, ExpandShape, Reshape
 from rewright.dialects.tensor.shapes import refines, row_major
 from rewright.dialects.tensor.slices import ExtractSlice, InsertSlice
-from rewright.ir import DYNAMIC, Op, Type, Value, dense, index
+from rewright.ir import DYNAMIC, Op, Type, Value, before, dense, index
 from rewright.staging import Replacement, require, rule
 
 _LARGEST_EDITED_CONSTANT = 256
 """Each insertion into a constant copies it, so a run of them is folded only where that stays cheap."""
+_LONGEST_REPEATED_BODY = 16
+_FARTHEST_SIZE = 256
 
 
 def _is_number(type: Type) -> bool:
@@ -69,6 +72,7 @@ def extract_through_cast(op: Extract) -> Replacement:
     """cast(t)[i] = t[i]"""
     source = op.tensor.match(Cast).source
     require(source.type.is_ranked)
+    require_short_chain(op, (Cast, arith.IndexCast))
     return Extract(source, op.indices)
 
 
@@ -76,13 +80,29 @@ def extract_through_cast(op: Extract) -> Replacement:
 def extract_through_index_cast(op: Extract) -> Replacement:
     """index_cast(t)[i] = index_cast(t[i])"""
     source = op.tensor.match(arith.IndexCast).operand
+    require_short_chain(op, (Cast, arith.IndexCast))
     return arith.IndexCast(Extract(source, op.indices), type=op.type)
+
+
+def _is_cheap_to_repeat(op: Generate) -> bool:
+    """Whether its body is short, and would not bring in copies of other bodies."""
+    inner = op.body.entry.first
+    for _ in range(_LONGEST_REPEATED_BODY):
+        if (
+            inner is None
+            or inner.regions
+            or (isinstance(inner, Extract) and isinstance(inner.tensor.op, Generate | Cast))
+        ):
+            break
+        inner = inner.next
+    return inner is None
 
 
 @rule(canonical=True)
 def extract_generated(op: Extract) -> Replacement:
     """generate(f)[i] = f(i)"""
     source = op.tensor.match(Generate)
+    require(op.tensor.has_one_use or _is_cheap_to_repeat(source))
     require(source.is_pure)
     mapping = dict(zip(source.body.arguments, op.indices))
     for inner in source.body.entry.ops[:-1]:
@@ -214,12 +234,22 @@ def known_dimension(op: Dim) -> Replacement:
 @rule(canonical=True)
 def dimension_of_source(op: Dim) -> Replacement:
     """dim(cast(t), i) = dim(insert(x, t), i) = dim(t, i)"""
-    source = op.source.op
-    if isinstance(source, (Insert, InsertSlice)):
-        return Dim(source.dest, op.index)
-    original = op.source.match(Cast).source
-    require(original.type.rank > 0)
-    return Dim(original, op.index)
+    tensor = op.source
+    for _ in range(_FARTHEST_SIZE):
+        source = tensor.op
+        if isinstance(source, Insert | InsertSlice):
+            tensor = source.dest
+        elif isinstance(source, Cast) and source.source.type.rank > 0:
+            tensor = source.source
+            if not refines(source.type, tensor.type):
+                break  # Its type may tell the size.
+        else:
+            break
+    # Stopping short in a long chain, again and again, would take quadratic time.
+    else:
+        return None
+    require(tensor != op.source)
+    return Dim(tensor, op.index)
 
 
 @rule(canonical=True)
@@ -234,4 +264,11 @@ def dimension_of_collapse(op: Dim) -> Replacement:
 @rule(canonical=True)
 def dimension_of_reshape(op: Dim) -> Replacement:
     """dim(reshape(t, shape), i) = shape[i]"""
-    return arith.to_index(Extract(op.source.match(Reshape).shape, [op.index]).result)
+    reshape = op.source.match(Reshape)
+    if reshape.block == op.block:
+        return arith.to_index(Extract(reshape.shape, [op.index]).result)
+    # In a loop, the size of a tensor from outside is an affine symbol, but an element of its shape is not.
+    axis = op.index.constant()
+    require(0 <= axis < reshape.shape.type.shape[0])
+    with before(reshape):
+        return arith.to_index(Extract(reshape.shape, [arith.constant(axis, index)]).result)

@@ -91,15 +91,38 @@ class TakesShapes(Operator):
                 raise Invalid("needs shape operands that come from TOSA's shape ops")
 
 
-class HasZeroPoints(Operator):
-    """Ends with two zero points. This check reads values, so it stands apart from those that are cached by type."""
+class ChecksConstants(Operator):
+    """Ends with operands that may hold anything at run time, but only some values if they are constants."""
+
+    checked: ClassVar[int] = 2
+    """How many operands those are."""
+
+    def objection(self, position: int, number: float) -> str:
+        """Why the operand at a position, counted back from -1, cannot be this constant. Empty if it can."""
+        raise NotImplementedError
+
+    def objections(self) -> list[tuple[int, str]]:
+        operands, found = self.operands, []
+        for position in range(-self.checked, 0):
+            if (number := operands[position].splat) is not None and (objection := self.objection(position, number)):
+                found.append((len(operands) + position, objection))
+        return found
 
     def verify(self) -> None:
-        for value in self.operands[-2:]:
-            if value.splat and storage(value.type).width != 8:
-                raise Invalid(f"has a zero point of {value.splat}, but only 8-bit integers may have one other than 0")
-            if value.splat and value.type.element.is_float:
-                raise Invalid(f"has a zero point of {value.splat}, but that of a float must be 0")
+        for _, objection in self.objections():
+            raise Invalid(objection)
+
+
+class HasZeroPoints(ChecksConstants):
+    """Ends with two zero points."""
+
+    def objection(self, position: int, number: float) -> str:
+        if not number:
+            return ""
+        type = self.operands[position].type
+        if storage(type).width != 8:
+            return f"has a zero point of {number}, but only 8-bit integers may have one other than 0"
+        return f"has a zero point of {number}, but that of a float must be 0" if type.element.is_float else ""
 
 
 def nan_mode_field() -> EnumAttr:

@@ -16,6 +16,7 @@ from rewright.define import (
     RecursiveEffects,
     RegionFlow,
     Result,
+    Sealed,
     Terminator,
     variadic,
 )
@@ -61,7 +62,7 @@ class Yield(Operator, Terminator, name="tosa.yield"):
     syntax = "$inputs attr-dict `:` type($inputs)"
 
 
-class If(TosaOp, RecursiveEffects, RegionFlow, name="tosa.cond_if"):
+class If(TosaOp, RecursiveEffects, RegionFlow, Sealed, name="tosa.cond_if"):
     """Runs one of two regions on `input_list`."""
 
     condition = Operand(bool_tensor)
@@ -129,7 +130,7 @@ class If(TosaOp, RecursiveEffects, RegionFlow, name="tosa.cond_if"):
         return run.region(self.then_graph if _holds(condition, run) else self.else_graph, inputs)
 
 
-class While(TosaOp, RecursiveEffects, RegionFlow, name="tosa.while_loop"):
+class While(TosaOp, RecursiveEffects, RegionFlow, Sealed, name="tosa.while_loop"):
     """Passes values through `body_graph` for as long as `cond_graph` holds of them."""
 
     input_list = variadic(Operand(tensor))

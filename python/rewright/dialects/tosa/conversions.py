@@ -17,6 +17,7 @@ from rewright.define import (
 from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import (
     ENDING,
+    ChecksConstants,
     Operator,
     integer_range,
     is_signed,
@@ -105,15 +106,13 @@ class ApplyScale(Operator, Elementwise, name="tosa.apply_scale"):
         return scale(value, multiplier, shift, self.rounding_mode == "DOUBLE_ROUND").cast(lane_type(self.type))
 
 
-def _verify_rescaled(value: Value, zero: Value, unsigned: bool, side: str) -> None:
+def _verify_rescaled(value: Value, zero: Value, side: str) -> None:
     element = storage(value.type)
     if not element.is_integer or not zero.type.element.is_integer or zero.type.width != element.width:
         raise Invalid(f"needs integers of one width for the {side} and its zero point")
-    if zero.splat and element.width != 8 and not (unsigned and element.width == 16 and abs(zero.splat) == 32768):
-        raise Invalid(f"has a zero point of {zero.splat} for an {side} of {element}")
 
 
-class Rescale(Operator, name="tosa.rescale"):
+class Rescale(ChecksConstants, name="tosa.rescale"):
     """Moves integers to another scale and zero point, with one multiplier and shift for all or for each channel."""
 
     input = Operand(tensor)
@@ -128,9 +127,17 @@ class Rescale(Operator, name="tosa.rescale"):
     output_unsigned = BoolAttr()
     result = Result(tensor)
 
+    def objection(self, position: int, number: float) -> str:
+        is_input = position == -2
+        element = storage(self.input.type if is_input else self.type)
+        unsigned = self.input_unsigned if is_input else self.output_unsigned
+        if not number or element.width == 8 or (unsigned and element.width == 16 and abs(number) == 32768):
+            return ""
+        return f"has a zero point of {number} for an {'input' if is_input else 'output'} of {element}"
+
     def verify(self) -> None:
-        _verify_rescaled(self.input, self.input_zp, self.input_unsigned, "input")
-        _verify_rescaled(self.result, self.output_zp, self.output_unsigned, "output")
+        _verify_rescaled(self.input, self.input_zp, "input")
+        _verify_rescaled(self.result, self.output_zp, "output")
         if self.multiplier.type.element != (i32 if self.scale32 else i16):
             raise Invalid("needs a multiplier of i32 with scale32, and of i16 without")
         source = self.input.type

@@ -9,6 +9,7 @@ from typing import ClassVar
 from rewright.define import Associative, Attr, BoolAttr, Commutative, Elementwise, Lanes, Operand, Result
 from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.base import (
+    ChecksConstants,
     HasZeroPoints,
     Operator,
     is_signed,
@@ -124,14 +125,17 @@ class Sub(Binary, name="tosa.sub"):
         return a - b
 
 
-class Mul(Lanewise, Commutative, name="tosa.mul"):
+class Mul(Lanewise, ChecksConstants, Commutative, name="tosa.mul"):
     """The product. That of integers may be wider than they are, and is shifted right with rounding."""
 
     input1 = Operand(tensor)
     input2 = Operand(tensor)
     shift = Operand(single_i8)
     result = Result(tensor)
-    lane_operands = 2
+    lane_operands, checked = 2, 1
+
+    def objection(self, position: int, number: float) -> str:
+        return "needs a shift of 0 unless it multiplies integers" if number and not self.type.element.is_integer else ""
 
     def verify(self) -> None:
         factor, product = self.input1.type.element, self.type.element
@@ -141,8 +145,6 @@ class Mul(Lanewise, Commutative, name="tosa.mul"):
                 raise Invalid(f"cannot give {product} from factors of {factor}")
         else:
             require_same_element([self.input1, self.input2, self.result])
-            if self.shift.splat:
-                raise Invalid("needs a shift of 0 unless it multiplies integers")
         require_same_rank([self.input1, self.input2, self.result])
         broadcast_shape([self.input1, self.input2])
 

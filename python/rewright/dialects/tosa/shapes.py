@@ -7,9 +7,9 @@ from typing import Any
 
 from rewright.define import Evaluator, IntAttr, Lanes, Operand, Result, variadic
 from rewright.dialects._shapes import fit_64_bits
-from rewright.dialects.tosa.base import ShapeSource, TakesShapes, agree, length, require_axis
+from rewright.dialects.tosa.base import ChecksConstants, ShapeSource, TakesShapes, agree, length, require_axis
 from rewright.dialects.tosa.types import single_i32, tensor_with_axes, tosa_shape
-from rewright.ir import Invalid, i32, index
+from rewright.ir import i32, index
 
 
 class ShapeOp(TakesShapes, ShapeSource):
@@ -149,21 +149,20 @@ class ConcatShape(ShapeFunction, name="tosa.concat_shape"):
         return [size for sizes in operands for size in sizes]
 
 
-class SliceShape(ShapeFunction, name="tosa.slice_shape"):
+class SliceShape(ShapeFunction, ChecksConstants, name="tosa.slice_shape"):
     """`size` positions from `start`."""
 
     input = Operand(tosa_shape)
     start = Operand(single_i32)
     size = Operand(single_i32)
 
-    def verify(self) -> None:
-        start, size = self.start.splat, self.size.splat
-        if (start is not None and start < 0) or (size is not None and size <= 0):
-            raise Invalid("needs a start of at least 0 and a size of at least 1")
-        if size is not None:
-            agree("the length", size, length(self.result))
-            if start is not None and start + size > length(self.input):
-                raise Invalid(f"reaches past the end of {self.input.type}")
+    def objection(self, position: int, number: float) -> str:
+        if position == -1:
+            return "" if number == length(self.result) > 0 else f"has a size of {number} for a result of {self.type}"
+        if number < 0:
+            return "needs a start of at least 0"
+        is_past = self.size.splat is not None and number + self.size.splat > length(self.input)
+        return f"reaches past the end of {self.input.type}" if is_past else ""
 
     def compute(self, operands: Sequence[Sequence[int]]) -> Sequence[int] | None:
         sizes, start, size = operands[0], operands[1][0], operands[2][0]

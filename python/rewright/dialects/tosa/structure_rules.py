@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 
 from rewright.dialects._shapes import fit_64_bits
-from rewright.dialects.tosa.base import known
+from rewright.dialects.tosa.base import ChecksConstants, known
 from rewright.dialects.tosa.constants import Const, const_shape
 from rewright.dialects.tosa.control import If
 from rewright.dialects.tosa.convolutions import Conv2D, DepthwiseConv2D, MaxPool2D
@@ -18,11 +18,15 @@ from rewright.dialects.tosa.movement import INFERRED, Concat, Identity, Pad, Res
 from rewright.dialects.tosa.reductions import ArgMax, ReduceSum, Reduction
 from rewright.dialects.tosa.shapes import Dim, ShapeFunction
 from rewright.dialects.tosa.signals import Resize
-from rewright.ir import DYNAMIC, Op, Value
+from rewright.ir import DYNAMIC, Op, Value, before
 from rewright.staging import Replacement, require, rule
 
 COPY_LIMIT = 4096
 """The most elements in a constant that a rule may duplicate."""
+
+# The limits of TOSA's level 8K, which `--tosa-validate` checks.
+_LONGEST_LIST = 64
+_LARGEST_PAD = 8192
 
 
 def _integers(value: Value) -> Sequence[int]:
@@ -49,7 +53,20 @@ def keeps_order(shape: Sequence[int], perms: Sequence[int]) -> bool:
 @rule(canonical=True)
 def drop_identity(op: Identity) -> Replacement:
     """identity(x) = x"""
+    number = op.input1.splat
+    for user, position in () if number is None else op.result.uses:
+        if isinstance(user, ChecksConstants) and (back := position - len(user.operands)) >= -user.checked:
+            require(not user.objection(back, number))
     return same_type(op, op.input1)
+
+
+@rule(canonical=True, repairs=True)
+def hide_refused_constants(op: ChecksConstants) -> Replacement:
+    """An operand that has become a constant that the op may not have goes through an identity, and stays valid."""
+    for position, _ in op.objections():
+        value = op.operands[position]
+        op.set_operand(position, Identity(value, type=value.type))
+    return None
 
 
 @rule(canonical=True, benefit=2)
@@ -154,26 +171,24 @@ def flatten_concat(op: Concat) -> Replacement:
     """concat(x) = x, and concat(concat(a, b), c) = concat(a, b, c)"""
     if len(op.input1) == 1:
         return same_type(op, op.input1[0])
-    # Only the outermost of a nest is rewritten, so that each operand is listed once.
-    require(not _is_nested(op.result))
-    parts, pending = [], list(reversed(op.input1))
-    while pending:
-        part = pending.pop()
-        if _is_nested(part):
-            pending.extend(reversed(part.match(Concat).input1))
-        else:
-            parts.append(part)
+    parts: list[Value] = []
+    room = _LONGEST_LIST - len(op.input1)
+    require(room > 0)
+    for part in op.input1:
+        inner = _joined_along(part, op.axis)
+        inner = inner if len(inner) - 1 <= room else (part,)
+        parts += inner
+        room -= len(inner) - 1
     require(len(parts) > len(op.input1))
     return op.rebuild(parts, op.type)
 
 
-def _is_nested(value: Value) -> bool:
+def _joined_along(value: Value, axis: int) -> Sequence[Value]:
+    """The operands of the concat that gives a value, if they can take its place, or else the value."""
     inner = value.op
-    if not isinstance(inner, Concat) or not value.has_one_use:
-        return False
-    outer = value.users[0]
-    static = value.type.is_static and all(part.type.is_static for part in inner.input1)
-    return isinstance(outer, Concat) and outer.axis == inner.axis and static
+    if not isinstance(inner, Concat) or not value.has_one_use or inner.axis != axis:
+        return (value,)
+    return inner.input1 if value.type.is_static and all(part.type.is_static for part in inner.input1) else (value,)
 
 
 @rule(canonical=True)
@@ -183,14 +198,23 @@ def drop_padding(op: Pad | Tile) -> Replacement:
     return same_type(op, op.input1)
 
 
+def _known_box(op: Slice) -> tuple[Sequence[int], Sequence[int]] | None:
+    """The start and the size of a slice, if it is known to lie inside its operand."""
+    start, size, source = known(op.start), known(op.size), op.input1.type
+    if start is None or size is None or not (source.is_ranked and op.type.is_ranked):
+        return None
+    for first, count, limit, result in zip(start, size, source.shape, op.type.shape):
+        is_inside = first >= 0 and (count > 0 or count == INFERRED) and (limit == DYNAMIC or first + count <= limit)
+        if not is_inside or not (result == count or (result == DYNAMIC and count == INFERRED)):
+            return None
+    return (start, size) if len(start) == len(size) == op.type.rank else None
+
+
 def _box(op: Slice) -> tuple[Sequence[int], Sequence[int]]:
-    """A guard: the start and the size of a slice that is known to lie inside its operand."""
-    start, size = _integers(op.start), _integers(op.size)
-    require(op.input1.type.is_ranked and op.type.is_ranked and len(start) == len(size) == op.type.rank)
-    for first, count, limit, result in zip(start, size, op.input1.type.shape, op.type.shape):
-        require(first >= 0 and (count > 0 or count == INFERRED) and (limit == DYNAMIC or first + count <= limit))
-        require(result == count or (result == DYNAMIC and count == INFERRED))
-    return start, size
+    """A guard: `_known_box`, which must not be None."""
+    box = _known_box(op)
+    require(box is not None)
+    return box or ((), ())
 
 
 @rule(canonical=True, benefit=2)
@@ -212,17 +236,36 @@ def merge_slices(op: Slice) -> Replacement:
     return Slice(inner.input1, const_shape(firsts), op.size, type=op.type)
 
 
+def _last_at_most(limit: int, ascending: Sequence[int]) -> int:
+    """The position of the last number that is no greater than `limit`, which the first is not."""
+    low, high = 0, len(ascending)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if ascending[middle] <= limit else (low, middle)
+    return low
+
+
 @rule(canonical=True)
-def slice_of_concat(op: Slice) -> Replacement:
+def slices_of_concat(op: Concat) -> Replacement:
     """A slice that lies within one operand of a concat is a slice of that operand."""
-    joined = op.input1.match(Concat)
-    start, size = _box(op)
-    axis, first = joined.axis, start[joined.axis]
-    for part in joined.input1:
-        require(part.type.is_static and part.type.element == op.type.element and size[axis] > 0 and first >= 0)
-        if first + size[axis] <= part.type.shape[axis]:
-            return Slice(part, const_shape([*start[:axis], first, *start[axis + 1 :]]), op.size, type=op.type)
-        first -= part.type.shape[axis]
+    # All slices go at once, so that the operands of a wide concat are measured once.
+    slices = [user for user in op.result.users if isinstance(user, Slice)]
+    require(slices)
+    axis, parts, starts = op.axis, op.input1, [0]
+    for part in parts:
+        if not part.type.is_static or part.type.element != op.type.element:
+            break
+        starts.append(starts[-1] + part.type.shape[axis])
+    for user in slices:
+        if (box := _known_box(user)) is None or user.type.element != op.type.element:
+            continue
+        start, size = box
+        at = _last_at_most(start[axis], starts)
+        if size[axis] > 0 and at + 1 < len(starts) and start[axis] + size[axis] <= starts[at + 1]:
+            with before(user):
+                first = const_shape([*start[:axis], start[axis] - starts[at], *start[axis + 1 :]])
+            user.set_operand(0, parts[at])
+            user.set_operand(1, first)
     return None
 
 
@@ -256,7 +299,7 @@ def pad_in_convolution(op: Conv2D | DepthwiseConv2D) -> Replacement:
     require(all(a != DYNAMIC or b == DYNAMIC for a, b in zip(padded.type.shape, padded.input1.type.shape)))
     require(padded.type.is_ranked and op.weight.type.is_static)
     pad = tuple([a + b for a, b in zip(op.pad, amounts[2:6])])
-    require(fit_64_bits(pad))
+    require(max(pad) <= _LARGEST_PAD)
     op.pad = pad
     op.input = padded.input1
     return None

@@ -8,6 +8,7 @@ from typing import Any
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
+from rewright.dialects._chains import require_short_chain
 from rewright.dialects._shapes import fit_64_bits
 from rewright.dialects.vector.elements import (
     Extract,
@@ -39,6 +40,7 @@ MOST_LISTED_LANES = 256
 """A fold makes no longer list of lanes than this out of a shorter one, or out of two."""
 MOST_MOVED_LANES = 1 << 16
 """A fold picks no more lanes than this out of a constant."""
+_MOVES_LANES = (Rearrangement, Shuffle, Insert)
 
 
 def _is_static(position: Sequence[int]) -> bool:
@@ -252,6 +254,7 @@ def extract_rearranged(op: Extract) -> Replacement:
     source = inner.operands[0]
     require(not op.type.is_vector and _is_static(op.static_position) and not isinstance(inner, Broadcast))
     require(source.type.is_static and inner.type.is_static)
+    require_short_chain(inner, _MOVES_LANES)
     return Extract(source, (), inner.origin(op.static_position))
 
 
@@ -295,6 +298,7 @@ def extract_shuffled(op: Extract) -> Replacement:
     inner = op.source.match(Shuffle)
     position = op.static_position
     require(position and position[0] >= 0 and inner.v1.type.rank > 0 and inner.mask[position[0]] >= 0)
+    require_short_chain(inner, _MOVES_LANES)
     row, rows = inner.mask[position[0]], inner.v1.type.shape[0]
     source, row = (inner.v1, row) if row < rows else (inner.v2, row - rows)
     return Extract(source, op.dynamic_position, [row, *position[1:]], type=op.type)

@@ -143,6 +143,10 @@ class Mask(RecursiveEffects, name="vector.mask"):
         value = None if passthru is None else p.resolve(passthru, types[0])
         return cls(p.resolve(mask, mask_type), value, mask_region=region, type=types, attributes=attributes)
 
+    def has_custom_form(self) -> bool:
+        """The terminator is left out behind a masked op, and its attributes would be too."""
+        return self.masked is None or not self.mask_region.entry.terminator.attributes.value
+
     def print(self, p: Printer) -> None:
         p.write(" ", self.operands, " { ")
         p.op(self.mask_region.entry.ops[0])

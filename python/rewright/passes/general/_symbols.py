@@ -29,6 +29,21 @@ def is_discardable(op: Op, root: Op) -> bool:
     return root.parent is None
 
 
+def _scopes(user: Op) -> list[Op]:
+    """Where a name in an op may be looked up from.
+
+    A table's own attributes may name its members or its neighbours, and an unknown op may be a table or not.
+    """
+    scopes, holder = [user], user
+    while (outer := holder.parent) is not None and (holder == user or not isinstance(holder, SymbolTable)):
+        if isinstance(holder, SymbolTable) or not holder.is_registered:
+            scopes.append(outer)
+        if isinstance(holder, SymbolTable):
+            break
+        holder = outer
+    return scopes
+
+
 def needed_by(op: Op, root: Op) -> Sequence[Op]:
     """The members of symbol tables that are needed if this op is: those it refers to, and those it exports."""
     found = []
@@ -36,12 +51,12 @@ def needed_by(op: Op, root: Op) -> Sequence[Op]:
     while pending:
         user = pending.pop()
         for reference in user.symbol_references:
-            # A table's own attributes may name its members or its neighbours.
-            for table in (user, user.parent) if isinstance(user, SymbolTable) else (user,):
+            for scope in _scopes(user):
+                symbol: Op | None = scope
                 for name in reference.value:
-                    table = None if table is None else table.lookup(name)
-                    if table is not None:
-                        found.append(table)
+                    symbol = None if symbol is None else symbol.lookup(name)
+                    if symbol is not None:
+                        found.append(symbol)
         if isinstance(user, SymbolTable):
             found += [member for member in members(user) if not is_discardable(member, root)]
         elif user.regions:

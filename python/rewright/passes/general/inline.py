@@ -6,16 +6,31 @@ It works from the exported functions inward, so each op of the output is copied 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rewright.define import Branch, ConstantLike, Isolated, Symbol, SymbolTable
 from rewright.dialects import affine, arith, cf
 from rewright.dialects.func import Call, Func, Return
-from rewright.ir import Error, Op, Value, before, call_site
+from rewright.ir import Error, Op, Value, at_start, before, call_site
+from rewright.passes.general import _frames
 from rewright.passes.general._symbols import needed_by, unneeded
 from rewright.rewrite import Scope, define_pass, run_staged
 
 _TAKES_BLOCKS = ("func.func", "scf.execute_region")
 _TAKES_ANY_INDEX = ("affine.yield", "affine.min", "affine.max", "affine.delinearize_index", "affine.linearize_index")
+_DEEPEST_TOSA = 6
+"""The most regions around an op that `--tosa-validate` accepts."""
+
+
+class _Needs(NamedTuple):
+    """What a function's body asks of the place that it is copied to."""
+
+    has_blocks: bool
+    symbols: Sequence[int] | None
+    stack_bytes: int | None
+    """None if it has no `alloca`."""
+    can_hoist: bool
+    tosa_depth: int
 
 
 def _components(callees: dict[Func, list[Func]]) -> list[list[Func]]:
@@ -106,10 +121,46 @@ def _stays_a_symbol(op: Op) -> bool:
     return is_harmless and all(value.type.is_index for value in op.operands)
 
 
-def _obstacle_here(call: Call, has_blocks: bool, needed: Sequence[int] | None) -> str:
-    holder = call.block.parent
-    if has_blocks and holder.name not in _TAKES_BLOCKS:
+def _depth(op: Op) -> int:
+    """How many regions lie between an op and its function."""
+    depth = 0
+    while not isinstance(op.block.parent, Isolated):
+        op, depth = op.block.parent, depth + 1
+    return depth
+
+
+def _needs(function: Func) -> _Needs:
+    allocas = _frames.allocas(function)
+    nests = [op for op in function.walk() if op.regions and op.name.startswith("tosa.")]
+    return _Needs(
+        len(function.body.blocks) > 1,
+        _affine_arguments(function),
+        sum([_frames.stack_bytes(op) for op in allocas]) if allocas else None,
+        all(_frames.can_hoist(op) for op in allocas),
+        max([_depth(op) + 1 for op in nests], default=0),
+    )
+
+
+def _stack_obstacle(call: Call, needs: _Needs, gained: dict[Op, int]) -> str:
+    """Counts the callee's stack memory to the caller, if there is no obstacle."""
+    if needs.stack_bytes is None:
+        return ""
+    if not _frames.runs_at_most_once(call) and not (needs.can_hoist and _frames.is_sequential(call)):
+        return "its stack memory would be taken again on each trip of a loop"
+    frame = _frames.frame_of(call)
+    total = gained.get(frame, 0) + needs.stack_bytes
+    if total > _frames.LARGEST_GAIN:
+        return f"the caller's stack frame would gain more than {_frames.LARGEST_GAIN} bytes"
+    gained[frame] = total
+    return ""
+
+
+def _obstacle_here(call: Call, needs: _Needs) -> str:
+    holder, needed = call.block.parent, needs.symbols
+    if needs.has_blocks and holder.name not in _TAKES_BLOCKS:
         return f"it has several blocks, and '{holder.name}' can hold only one"
+    if needs.tosa_depth and not isinstance(holder, Isolated) and needs.tosa_depth + _depth(call) > _DEEPEST_TOSA:
+        return f"TOSA allows only {_DEEPEST_TOSA} nested regions"
     if isinstance(holder, Isolated):
         return ""
     if needed is None or not all(
@@ -123,13 +174,16 @@ def _is_constant(value: Value) -> bool:
     return isinstance(value.op, ConstantLike) and value.type.is_index
 
 
-def _inline(call: Call) -> Sequence[Call]:
+def _inline(call: Call, needs: _Needs) -> Sequence[Call]:
     """Puts a copy of the callee's body in a call's place, and gives the calls in that copy."""
     with before(call):
         copy = call.function.clone()
     place = call.location
     for op in copy.walk():
         op.set_location(call_site(op.location, place))
+    if needs.stack_bytes is not None and not _frames.runs_at_most_once(call):
+        for alloca in reversed(_frames.allocas(copy)):
+            alloca.move_to(at_start(_frames.frame_of(call).regions[0].entry))
     calls, blocks = copy.walk(Call), copy.body.blocks
     exits = [block.terminator for block in blocks if isinstance(block.terminator, Return)]
     if len(blocks) == 1:
@@ -152,7 +206,8 @@ def _inline(call: Call) -> Sequence[Call]:
 def _inline_all(root: Op, max_ops: int) -> None:
     obstacles = _obstacles(root, max_ops)
     known = set(root.walk(Func))
-    needs: dict[Func, tuple[bool, list[int] | None] | None] = {}
+    needs: dict[Func, _Needs | None] = {}
+    gained: dict[Op, int] = {}
     pending = [root]
     reached = {root}
     while pending:
@@ -164,11 +219,11 @@ def _inline_all(root: Op, max_ops: int) -> None:
             callee = call.function
             if callee not in known or callee.is_declaration or callee.no_inline or call.no_inline:
                 continue
-            needs[callee] = need = needs.get(callee) or (len(callee.body.blocks) > 1, _affine_arguments(callee))
-            if obstacle := obstacles.get(callee) or _obstacle_here(call, *need):
+            needs[callee] = need = needs.get(callee) or _needs(callee)
+            if obstacle := obstacles.get(callee) or _obstacle_here(call, need) or _stack_obstacle(call, need, gained):
                 call.remark(f"@{callee.sym_name} is not inlined: {obstacle}")
             else:
-                calls += _inline(call)
+                calls += _inline(call, need)
         if isinstance(op, Func):
             needs[op] = None
         for other in needed_by(op, root):
@@ -198,7 +253,7 @@ def inline(scope: Scope, *, default_pipeline: str = "canonicalize", max_ops: int
         scope.apply(canonical=True)
     for root in scope.roots:
         run_staged(_inline_all, root, max_ops)
-    if default_pipeline:
-        scope.apply(canonical=True)
+    # Even without a pipeline, an op that an argument has made invalid is repaired.
+    scope.apply(canonical=bool(default_pipeline), tidy=bool(default_pipeline))
     for root in scope.roots:
         run_staged(_erase_unused_functions, root)
