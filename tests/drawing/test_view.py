@@ -16,6 +16,7 @@ from rewright.dialects import hls
 from support.samples import DATA
 from support.tools import need
 from support.tosa_graphs import random_graph
+from support.tosa_networks import Layers
 
 MODEL = Path(__file__).parents[2] / "examples" / "residual.mlir"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -94,7 +95,44 @@ def test_each_op_has_one_box(seed):
     module = ir.parse(random_graph(seed, regions=2, dynamic=seed == 1).text)
     rewright.optimize(module, "tosa-to-dataflow" if seed % 2 else "tosa-node-fusion")
     names = [op.name for op in module.walk()[1:] if not isinstance(op, ConstantLike | hls.Node | hls.Output)]
-    assert sorted(title for title in titles(drawn(rewright.view(module))["node"]) if title[0] != "%") == sorted(names)
+    assert sorted(
+        title for title in titles(drawn(rewright.view(module, boxes="ops"))["node"]) if title[0] != "%"
+    ) == sorted(names)
+
+
+def transformer(depth):
+    b = Layers()
+    x, mask = b.argument((1, 3, 4)), b.op("exp", [b.argument((1, 1, 3))])
+    for _ in range(depth):
+        x = b.attention(x, mask)
+    return b.finish(x).text
+
+
+def test_a_large_network_gets_a_box_for_each_node_in_columns():
+    picture = rewright.view(transformer(12), "tosa-to-dataflow")
+    found = drawn(picture)
+    assert len({title for title in titles(found["node"]) if title[0] == "#"}) == 1 + 12 * 8
+    assert sum(title.endswith("softmax") for title in titles(found["node"])) == 12
+    assert sum("reads #0 exp" in " ".join(lines) for lines in found["node"]) == 11
+    assert "48 B \N{MULTIPLICATION SIGN} 6" in titles(found["edge"])
+    root = ElementTree.fromstring(picture.to_svg())
+    assert float(root.get("height").removesuffix("pt")) < 3000
+    lefts = {text.text: float(text.get("x")) for text in root.iter(f"{SVG}text")}
+    assert lefts["#6 softmax"] < lefts["#54 softmax"] < lefts["#94 softmax"]
+    assert "--boxes ops" in picture.remarks[-1]
+
+
+def test_boxes_can_be_chosen():
+    assert (
+        "#1 conv2d (slowest)" in command(MODEL, "-p", "tosa-to-dataflow,hls-outline-nodes", "--boxes", "nodes").stdout
+    )
+    assert (
+        "tosa.matmul" in rewright.view(transformer(4), "tosa-to-dataflow", boxes="ops").to_dot().partition("after")[2]
+    )
+    with pytest.raises(ir.Error, match="no nodes to draw"):
+        rewright.view(BRANCHES, boxes="nodes")
+    with pytest.raises(ir.Error, match="not for 'stages'"):
+        rewright.view(BRANCHES, boxes="stages")
 
 
 @pytest.mark.parametrize("sample", sorted((DATA / "dialects").glob("*.mlir")), ids=lambda path: path.stem)

@@ -13,9 +13,12 @@ from rewright.dialects import hls, tosa
 from rewright.semantics import run
 from support.tools import run_tool
 from support.tosa_graphs import TO_NCHW, TO_NHWC, Builder, random_graph, sizes, work
+from support.tosa_networks import Layers, random_network
 
 FUSION, DATAFLOW = "tosa-node-fusion", "tosa-to-dataflow"
 STARTERS = (tosa.Conv2D, tosa.AvgPool2D, tosa.MaxPool2D, tosa.MatMul, tosa.Add)
+NETWORKS = 10_000
+"""Seeds from here on give networks with attention and norms."""
 HEAVY = (tosa.Convolution, tosa.Pool, tosa.MatMul)
 
 
@@ -36,6 +39,16 @@ def transform(text, pipeline):
 
 def contents(module):
     return [[op.name.partition(".")[2] for op in node.body.entry.ops[:-1]] for node in module.walk(hls.Node)]
+
+
+def figures(module, *names):
+    return [tuple(node.attribute(name).value for name in names) for node in module.walk(hls.Node)]
+
+
+def edges(module):
+    """For each node, the depth of its edge from each other."""
+    lists = [node.attribute("edges") for node in module.walk(hls.Node)]
+    return [{e.value["from"].value: e.value["depth"].value for e in found.value} if found else {} for found in lists]
 
 
 def calls(module):
@@ -67,6 +80,8 @@ def tangle(seed):
 
 @cache
 def graph_of(seed):
+    if seed >= NETWORKS:
+        return random_network(seed, regions=seed % 2, dynamic=seed % 3 == 0)
     if seed % 2:
         return tangle(seed)
     element = ["f32", "i8", "f16", "i32", "f32"][seed % 5]
@@ -85,10 +100,22 @@ def level_above(op):
 
 
 def products(op):
-    """Counted from the weights: each is used once at each position of the result."""
+    """Counted from the weights: each is used once at each position of the image."""
     if not isinstance(op, (tosa.Convolution, tosa.MatMul)):
         return 0
-    return math.prod(op.type.shape[:-1]) * op.operands[1].type.count if op.type.is_static else None
+    positions = op.input.type.shape[:-1] if isinstance(op, tosa.TransposeConv2D) else op.type.shape[:-1]
+    matrices = op.b.type.shape[0] if isinstance(op, tosa.MatMul) else 1
+    return math.prod(positions) * op.operands[1].type.count // matrices if op.type.is_static else None
+
+
+def size_in_bytes(value):
+    return value.type.count and value.type.count * math.ceil(value.type.width / 8)
+
+
+def forms_before(value):
+    while isinstance(value.op, tosa.Reshape | tosa.Transpose | tosa.Cast | tosa.Slice):
+        value = value.op.operands[0]
+        yield value
 
 
 @pytest.mark.parametrize("seed", range(80))
@@ -112,7 +139,7 @@ def test_fusion_of_random_graphs(seed):
     assert remarks.count("this reshape stays outside") == left_out
 
 
-@pytest.mark.parametrize("seed", [*range(60), 194, 466])
+@pytest.mark.parametrize("seed", [*range(60), 145, 194, 466, *range(NETWORKS, NETWORKS + 20)])
 def test_partition_of_random_graphs(seed):
     graph = graph_of(seed)
     module, _ = transform(graph.text, DATAFLOW)
@@ -126,8 +153,17 @@ def test_partition_of_random_graphs(seed):
         ops = node.body.entry.ops
         assert sum(isinstance(op, HEAVY) or bool(op.regions) for op in ops) <= 1
         assert node.attribute("level").value == 1 + level_above(node)
+        exported = set(ops[-1].operands)
+        assert not any(exported & set(forms_before(value)) for value in exported)
+        for edge in node.attribute("edges").value if node.attribute("edges") else ():
+            edge = {name: item.value for name, item in edge.value.items()}
+            source = module.walk(hls.Node)[edge["from"]]
+            value = source.results[edge["result"]]
+            assert any(node.contains(user) for user in value.users)
+            assert edge.get("bytes") == size_in_bytes(value)
+            assert edge["depth"] == source.attribute("level").value - node.attribute("level").value
         macs = [None if any(products(inner) != 0 for inner in op.walk()) else products(op) for op in ops]
-        lengths = [v.type.count and v.type.count * math.ceil(v.type.width / 8) for v in node.results]
+        lengths = [size_in_bytes(value) for value in node.results]
         for name, parts in (("macs", macs), ("output_bytes", lengths)):
             assert node.attribute(name) == (None if None in parts else ir.attribute(sum(parts)))
 
@@ -173,11 +209,52 @@ def test_a_residual_block_takes_one_node_for_each_convolution():
     text = b.finish(b.relu6(b.binary("add", x, layer(x)))).text
     module, _ = transform(text, DATAFLOW)
     assert contents(module) == [["transpose", "conv2d", "clamp"], ["conv2d", "add", "clamp", "transpose"]]
-    costs = [{name: value.value for name, value in node.attributes.value.items()} for node in module.walk(hls.Node)]
-    assert costs == [{"level": 2, "macs": 6912, "output_bytes": 1024}, {"level": 1, "macs": 9216, "output_bytes": 1024}]
+    assert figures(module, "level", "macs", "output_bytes") == [(2, 6912, 1024), (1, 9216, 1024)]
+    assert figures(module, "work", "weight_bytes") == [
+        (6912 + 192 + 256, 4 * (108 + 4)),
+        (9216 + 3 * 256, 4 * (144 + 4)),
+    ]
     fused_first = ir.parse(text)
     rewright.optimize(fused_first, f"{FUSION},{DATAFLOW}")
     assert contents(fused_first) == contents(module)
+
+
+@pytest.mark.parametrize("options", ["", "{demote-f64}"])
+def test_the_stages_of_attention(options):
+    b = Layers()
+    x, mask = b.argument((2, 3, 4)), b.with_number("mul", b.argument((2, 1, 3)), -9)
+    module, _ = transform(b.finish(b.attention(b.attention(x, mask), mask)).text, DATAFLOW + options)
+    shared, norm, query, key, value, scores, softmax, *_ = contents(module)
+    assert shared == ["mul"] and "rsqrt" in norm and "matmul" not in norm
+    assert query == value == ["matmul", "add", "reshape"] and key == [*query, "transpose"]
+    assert scores == ["matmul", "add"] and softmax == ["reduce_max", "sub", "exp", "reduce_sum", "reciprocal", "mul"]
+    assert edges(module)[:9] == [{}, {}, {1: 1}, {1: 1}, {1: 3}, {2: 1, 3: 1, 0: 1}, {5: 1}, {6: 1, 4: 1}, {7: 1}]
+    assert edges(module)[13][0] == 7 and edges(module)[16] == {15: 1, 8: 6}
+    assert all(len(node.results) == 1 for node in module.walk(hls.Node))
+
+
+def test_a_pooled_value_that_gates_through_a_convolution_is_no_norm():
+    b = Layers()
+    x = b.conv(b.argument((1, 3, 3, 2)), 2)
+    module, _ = transform(b.finish(b.binary("mul", x, b.conv(b.reduce("sum", x, 1), 2))).text, DATAFLOW)
+    assert contents(module) == [["conv2d", "reduce_sum"], ["conv2d", "mul"]]
+
+
+def test_a_node_exports_the_parts_of_a_value_but_not_a_part_beside_the_whole():
+    b = Layers()
+    x = b.conv(b.argument((1, 3, 3, 2)), 4)
+    halves = [b.conv(b.cut(x, 3, first, 2), 2) for first in (0, 2)]
+    assert contents(transform(b.finish(*halves).text, DATAFLOW)[0])[0] == ["conv2d", "slice", "slice"]
+    module, _ = transform(b.finish(*halves, b.conv(x, 2)).text, DATAFLOW)
+    assert contents(module) == [["conv2d"], ["slice", "conv2d"], ["slice", "conv2d"], ["conv2d"]]
+
+
+def test_a_transpose_that_several_stages_share_is_done_once():
+    b = Layers()
+    x = b.conv(b.argument((1, 3, 3, 3)), 3)
+    turned = b.transpose(x, TO_NCHW)
+    module, _ = transform(b.finish(b.conv(x, 2), b.conv(turned, 2), b.conv(turned, 1)).text, DATAFLOW)
+    assert contents(module) == [["conv2d"], ["transpose"], ["conv2d"], ["conv2d"], ["conv2d"]]
 
 
 def test_costs_of_a_transposed_convolution_on_quantized_types():
@@ -213,7 +290,7 @@ def test_shapes_and_variables_stay_outside():
     module, remarks = transform(text, DATAFLOW)
     assert contents(module) == [["exp"], ["variable_read"], ["variable_write"], ["reshape"]]
     assert remarks.count("no shape leave") == 2
-    assert "has no 'output_bytes'" in remarks
+    assert "or 'output_bytes', since that is known only at run time" in remarks
     run_tool("mlir-opt-22", ir.to_text(module, generic=True), "--allow-unregistered-dialect")
 
 

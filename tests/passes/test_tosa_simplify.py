@@ -10,34 +10,28 @@ import rewright
 from rewright import ir
 from rewright.dialects import tosa
 from rewright.semantics import run
+from support import commands
 from support.tools import compiled, run_tool
 from support.tosa_graphs import TO_NCHW, TO_NHWC, Builder, random_graph, sizes, work
+from support.tosa_networks import Layers, assert_close, random_network
+
+DEMOTING = "tosa-simplify{demote-f64}"
 
 
-def assert_same(got, want):
-    for ours, theirs in zip(got, want, strict=True):
-        if theirs.dtype.kind == "f":
-            tolerance = 3e-2 if theirs.dtype == np.float16 else 1e-4
-            peak = np.abs(theirs[np.isfinite(theirs)]).max(initial=1)
-            np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance * peak)
-        else:
-            np.testing.assert_array_equal(ours, theirs)
-
-
-def simplify(text):
+def simplify(text, pipeline="tosa-simplify"):
     """The module after the pass, and the remarks."""
     module = ir.parse(text)
-    remarks = rewright.optimize(module, "tosa-simplify")
+    remarks = rewright.optimize(module, pipeline)
     ir.verify(module)
     again = ir.parse(ir.to_text(module))
-    rewright.optimize(again, "tosa-simplify")
+    rewright.optimize(again, pipeline)
     assert ir.to_text(again) == ir.to_text(module)
     return module, "\n".join(map(str, remarks))
 
 
-def simplified(graph):
-    module, _ = simplify(graph.text)
-    assert_same(run(module, *graph.inputs), run(graph.text, *graph.inputs))
+def simplified(graph, pipeline="tosa-simplify"):
+    module, _ = simplify(graph.text, pipeline)
+    assert_close(run(module, *graph.inputs), run(graph.text, *graph.inputs))
     return module
 
 
@@ -64,7 +58,7 @@ def test_mlir_accepts_the_output():
 @pytest.mark.parametrize("element", ["f32", "i8"])
 def test_machine_code_agrees(element):
     graph = random_graph(7, 16, element=element)
-    assert_same(compiled(ir.to_text(simplify(graph.text)[0]))(*graph.inputs), compiled(graph.text)(*graph.inputs))
+    assert_close(compiled(ir.to_text(simplify(graph.text)[0]))(*graph.inputs), compiled(graph.text)(*graph.inputs))
 
 
 @pytest.mark.parametrize(("batch", "size", "edge"), [(1, 5, "transpose"), (None, 5, "transpose"), (1, 1, "reshape")])
@@ -210,4 +204,176 @@ def test_an_exported_int8_model_stays_bit_exact():
     model = Path(__file__).parents[1] / "data/models/tflite_int8.mlir"
     with np.load(model.with_suffix(".npz")) as saved:
         for module in (model.read_text(), simplify(model.read_text())[0]):
-            assert_same(run(module, saved["arg0"]), [saved["out0"], saved["out1"]])
+            assert_close(run(module, saved["arg0"]), [saved["out0"], saved["out1"]])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_networks(seed):
+    graph = random_network(seed, element="f16" if seed % 5 == 0 else "f32", regions=seed % 2, dynamic=seed % 3 == 0)
+    assert "f64" not in str(simplified(graph, DEMOTING))
+    if seed % 4 == 0:
+        simplified(graph)
+
+
+@pytest.mark.parametrize("element", ["f32", "f16"])
+@pytest.mark.parametrize(
+    ("layer", "shape", "left"),
+    [
+        (lambda b, x: b.dense(x, 3), (2, 4), ["reshape", "matmul", "add", "reshape"]),
+        (lambda b, x: b.grouped_conv(x, 2), (1, 2, 2, 4), ["slice", "slice", "conv2d", "conv2d", "concat"]),
+        (lambda b, x: b.grouped_conv(x, 70), (1, 1, 1, 140), ["slice", "slice", "conv2d", "conv2d", "concat"]),
+        (lambda b, x: b.transposed_conv(x, 3), (1, 2, 2, 4), ["transpose_conv2d", "slice"]),
+    ],
+)
+def test_batch_norms_fold_into_each_kind_of_layer(layer, shape, left, element):
+    b = Layers()
+    y = layer(b, b.argument(shape, element))
+    assert work(simplified(b.finish(b.wide_batch_norm(y, len(shape) - 1)))) == left
+
+
+def test_large_weights_that_are_widened_stay_narrow():
+    b = Layers()
+    weights = b.cast(b.weights((1, 300, 300), "f16", 0.05), "f32")
+    y = b.cast(b.matmul(b.cast(b.argument((1, 2, 300), "f16"), "f32"), weights), "f16")
+    scaled = b.binary("mul", b.cast(y, "f32"), b.const([[np.linspace(0.5, 2, 300)]], "f32"))
+    module = simplified(b.finish(b.cast(b.binary("add", scaled, b.per_axis(scaled, 2)), "f16")))
+    assert work(module) == ["cast", "cast", "matmul", "add", "cast"]
+    assert "dense" in next(line for line in str(module).splitlines() if line.endswith("tensor<1x300x300xf16>"))
+
+
+def test_a_scale_that_needs_a_wider_type_stays_in_it():
+    b = Layers()
+    y = b.with_number("mul", b.cast(b.conv(b.argument((1, 2, 2, 64), "f16"), 2), "f32"), 200_000)
+    assert work(simplified(b.finish(y))) == ["conv2d", "cast", "mul"]
+
+
+def test_weights_are_not_rounded_more_than_the_result():
+    b = Layers()
+    y = b.matmul(b.argument((1, 2, 300)), b.cast(b.weights((1, 300, 300), "f16"), "f32"))
+    module, remarks = simplify(b.finish(b.with_number("mul", y, 0.3)).text)
+    assert "mul" in work(module) and "less precise" in remarks
+
+
+@pytest.mark.parametrize("weights_first", [False, True])
+@pytest.mark.parametrize("axis", [None, 1, 2])
+@pytest.mark.parametrize("is_before", [False, True])
+def test_a_scale_folds_into_the_matmul_beside_it(weights_first, axis, is_before):
+    b = Layers()
+
+    def scaled(x):
+        return b.with_number("mul", x, 0.3) if axis is None else b.binary("mul", x, b.per_axis(x, axis))
+
+    x, weights = b.argument((1, 3, 3)), b.weights((1, 3, 3), "f32")
+    x = scaled(x) if is_before else x
+    y = b.matmul(weights, x) if weights_first else b.matmul(x, weights)
+    folds = axis in (None, 1 if weights_first else 2)
+    assert ("mul" not in work(simplified(b.finish(y if is_before else scaled(y))))) == folds
+
+
+def test_a_scale_folds_into_all_of_its_matmuls_or_none():
+    for other in ("matmul", "exp"):
+        b = Layers()
+        x = b.argument((2, 3))
+        x = b.binary("mul", x, b.per_axis(x, 1))
+        graph = b.finish(b.dense(x, 2), b.dense(x, 4) if other == "matmul" else b.op("exp", [x]))
+        assert ("mul" in work(simplified(graph))) == (other == "exp")
+
+
+def test_a_transformer_block_loses_its_doubles_and_its_scale():
+    b = Layers()
+    graph = b.finish(b.attention(b.argument((1, 3, 6))))
+    left = work(simplified(graph, DEMOTING))
+    assert (left.count("cast"), left.count("reduce_sum"), left.count("mul")) == (0, 3, 6)
+    assert "`demote-f64`" in simplify(graph.text)[1]
+
+
+def test_a_batch_shares_its_weights():
+    b = Layers()
+    weights = b.op("tile", [b.weights((1, 70, 70), "f32"), [3, 1, 1]], (3, 70, 70))
+    assert work(simplified(b.finish(b.matmul(b.argument((3, 2, 70)), weights)))) == ["reshape", "matmul", "reshape"]
+
+
+@pytest.mark.parametrize(
+    ("build", "remark"),
+    [
+        (lambda b: b.cast(b.op("exp", [b.argument((2,), "f64")]), "f32"), "from outside"),
+        (lambda b: b.op("exp", [b.cast(b.argument((2,)), "f64")]), "used outside"),
+        (lambda b: b.cast(b.with_number("add", b.cast(b.argument((2,)), "f64"), 1e-60), "f32"), "does not fit f32"),
+    ],
+)
+def test_doubles_that_the_program_asks_for_stay(build, remark):
+    b = Layers()
+    text = b.finish(build(b)).text
+    module, remarks = simplify(text, DEMOTING)
+    assert remark in remarks and work(module) == work(ir.parse(text))
+    assert "demote-f64" not in simplify(text)[1]
+
+
+def test_a_clamp_is_demoted_with_its_bounds():
+    b = Layers()
+    graph = b.finish(b.cast(b.clamp(b.cast(b.argument((9,)), "f64"), -0.1, 0.3), "f32"))
+    assert work(simplified(graph, DEMOTING)) == ["clamp"]
+
+
+def test_transposes_cancel_around_an_op_with_another_user():
+    b = Layers()
+    y = b.clamp(b.transpose(b.argument((1, 3, 3, 2)), TO_NCHW), 0, 1)
+    graph = b.finish(b.conv(b.transpose(y, TO_NHWC), 2), b.join_along(1, b.argument(y.shape), y))
+    assert work(simplified(graph)).count("transpose") == 1
+
+
+def test_a_chain_of_constants_may_grow_before_it_shrinks():
+    b = Layers()
+    grown = b.binary("mul", b.weights((100, 1), "f32"), b.weights((1, 100), "f32"))
+    kept = b.op("tile", [b.weights((2,), "f32"), [9999]], (19998,))
+    assert not work(simplified(b.finish(b.reduce("sum", b.op("tanh", [grown]), 0))))
+    assert work(simplified(b.finish(b.reduce("max", kept, 0), kept))) == ["tile"]
+
+
+@pytest.mark.parametrize(("indices", "left"), [([[0, 1, 2]] * 2, []), ([[0, 1, 2], [0, 2, 1]], ["gather"])])
+def test_a_gather_of_every_row_in_order_goes(indices, left):
+    b = Layers()
+    assert work(simplified(b.finish(b.op("gather", [b.argument((2, 3, 4)), b.const(indices, "i32")])))) == left
+
+
+def index_arithmetic(seed):
+    """Small constants, rearranged at random."""
+    b = Layers(seed)
+    x = b.weights((2, 3, 2), b.random.choice(["i8", "i32", "f32"]))
+    for _ in range(6):
+        axis = b.random.randrange(3)
+        doubled = [size * 2 if i == axis else size for i, size in enumerate(x.shape)]
+        padding = [x.shape[axis] * (i == 2 * axis + seed % 2) for i in range(6)]
+        rows = b.numbers.integers(0, x.shape[1], (x.shape[0], 3))
+        x = b.random.choice(
+            [
+                b.transpose(x, b.random.sample(range(3), 3)),
+                b.op("reverse", [x], attributes=f"axis = {axis} : i32"),
+                b.op("tile", [x, [1 + (i == axis) for i in range(3)]], doubled),
+                b.op("pad", [x, padding, b.const([7], x.element)], doubled),
+                b.join_along(axis, b.weights(x.shape, x.element), x),
+                b.cut(x, axis, x.shape[axis] // 2, (x.shape[axis] + 1) // 2),
+                b.op("gather", [x, b.const(rows, "i32")], (x.shape[0], 3, x.shape[2])),
+                b.binary("sub", b.per_axis(x, axis), x),
+                b.reduce("sum", b.with_number("mul", x, 50), axis) if x.element != "f32" else x,
+            ]
+        )
+    return b.finish(x)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_small_constants_fold_to_what_the_ops_mean(seed):
+    graph = index_arithmetic(seed)
+    module, _ = simplify(graph.text)
+    assert not work(module)
+    np.testing.assert_array_equal(run(module)[0], run(graph.text)[0])
+
+
+def test_numpy_is_imported_only_to_compute_weights():
+    script = """import sys, rewright
+for text in sys.stdin.read().split("//"):
+    rewright.optimize(rewright.parse(text), "tosa-to-dataflow")
+    print(*[name for name in ("numpy", "ml_dtypes") if name in sys.modules], end=";")"""
+    b = Layers()
+    texts = [*(index_arithmetic(seed).text for seed in range(3)), b.finish(block(b, b.argument((1, 2, 2, 2)), 2)).text]
+    assert commands.python("-c", script, text="//".join(texts)).stdout == ";;;numpy;"

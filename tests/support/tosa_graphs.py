@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 TO_NHWC, TO_NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
-DTYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64, "i8": np.int8, "i16": np.int16, "i32": np.int32}
+DTYPES = {f"f{bits}": f"float{bits}" for bits in (16, 32, 64)} | {f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)}
 BATCH = 2
 """The size of a dynamic dimension at run time."""
 
@@ -160,7 +160,7 @@ class Builder:
         return x
 
 
-class _Grower(Builder):
+class Grower(Builder):
     """Grows a graph of tensors of rank 4 whose batch is axis 0, one random layer at a time."""
 
     def __init__(self, seed, regions):
@@ -271,22 +271,22 @@ class _Grower(Builder):
         return result
 
     def loop(self, x):
-        zero, one, two = (self.const(i, "i32") for i in range(3))
+        zero = self.const(0, "i32")
         name, counter, state = self.fresh(), zero._replace(name=self.fresh()), x._replace(name=self.fresh())
         types = f"{zero.type}, {x.type}"
         initial = f"{counter.name} = {zero.name}, {state.name} = {x.name}"
         self.lines.append(f"{name}:2 = tosa.while_loop ({initial}) : ({types}) -> ({types}) {{")
-        more = self.op("greater", [two, counter], element="i1")
+        more = self.op("greater", [self.const(2, "i32"), counter], element="i1")
         self.lines += [f"tosa.yield {more.name} : {more.type}", "} do {"]
         self.lines.append(f"^body({counter.name}: {counter.type}, {state.name}: {state.type}):")
-        following = self.binary("add", counter, one), self.body(state)
+        following = self.binary("add", counter, self.const(1, "i32")), self.body(state)
         self.lines += [f"tosa.yield {following[0].name}, {following[1].name} : {types}", "}"]
         return x._replace(name=f"{name}#1")
 
 
 def random_graph(seed, layers=10, *, element="f32", regions=False, dynamic=False):
     """A graph of f16, f32, i8, i16 or i32. Branches and loops nest `regions` deep; `dynamic` is for the batch."""
-    grower = _Grower(seed, regions)
+    grower = Grower(seed, regions)
     choose = grower.random.choice
     shape = (None if dynamic else choose([1, 2]), choose([2, 3, 4]), choose([1, 3, 4]), choose([1, 2, 4]))
     grower.values += [grower.argument(shape, element), grower.argument(shape, element)]

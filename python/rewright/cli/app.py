@@ -12,7 +12,7 @@ from rewright.pipeline import catalog, plugins
 if TYPE_CHECKING:
     from typer import Typer
 
-COMMANDS = ("optimize", "run", "prove", "analyze", "view", "list")
+COMMANDS = ("optimize", "run", "prove", "analyze", "view", "report", "list")
 
 
 def main() -> NoReturn:
@@ -57,6 +57,6 @@ def _epilog(command: str, arguments: Sequence[str]) -> str | None:
             plugins.load(word.removeprefix("--load="))
     if command == "analyze":
         return f"Analyses: {', '.join(catalog.analysis_names())}. `rewright list` describes them."
-    if command in ("optimize", "prove", "view"):
+    if command in ("optimize", "prove", "view", "report"):
         return f"Passes: {', '.join(catalog.pass_names())}. `rewright list` describes them."
     return None

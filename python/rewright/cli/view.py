@@ -27,6 +27,12 @@ def view(
     max_ops: Annotated[
         int, typer.Option(min=1, metavar="N", help="Fold regions, or only count the ops, in a larger graph.")
     ] = 1000,
+    boxes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ops|nodes", help="What a box stands for. By default nodes, in a large network with nodes."
+        ),
+    ] = None,
     load: Load = None,
     allow_unregistered: AllowUnregistered = False,
 ) -> None:
@@ -37,7 +43,8 @@ def view(
     if format not in _FORMATS:
         raise Error(f"error: '{format}' is no picture format; end the output in .dot, .svg or .html, or pass --format")
     with Progress(f"drawing {file}"):
-        picture = drawing.view(read_module(file, allow_unregistered), pipeline, function=function, max_ops=max_ops)
+        module = read_module(file, allow_unregistered)
+        picture = drawing.view(module, pipeline, function=function, max_ops=max_ops, boxes=boxes)
         for remark in picture.remarks:
             report(remark)
         text = getattr(picture, f"to_{format}")()

@@ -15,25 +15,36 @@ _LONGEST_FACT = 40
 # TOSA's zero points and shifts are operands even where they are zero and do nothing.
 _IDLE_AT_ZERO = ("_zp", "shift")
 _BULKY = ("dense", "dense_strings", "dense_resource", "sparse")
-_COSTS = (
-    ("macs", 1000, (" MACs", "k MACs", "M MACs", "G MACs", "T MACs")),
-    ("output_bytes", 1024, (" B out", " KiB out", " MiB out", " GiB out", " TiB out")),
-)
 
 
 def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def _rounded(number: int | None, base: int, units: tuple[str, ...], noun: str) -> str:
+    """Empty for a number that is 0, unknown or absurd."""
+    if number is None or not 0 < number < 2**64:
+        return ""
+    power = max(power for power in range(len(units)) if base**power <= number)
+    return f"{number / base**power:.1f}".removesuffix(".0") + units[power] + noun
+
+
+def amount(number: int | None, noun: str = "") -> str:
+    return _rounded(number, 1000, ("", "k", "M", "G", "T"), noun)
+
+
+def size(count: int | None, noun: str = "") -> str:
+    return _rounded(count, 1024, (" B", " KiB", " MiB", " GiB", " TiB"), noun)
+
+
 def node_facts(node: hls.Node) -> list[str]:
     """Its level, and then its costs."""
     level = node.attribute("level")
     parts = [f"level {shorten(_brief(level), 20)}" if level else "node"]
-    for name, base, units in _COSTS:
-        if (cost := node.attribute(name)) and cost.kind == "integer" and 0 < cost.value < 2**64:
-            power = max(power for power in range(len(units)) if base**power <= cost.value)
-            parts.append(f"{cost.value / base**power:.1f}".removesuffix(".0") + units[power])
-    return parts
+    for name, show, noun in (("macs", amount, " MACs"), ("output_bytes", size, " out")):
+        if (cost := node.attribute(name)) and cost.kind == "integer":
+            parts.append(show(cost.value, noun))
+    return list(filter(None, parts))
 
 
 def region_name(op: Op, region: Region) -> str:

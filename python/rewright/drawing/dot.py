@@ -12,7 +12,7 @@ from rewright.drawing.scene import Arrow, Box, Frame, Scene, first_box
 from rewright.ir import Error
 
 _FONT = "Helvetica,Arial,sans-serif"
-_INK, _FAINT, _CONTROL = "#1f2933", "#5f6b7a", "#8b5cb8"
+_INK, _FAINT, _CONTROL, _SKIP = "#1f2933", "#5f6b7a", "#8b5cb8", "#1f8a70"
 _LINE_WIDTH = 44
 _BOXES = {
     "op": {"fillcolor": "white", "color": "#7b8794"},
@@ -21,6 +21,11 @@ _BOXES = {
     "terminator": {"fillcolor": "#e4e7eb", "color": "#7b8794"},
     "argument": {"fillcolor": "#dff3e4", "color": "#4c9a63"},
     "summary": {"fillcolor": "#f5f7fa", "color": "#7b8794"},
+    "heavy": {"fillcolor": "#e6f0fb", "color": "#6b9bd1"},
+    "slowest": {"fillcolor": "#fde3e1", "color": "#d64545"},
+    "norm": {"fillcolor": "#fff4dc", "color": "#c9952c"},
+    "light": {"fillcolor": "#f5f7fa", "color": "#7b8794"},
+    "link": {"style": "rounded,dashed", "color": "#7b8794", "fontcolor": _FAINT, "fontsize": "9", "height": "0.2"},
     "point": {"shape": "point", "width": "0.08", "height": "0.08", "fillcolor": _CONTROL, "color": _CONTROL},
 }
 _FRAMES = {
@@ -31,6 +36,8 @@ _FRAMES = {
 }
 _ARROWS: dict[str, dict[str, str]] = {
     "value": {},
+    "critical": {"color": _INK, "penwidth": "1.8", "weight": "8"},
+    "skip": {"color": _SKIP, "fontcolor": _SKIP},
     "control": {"style": "dashed", "color": _CONTROL, "fontcolor": _CONTROL},
     "hidden": {"style": "invis"},
 }
@@ -54,7 +61,8 @@ def source(scenes: Sequence[Scene]) -> str:
     graph.edge_attr.update(fontname=_FONT)
     numbers: dict[Box | Frame, int] = {}
     for scene in scenes:
-        _add_frame(graph, scene.frame, numbers)
+        for frame in (scene.frame, *scene.further):
+            _add_frame(graph, frame, numbers)
         for arrow in scene.arrows:
             _add_arrow(graph, arrow, numbers)
     return str(graph.source)

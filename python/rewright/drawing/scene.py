@@ -15,7 +15,7 @@ from rewright.ir import Block, Op, Region, Value
 
 _DEEPEST = 12
 """Regions further down are folded into their op's box."""
-_MOST_ARROWS = 8
+MOST_ARROWS = 8
 """A value with more users is named in their boxes instead."""
 _ROWS_PER_OP = 20
 """Graphviz's time goes with the rows that arrows cross, so those have a limit too."""
@@ -45,7 +45,7 @@ class Frame:
 class Arrow:
     source: Box
     target: Box | Frame
-    role: Literal["value", "control", "hidden"]
+    role: Literal["value", "critical", "skip", "control", "hidden"]
     """A hidden arrow only keeps its target below its source."""
     label: str = ""
     tooltip: str = ""
@@ -57,14 +57,22 @@ class Scene:
     arrows: list[Arrow]
     omitted: str = ""
     """What is not drawn, and why."""
+    further: Sequence[Frame] = ()
+    """Columns that continue the frame. They stand beside it, since Graphviz keeps no order among nested frames."""
+
+
+def working_ops(root: Op) -> list[Op]:
+    return [op for op in root.walk() if not isinstance(op, ConstantLike | Terminator | hls.Node)]
+
+
+def heading(title: str, ops: int, nodes: int) -> str:
+    return f"{title}: {_plural(ops, 'op')}" + f", {_plural(nodes, 'node')}" * bool(nodes)
 
 
 def compose(root: Op, title: str, max_ops: int) -> Scene:
     """The scene of the ops in `root`, to the depth that fits, or else a summary of them."""
-    ops = [op for op in root.walk() if not isinstance(op, ConstantLike | Terminator | hls.Node)]
-    nodes = root.walk(hls.Node)
-    figures = [_plural(len(ops), "op"), *[_plural(len(nodes), "node")] * bool(nodes)]
-    title = f"{title}: {', '.join(figures)}"
+    ops = working_ops(root)
+    title = heading(title, len(ops), len(root.walk(hls.Node)))
     depth, is_whole = _depth_that_fits(root, max_ops)
     if depth:
         scene = _Composer(root, depth).compose(title)
@@ -72,12 +80,19 @@ def compose(root: Op, title: str, max_ops: int) -> Scene:
             if not is_whole:
                 scene.omitted = f"regions more than {depth} deep are folded" + "; raise --max-ops" * (depth < _DEEPEST)
             return scene
+    return counted(
+        ops, title, "the graph is too large to lay out quickly, so its ops are only counted; raise --max-ops"
+    )
+
+
+def counted(ops: Sequence[Op], title: str, reason: str) -> Scene:
+    """A scene that only says how many ops there are of each kind."""
     kinds = Counter(op.name for op in ops).most_common()
     lines = [f"{count:,} {captions.shorten(name, 40)}" for name, count in kinds[:_KINDS_IN_SUMMARY]]
     if rest := kinds[_KINDS_IN_SUMMARY:]:
         lines.append(f"{sum(count for _, count in rest):,} others")
     summary = Frame("function", title, [Box("summary", "too large to draw", lines)])
-    return Scene(summary, [], "the graph is too large to lay out quickly, so its ops are only counted; raise --max-ops")
+    return Scene(summary, [], reason)
 
 
 def _plural(count: int, noun: str) -> str:
@@ -207,7 +222,7 @@ class _Composer:
             paths = [path for region in regions for path in ((None, region), (region, None))]
         inner = [child for region in regions for block in region.blocks for child in block.ops if child in self.boxes]
         loose = [child for child in inner if not any(_is_computed_in(op, value) for value in child.operands)]
-        self.control += [Arrow(head, self.boxes[child], "hidden") for child in loose[:_MOST_ARROWS]]
+        self.control += [Arrow(head, self.boxes[child], "hidden") for child in loose[:MOST_ARROWS]]
         ends = []
         for source, target in dict.fromkeys(paths):
             starts = [head] if source is None else self.exits(source)
@@ -249,7 +264,7 @@ class _Composer:
         users = Counter(value for values in self.reads.values() for value in set(values))
         tucked = {}
         for value, count in users.items():
-            if count > _MOST_ARROWS and (source := self.source(value, frame)) and _origin(value) in self.names:
+            if count > MOST_ARROWS and (source := self.source(value, frame)) and _origin(value) in self.names:
                 tucked[value] = name = self.names[_origin(value)]
                 named = str(value.type) if source.role == "argument" else f"{name} : {value.type}"
                 source.facts = [*source.facts, captions.shorten(named, 60)]
@@ -258,7 +273,7 @@ class _Composer:
             box = self.boxes[op]
             box.facts = [*captions.facts(op, tucked), *box.facts]
             for value in dict.fromkeys(values):
-                if (value not in tucked or drawn[value] < _MOST_ARROWS) and (source := self.source(value, frame)):
+                if (value not in tucked or drawn[value] < MOST_ARROWS) and (source := self.source(value, frame)):
                     # The arrows of one value share one label.
                     label = "" if drawn[_origin(value)] else str(value.type)
                     shown = Arrow(source, box, "value", label, str(value.type))

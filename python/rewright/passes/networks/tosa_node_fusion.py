@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rewright.define import Isolated
 from rewright.dialects import hls, tosa
 from rewright.ir import Block, Op, Value
-from rewright.passes.networks._nodes import DEEPEST, depth_of, users_in
+from rewright.passes.networks._graph import DEEPEST, depth_of, users_in
 from rewright.rewrite import Scope, define_pass
 
 _STARTERS = (tosa.Conv2D, tosa.AvgPool2D, tosa.MaxPool2D, tosa.MatMul, tosa.Add)

@@ -2,75 +2,83 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Callable
+from typing import Any
 
-from rewright.dialects import tosa
-from rewright.ir import Op, number
-from rewright.passes.networks.tosa_simplify.constants import fold_constants
-from rewright.passes.networks.tosa_simplify.graph import Remarks
-from rewright.passes.networks.tosa_simplify.layouts import choose_layouts
+from rewright.ir import Op
+from rewright.passes.networks._graph import tell
+from rewright.passes.networks.tosa_simplify.constants import Remarks, plan_folds
+from rewright.passes.networks.tosa_simplify.doubles import demote_doubles
+from rewright.passes.networks.tosa_simplify.layouts import choose_layouts, fixed_transposes
 from rewright.passes.networks.tosa_simplify.reshapes import merge_reshapes
-from rewright.passes.networks.tosa_simplify.scales import fold_into_convolutions, shorten_chains
-from rewright.rewrite import Scope, define_pass
-from rewright.staging import Replacement, require, rule
+from rewright.passes.networks.tosa_simplify.rules import RULES
+from rewright.passes.networks.tosa_simplify.scales import plan_chains, plan_scales
+from rewright.rewrite import Scope, define_pass, run_staged
 
 _MOST_ROUNDS = 32
 """Each step is one sweep in the order of the text, so networks settle in a few rounds. This keeps the rest linear."""
 
 
-def _keeps_shape(op: Op) -> bool:
-    """Whether the second operand cannot stretch the first."""
-    return op.operands[0].type == op.type and (op.type.is_static or op.operands[1].type.count == 1)
+def _planned(scope: Scope, remarks: Remarks, planner: Callable[..., Any], *arguments: object) -> list[Any]:
+    """Steps that compute with numpy are planned in staged code, so numpy is imported only if they have work."""
+    work = []
+    for _, (found, refusals) in scope.each(planner, *arguments):
+        work += found
+        remarks.update(refusals)
+    return work
 
 
-@rule
-def extremum_to_clamp(op: tosa.Extremum) -> Replacement:
-    """maximum(x, c) = clamp(x, c, greatest), and minimum(x, c) = clamp(x, least, c)"""
-    bound, x, element = op.input2.constant(), op.input1, op.type.element
-    least, greatest = tosa.value_range(element)
-    require(_keeps_shape(op))
-    require(element.is_integer or not math.isnan(bound))
-    mode = op.nan_mode
-    if op.greatest:
-        return tosa.Clamp(x, number(bound, element), number(greatest, element), mode, type=op.type)
-    # Where NaN is ignored, a minimum gives its constant for it, but a clamp gives its lower bound.
-    require(mode == "PROPAGATE" or element.is_integer or x.match(tosa.Clamp).nan_mode == "IGNORE")
-    return tosa.Clamp(x, number(least, element), number(bound, element), type=op.type)
+def _fold_constants(scope: Scope, remarks: Remarks, large: bool) -> bool:
+    if not (foldings := _planned(scope, remarks, plan_folds, large)):
+        return False
+    from rewright.passes.networks.tosa_simplify.folding import fold
+
+    return sum(fold(folding, remarks) for folding in foldings) > 0
 
 
-@rule
-def add_any_zero(op: tosa.Add | tosa.Sub) -> Replacement:
-    """x + 0.0 = x - -0.0 = x, but for the sign of a zero"""
-    require(op.input2.constant() == 0 and op.type.element.is_float and _keeps_shape(op))
-    return op.input1
+def _fold_scales(scope: Scope, remarks: Remarks) -> bool:
+    if not (folds := _planned(scope, remarks, plan_scales)):
+        return False
+    from rewright.passes.networks.tosa_simplify.weights import fold_scale
+
+    return sum(fold_scale(fold, remarks) for fold in folds) > 0
 
 
-@rule
-def sum_of_one(op: tosa.ReduceSum) -> Replacement:
-    """A sum along an axis of size 1 is its operand, but for the sign of a zero."""
-    require(op.input.type == op.type and op.type.is_ranked and op.type.shape[op.axis] == 1)
-    return op.input
+def _shorten_chains(scope: Scope) -> bool:
+    if not (chains := [chain for _, found in scope.each(plan_chains) for chain in found]):
+        return False
+    from rewright.passes.networks.tosa_simplify.weights import shorten_chain
+
+    return sum(map(shorten_chain, chains)) > 0
 
 
-RULES = (extremum_to_clamp, add_any_zero, sum_of_one)
+def _rearrange(root: Op) -> bool | None:
+    reordered = choose_layouts(root)
+    return merge_reshapes(root) or reordered or None
 
 
 def _sweep(scope: Scope, remarks: Remarks) -> bool:
     changes = [
-        fold_constants(scope, remarks, large=False),
-        fold_into_convolutions(scope, remarks),
-        shorten_chains(scope),
-        choose_layouts(scope, remarks),
-        merge_reshapes(scope),
+        _fold_constants(scope, remarks, large=False),
+        _fold_scales(scope, remarks),
+        _shorten_chains(scope),
+        bool(scope.each(_rearrange)),
     ]
     # Large weights wait until nothing else wants to change them, so that each is copied once.
-    return any(changes) or fold_constants(scope, remarks, large=True)
+    return any(changes) or _fold_constants(scope, remarks, large=True)
 
 
 @define_pass("tosa-simplify", rules=RULES, reassociates=True)
-def tosa_simplify(scope: Scope) -> None:
-    """Folds constants and batch norms, and removes transposes and reshapes. It may change float rounding."""
+def tosa_simplify(scope: Scope, *, demote_f64: bool = False) -> None:
+    """Folds constants and batch norms, and removes transposes and reshapes. It may change float rounding.
+
+    With `demote-f64`, what the exporter widened to f64 is computed in f32.
+    """
     remarks: Remarks = {}
+    if demote_f64:
+        # Constants are folded first, in the precision that they have.
+        scope.apply(RULES, canonical=True)
+        scope.each(demote_doubles, True)
     for _ in range(_MOST_ROUNDS):
         scope.apply(RULES, canonical=True)
         scope.cse()
@@ -79,6 +87,7 @@ def tosa_simplify(scope: Scope) -> None:
         remarks.clear()
         if not _sweep(scope, remarks):
             break
-    for op in scope.walk(tosa.TosaOp) if remarks else ():
-        if op in remarks:
-            op.remark(f"'{op.name}' {remarks[op]}")
+    for _, found in [*scope.each(fixed_transposes), *scope.each(demote_doubles, demote_f64)]:
+        remarks.update(found)
+    for root in scope.roots if remarks else ():
+        run_staged(tell, root, remarks)

@@ -1,28 +1,22 @@
 """Removes transposes by choosing the order of axes for each connected group of ops that work in any order.
 
 Moving one transpose at a time stops at the first value with two users. A group takes in whole residual chains, so
-it sees that the transposes on all of its edges cancel together.
+it sees that the transposes on all of its edges cancel together. Where it is better off as it is, its parts that lie
+between transposes get a turn of their own.
 """
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rewright.dialects import tosa
-from rewright.ir import DYNAMIC, Op, Value, after, at_start, before
-from rewright.passes.networks.tosa_simplify.constants import Constant
-from rewright.passes.networks.tosa_simplify.graph import (
-    Remarks,
-    erase_unused,
-    has_free_layout,
-    is_plain_reshape,
-    is_plain_transpose,
-    replace,
-)
-from rewright.rewrite import Scope
+from rewright.ir import DYNAMIC, Op, Type, Value, after, at_start, before
+from rewright.passes.networks._graph import connected, erase_unused, own_ops
+from rewright.passes.networks.tosa_simplify.constants import Remarks, is_cheap_constant
+from rewright.passes.networks.tosa_simplify.views import has_free_layout, is_plain_reshape, is_plain_transpose
 
 Order = tuple[int, ...]
 """A permutation of axes, as in `tosa.transpose`."""
@@ -34,40 +28,47 @@ _DYNAMIC_SIZE = 16
 
 
 class Cost(NamedTuple):
-    transposes: int = 0
-    ops: int = 0
-    lanes: int = 0
+    transposes: int
+    ops: int
+    lanes: int
 
 
-_RESHAPE = Cost(ops=1)
+_FREE, _RESHAPE = Cost(0, 0, 0), Cost(0, 1, 0)
 
 
-def _total(costs: Iterable[Cost]) -> Cost:
-    return Cost(*map(sum, zip(*costs)))
+def _total(costs: Sequence[Cost]) -> Cost:
+    transposes = ops = lanes = 0
+    for cost in costs:
+        transposes, ops, lanes = transposes + cost.transposes, ops + cost.ops, lanes + cost.lanes
+    return Cost(transposes, ops, lanes)
 
 
-def _permuted(items: Sequence[int], order: Sequence[int]) -> Order:
+@lru_cache
+def _permuted(items: tuple[int, ...], order: Order) -> Order:
     return tuple(items[axis] for axis in order)
 
 
+@lru_cache
 def _inverse(order: Order) -> Order:
     return tuple(order.index(axis) for axis in range(len(order)))
 
 
-def _transpose_cost(shape: Sequence[int], order: Order) -> Cost:
+@lru_cache
+def _transpose_cost(shape: tuple[int, ...], order: Order) -> Cost:
     if tosa.keeps_order(shape, order):
-        return Cost() if _permuted(shape, order) == tuple(shape) else _RESHAPE
+        return _FREE if _permuted(shape, order) == tuple(shape) else _RESHAPE
     if list(order) == sorted(order):
-        return Cost()
+        return _FREE
     return Cost(1, 1, math.prod(_DYNAMIC_SIZE if size == DYNAMIC else size for size in shape))
 
 
-def _order_between(shape: Sequence[int], other: Sequence[int]) -> Order | None:
+@lru_cache
+def _order_between(shape: tuple[int, ...], other: tuple[int, ...]) -> Order | None:
     """The transpose that does what a reshape does, if it only moves axes of size 1."""
     if len(shape) != len(other) or [size for size in shape if size != 1] != [size for size in other if size != 1]:
         return None
-    units, rest = (iter([axis for axis, size in enumerate(shape) if (size == 1) == unit]) for unit in (True, False))
-    return tuple(next(units if size == 1 else rest) for size in other)
+    units, rest = [[axis for axis, size in enumerate(shape) if (size == 1) == unit] for unit in (True, False)]
+    return tuple([(units if size == 1 else rest).pop(0) for size in other])
 
 
 def _transposed(value: Value, order: Order) -> Value:
@@ -96,9 +97,13 @@ def _data_operands(op: Op) -> int:
         count = int(all(_integers(value) is not None for value in _axis_lists(op)))
     else:
         count = int(isinstance(op, tosa.Reduction | tosa.Reverse | tosa.Table))
-    values = [*op.operands[:count], op.result] if count else []
-    free = all(has_free_layout(value.type) and value.type.rank == op.type.rank > 1 for value in values)
-    return count if free else 0
+    rank = _free_rank(op.type) if count else 0
+    return count if rank > 1 and all(_free_rank(value.type) == rank for value in op.operands[:count]) else 0
+
+
+@lru_cache
+def _free_rank(type: Type) -> int:
+    return type.rank if has_free_layout(type) else 0
 
 
 def _integers(value: Value) -> Sequence[int] | None:
@@ -120,19 +125,23 @@ def _reorder(op: Op, order: Order) -> None:
             op.set_operand(position, tosa.const_shape([sizes[axis * each + i] for axis in order for i in range(each)]))
 
 
-class Group:
+@lru_cache
+def _family(type: Type) -> str:
+    """Elements of one family can be transposed under the same TOSA profiles. Those of "" can wherever they occur."""
+    element = tosa.storage(type)
+    if element.is_float or element.width == 1:
+        return ""
+    return "integer profile" if element.width in (8, 16, 32) else str(element)
+
+
+class Group(NamedTuple):
     """Connected ops that can all change their order of axes together, and the uses that cross their edge."""
 
-    def __init__(self, members: dict[Op, int], use_counts: dict[Value, int]) -> None:
-        self.members, self._use_counts = members, use_counts
-        self.inputs: dict[Value, list[tuple[Op, int]]] = {}
-        self.outputs: dict[Value, list[tuple[Op, int]]] = {}
-        for op, count in members.items():
-            for position, value in enumerate(op.operands[:count]):
-                if value.op not in members:
-                    self.inputs.setdefault(value, []).append((op, position))
-            if outside := [(user, position) for user, position in op.result.uses if position >= members.get(user, 0)]:
-                self.outputs[op.result] = outside
+    members: dict[Op, int]
+    """With their counts of data operands."""
+    inputs: dict[Value, list[tuple[Op, int]]]
+    outputs: dict[Value, list[tuple[Op, int]]]
+    use_counts: dict[Value, int]
 
     def _is_loop(self, op: Op) -> bool:
         """Whether a transpose or a reshape leads from the group back into it, and so stays in any order."""
@@ -140,64 +149,78 @@ class Group:
 
     def _serves_only_group(self, value: Value) -> bool:
         # Counted once, since a value may feed very many groups.
-        if value not in self._use_counts:
-            self._use_counts[value] = len(value.uses)
-        return self._use_counts[value] == len(self.inputs[value])
+        if value not in self.use_counts:
+            self.use_counts[value] = len(value.uses)
+        return self.use_counts[value] == len(self.inputs[value])
 
     def _input_cost(self, value: Value, order: Order) -> Cost:
-        maker, shape, constant = value.op, value.type.shape, Constant(value)
-        if constant.is_readable and constant.is_cheap:
-            return Cost()
+        maker, shape = value.op, value.type.shape
+        if is_cheap_constant(value):
+            return _FREE
         plain = _transpose_cost(shape, order)
         if isinstance(maker, tosa.Transpose) and is_plain_transpose(maker):
             if self._is_loop(maker) or (list(order) == sorted(order) and not self._serves_only_group(value)):
-                return Cost()
+                return _FREE
             return _transpose_cost(maker.input1.type.shape, _permuted(maker.perms, order))
         if isinstance(maker, tosa.Reshape) and is_plain_reshape(maker) and not self._is_loop(maker):
             if plain == _RESHAPE:
-                return Cost() if _permuted(shape, order) == maker.input1.type.shape else _RESHAPE
+                return _FREE if _permuted(shape, order) == maker.input1.type.shape else _RESHAPE
             return _total([plain, _RESHAPE]) if self._serves_only_group(value) else plain
         return plain
 
-    def _output_costs(self, value: Value, order: Order) -> Iterator[Cost]:
+    def _output_cost(self, value: Value, order: Order) -> Cost:
         shape, back, restore = _permuted(value.type.shape, order), _inverse(order), False
+        costs = []
         for user, _ in self.outputs[value]:
             if isinstance(user, tosa.Transpose) and is_plain_transpose(user):
                 if not self._is_loop(user):
-                    yield _transpose_cost(shape, _permuted(back, user.perms))
+                    costs.append(_transpose_cost(shape, _permuted(back, user.perms)))
                 elif not user.result.has_one_use:
                     restore = True
             elif is_plain_reshape(user) and not self._is_loop(user) and tosa.keeps_order(shape, back):
-                yield Cost() if user.type.shape == shape else _RESHAPE
+                costs.append(_FREE if user.type.shape == shape else _RESHAPE)
             else:
                 restore = True
-                yield _RESHAPE if is_plain_reshape(user) and not self._is_loop(user) else Cost()
-        if restore:
-            yield _transpose_cost(shape, back)
+                costs.append(_RESHAPE if is_plain_reshape(user) and not self._is_loop(user) else _FREE)
+        return _total([*costs, _transpose_cost(shape, back) if restore else _FREE])
 
-    def cost(self, order: Order) -> Cost:
-        """Of the ops on the group's edge, if all values in it were transposed by `order`."""
-        inputs = [self._input_cost(value, order) for value in self.inputs]
-        return _total([*inputs, *(cost for value in self.outputs for cost in self._output_costs(value, order))])
+    def _costs(self, order: Order) -> list[tuple[Value, Cost]]:
+        """Of the ops at each value on the group's edge, if all values in it were transposed by `order`."""
+        inputs = [(value, self._input_cost(value, order)) for value in self.inputs]
+        return inputs + [(value, self._output_cost(value, order)) for value in self.outputs]
 
-    def _suggestions(self) -> Iterator[Order | None]:
-        """For each transpose or reshape on the edge, the order that would remove it."""
+    def _suggestions(self) -> list[Order]:
+        """The orders that would remove transposes or reshapes on the edge, the most frequent first."""
         edges = [(value.op, True) for value in self.inputs]
         edges += [(user, False) for uses in self.outputs.values() for user, _ in uses]
+        votes: dict[Order, int] = {}
         for op, incoming in edges:
+            order = None
             if isinstance(op, tosa.Transpose) and is_plain_transpose(op):
-                yield _inverse(op.perms) if incoming else op.perms
+                order = _inverse(op.perms) if incoming else op.perms
             elif isinstance(op, tosa.Reshape) and is_plain_reshape(op):
-                shapes = op.input1.type.shape, op.type.shape
-                yield _order_between(*(shapes[::-1] if incoming else shapes))
+                source, result = op.input1.type.shape, op.type.shape
+                order = _order_between(result, source) if incoming else _order_between(source, result)
+            if order and order != tuple(range(len(order))):
+                votes[order] = votes.get(order, 0) + 1
+        ranking = sorted([(-votes[order], position, order) for position, order in enumerate(votes)])
+        return [order for _, _, order in ranking[:_CANDIDATES]]
 
     def better_order(self) -> Order | None:
         """An order with fewer transposes, or failing that fewer ops, that moves no more lanes."""
-        orders = [order for order, _ in Counter(filter(None, self._suggestions())).most_common(_CANDIDATES)]
+        orders = self._suggestions()
         if not orders:
             return None
-        now = self.cost(tuple(range(len(orders[0]))))
-        options = [(cost, order) for order in orders if (cost := self.cost(order)) < now and cost.lanes <= now.lanes]
+        costs = self._costs(tuple(range(len(orders[0]))))
+        now = _total([cost for _, cost in costs])
+        families = {"", *[_family(value.type) for value, cost in costs if cost != _FREE]}
+        options = []
+        for order in orders:
+            costs = self._costs(order)
+            total = _total([cost for _, cost in costs])
+            is_valid = all(cost == _FREE or _family(value.type) in families for value, cost in costs)
+            if is_valid and total < now and total.lanes <= now.lanes:
+                options.append((total, order))
         return min(options)[1] if options else None
 
     def reorder(self, order: Order) -> None:
@@ -224,33 +247,79 @@ class Group:
             for op in transposes:
                 with before(op):
                     merged = _transposed(value, _permuted(back, op.get("perms")))
-                replace(op, merged)
+                op.result.replace_uses(merged)
+                makers.append(op)
         erase_unused(makers)
 
 
-def _groups(scope: Scope) -> Iterator[dict[Op, int]]:
-    """Each group's ops, with their counts of data operands, in the order of the groups' first ops."""
-    free: dict[Op, int] = {op: count for op in scope.walk(tosa.Operator) if (count := _data_operands(op))}
-    for first in list(free):
-        members, pending = {}, [first]
-        for op in pending:
-            if op in free:
-                count = members[op] = free.pop(op)
-                pending += [value.op for value in op.operands[:count] if value.op is not None]
-                pending += [user for user, position in op.result.uses if position < free.get(user, 0)]
-        if members:
-            yield members
+def _group(ops: Sequence[Op], counts: dict[Op, int], use_counts: dict[Value, int]) -> Group:
+    group = Group({op: counts[op] for op in ops}, {}, {}, use_counts)
+    for op, count in group.members.items():
+        for position, value in enumerate(op.operands[:count]):
+            if value.op not in group.members:
+                group.inputs.setdefault(value, []).append((op, position))
+        if outside := [(user, i) for user, i in op.result.uses if i >= group.members.get(user, 0)]:
+            group.outputs[op.result] = outside
+    return group
 
 
-def choose_layouts(scope: Scope, remarks: Remarks) -> bool:
-    for op in scope.walk(tosa.Transpose):
-        if not is_plain_transpose(op):
-            remarks[op] = "is not moved: its types must be ranked, agree in full, and have no per-axis data"
+def _improve(group: Group) -> bool:
+    order = group.better_order()
+    if order is not None:
+        group.reorder(order)
+    return order is not None
+
+
+def _groups(counts: dict[Op, int]) -> list[list[Op]]:
+    """In the order of the text."""
+    leaders: dict[Op, Op] = {}
+    groups: dict[Op, list[Op]] = {}
+    for first in counts:
+        pending = [first]
+        while pending:
+            op = pending.pop()
+            if op in counts and op not in leaders:
+                leaders[op] = first
+                pending += [value.op for value in op.operands[: counts[op]] if value.op is not None]
+                pending += [user for user, position in op.result.uses if position < counts.get(user, 0)]
+        groups.setdefault(leaders[first], []).append(first)
+    return list(groups.values())
+
+
+def _between_transposes(members: dict[Op, int], only: bool) -> list[Op]:
+    """The ops on a path from one transpose to another, and with `only` on no path from anything else."""
+    fed: set[Op | None] = set()
+    ops = list(members)
+    for op in ops:
+        values = [value for value in op.operands[: members[op]] if value.literal is None]
+        marks = [value.op in fed or is_plain_transpose(value.op) for value in values]
+        if any(marks) and (not only or all(marks)):
+            fed.add(op)
+    feeding: set[Op] = set()
+    for op in reversed(ops):
+        if op in fed and any(user in feeding or is_plain_transpose(user) for user in op.result.users):
+            feeding.add(op)
+    return [op for op in ops if op in feeding]
+
+
+def choose_layouts(root: Op) -> bool:
     changed = False
     use_counts: dict[Value, int] = {}
-    for members in _groups(scope):
-        group = Group(members, use_counts)
-        if order := group.better_order():
-            group.reorder(order)
-            changed = True
+    counts: dict[Op, int] = {op: count for op in own_ops(root, tosa.Operator) if (count := _data_operands(op))}
+    for ops in _groups(counts):
+        group = _group(ops, counts, use_counts)
+        is_enclosed = any(is_plain_transpose(value.op) for value in group.inputs) and any(
+            is_plain_transpose(user) for uses in group.outputs.values() for user, _ in uses
+        )
+        improved = _improve(group)
+        for only in (True, False) if is_enclosed else ():
+            for part in [] if improved else connected(_between_transposes(group.members, only)):
+                if len(part) < len(ops):
+                    improved = _improve(_group(part, counts, use_counts)) or improved
+        changed = changed or improved
     return changed
+
+
+def fixed_transposes(root: Op) -> Remarks:
+    reason = "is not moved: its types must be ranked, agree in full, and have no per-axis data"
+    return {op: reason for op in own_ops(root, tosa.Transpose) if not is_plain_transpose(op)}

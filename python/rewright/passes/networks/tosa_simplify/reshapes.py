@@ -4,19 +4,12 @@ from __future__ import annotations
 
 from rewright.dialects import tosa
 from rewright.ir import Op, Value, before
-from rewright.passes.networks.tosa_simplify.constants import Constant
-from rewright.passes.networks.tosa_simplify.graph import (
-    Period,
-    erase_unused,
-    has_free_layout,
-    is_plain_reshape,
-    live_ops,
-    only_user,
-)
-from rewright.rewrite import Scope
+from rewright.passes.networks._graph import erase_unused, only_user, own_ops
+from rewright.passes.networks.tosa_simplify.constants import is_cheap_constant
+from rewright.passes.networks.tosa_simplify.views import has_free_layout, is_plain_reshape, period_of, shape_with
 
 
-def _constant_shapes(op: Op | None, value: Value, shape: tuple[int, ...]) -> dict[int, list[int]] | None:
+def _constant_shapes(op: Op | None, value: Value, shape: tuple[int, ...]) -> dict[int, tuple[int, ...]] | None:
     """The shape that each constant operand needs for `op` to work on `value` in another shape, if it can."""
     if not isinstance(op, tosa.Lanewise) or not has_free_layout(op.type) or op.type.shape != value.type.shape:
         return None
@@ -25,19 +18,18 @@ def _constant_shapes(op: Op | None, value: Value, shape: tuple[int, ...]) -> dic
     shapes = {}
     for position, operand in enumerate(op.operands[: op.lane_operands]):
         if operand != value:
-            constant = Constant(operand)
-            if not (constant.is_readable and constant.is_cheap and has_free_layout(operand.type)):
+            if not (is_cheap_constant(operand) and has_free_layout(operand.type)):
                 return None
-            period = Period.of(operand.type.shape, value.type.shape)
-            if period is None or (sizes := period.shape_in(shape)) is None:
+            period = period_of(operand.type.shape, value.type.shape)
+            if period is None or (sizes := shape_with(period, shape)) is None:
                 return None
             shapes[position] = sizes
     return shapes
 
 
-def merge_reshapes(scope: Scope) -> bool:
+def merge_reshapes(root: Op) -> bool:
     changed = False
-    for first in live_ops(scope, tosa.Reshape):
+    for first in own_ops(root, tosa.Reshape):
         if not is_plain_reshape(first):
             continue
         chain, value, source = [], first.result, first.input1

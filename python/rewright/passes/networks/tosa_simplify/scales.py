@@ -1,203 +1,234 @@
-"""Folds chains of `add`, `sub` and `mul` with constants, such as batch norm, into a convolution or into two ops."""
+"""Finds the chains of `add`, `sub` and `mul` with constants, such as batch norms, that weights can take in."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
-
-import ml_dtypes
-import numpy as np
-from numpy.typing import NDArray
+import math
+from typing import NamedTuple
 
 from rewright.dialects import tosa
-from rewright.ir import DYNAMIC, Op, Value, before, bf16, f16, f32, f64, i8, number, tensor_type
-from rewright.passes.networks.tosa_simplify.constants import COMPUTE_LIMIT, Constant, constant
-from rewright.passes.networks.tosa_simplify.graph import (
-    UNIFORM,
-    Period,
+from rewright.ir import Op, Value
+from rewright.passes.networks._graph import only_user, own_ops
+from rewright.passes.networks.tosa_simplify.constants import (
+    COMPUTE_LIMIT,
+    FLOATS,
+    MOST_MOVES,
     Remarks,
-    erase_unused,
-    is_plain_reshape,
-    is_plain_transpose,
-    live_ops,
-    only_user,
-    replace,
+    constant_of,
+    is_cheap_constant,
+    widens_floats,
 )
-from rewright.rewrite import Scope
+from rewright.passes.networks.tosa_simplify.views import UNIFORM, Period, period_after, period_along, period_of
 
-Array = NDArray[Any]
-_FLOATS = {f16: np.float16, bf16: ml_dtypes.bfloat16, f32: np.float32, f64: np.float64}
-_LARGEST_SHIFT = 1024
-"""A chain with a larger shift may rely on cancelling it exactly, as the mask `(1 - m) * -1e38 + c` does."""
-
-
-class Affine(NamedTuple):
-    """`x * scale + shift`, in f64."""
-
-    scale: Array
-    shift: Array
-
-    def then(self, other: Affine) -> Affine:
-        return Affine(self.scale * other.scale, self.shift * other.scale + other.shift)
-
-    @property
-    def scales(self) -> bool:
-        return bool((self.scale != 1).any())
+_LEAST_ATTENTION_SCALE = 2.0**-8
+"""A scale moves ahead of a product of two activations only from here to 1, where it cannot make a factor overflow."""
 
 
 class Step(NamedTuple):
-    """An op that applies an affine function to one of its operands."""
+    """An op that applies an affine function to the operand at `position`. The other operand is constant."""
 
     op: Op
     position: int
-    function: Affine
 
-    def remove(self) -> None:
-        replace(self.op, self.op.operands[self.position])
+
+class Layer(NamedTuple):
+    """A convolution or a matmul whose operand at `position` is to be scaled along `axes`."""
+
+    op: Op
+    position: int
+    axes: tuple[int, ...]
+    first: int
+    """Where its channels start among those of the steps."""
+
+
+class Fold(NamedTuple):
+    layers: list[Layer]
+    steps: list[Step]
+    channels: int
+    precision: int
+    """The bits of the narrowest float on the way, to which the weights may be rounded as well."""
 
 
 def _step(op: Op | None, value: Value) -> Step | None:
-    if not isinstance(op, tosa.Add | tosa.Sub | tosa.Mul) or op.type != value.type or op.type.element not in _FLOATS:
+    if not isinstance(op, (tosa.Add, tosa.Sub, tosa.Mul)) or op.type != value.type or op.type.element not in FLOATS:
         return None
     position = op.operands.index(value)
     other = op.operands[1 - position]
-    factor = Constant(other)
-    if (
-        not op.type.is_ranked
-        or not factor.is_readable
-        or not factor.is_cheap
-        or (other.type.count or 0) > COMPUTE_LIMIT
-    ):
+    if not op.type.is_ranked or not is_cheap_constant(other) or (other.type.count or 0) > COMPUTE_LIMIT:
         return None
-    if any(size not in (1, whole) for size, whole in zip(other.type.shape, op.type.shape)):
+    fits = all(size in (1, whole) for size, whole in zip(other.type.shape, op.type.shape))
+    return Step(op, position) if fits else None
+
+
+def _first_step(op: Op) -> Step | None:
+    return _step(op, op.operands[0]) or _step(op, op.operands[1])
+
+
+def factor(step: Step) -> Value:
+    return step.op.operands[1 - step.position]
+
+
+def _period(step: Step) -> Period | None:
+    return period_of(factor(step).type.shape, step.op.type.shape)
+
+
+def _is_attention_scale(step: Step) -> bool:
+    scale = factor(step).splat
+    return isinstance(step.op, tosa.Mul) and _period(step) == UNIFORM and _LEAST_ATTENTION_SCALE <= abs(scale or 0) <= 1
+
+
+def _multiplies_activations(op: Op, value: Value) -> bool:
+    if not isinstance(op, tosa.MatMul) or op.type.element != value.type.element or value not in (op.a, op.b):
+        return False
+    return constant_of(op.b if op.a == value else op.a, True) is None
+
+
+def _after(layers: list[Layer], value: Value, axis: int, taken: set[Op]) -> Fold | None:
+    """The steps that follow a value and treat each channel as a whole.
+
+    Steps in a wider type count only once their result is narrowed again, since it may not fit before.
+    """
+    period = period_along(axis, value.type.shape) if value.type.is_ranked else None
+    if period is None or period.size > COMPUTE_LIMIT or value.type.element not in FLOATS:
         return None
-    numbers = factor.read().astype(np.float64)
-    ones, zeros = np.ones_like(numbers), np.zeros_like(numbers)
-    if isinstance(op, tosa.Sub):
-        return Step(op, position, Affine(-ones, numbers) if position else Affine(ones, -numbers))
-    return Step(op, position, Affine(ones, numbers) if isinstance(op, tosa.Add) else Affine(numbers, zeros))
-
-
-def _fits(scaled: Array, shift: Array, dtype: Any) -> bool:
-    """Whether these magnitudes are 0 or normal numbers of a type, and the shifts are finite in it."""
-    limits, sizes = ml_dtypes.finfo(dtype), np.abs(scaled)  # type: ignore[no-untyped-call]
-    normal = (sizes == 0) | ((sizes >= float(limits.tiny)) & (sizes <= float(limits.max)))
-    return bool(normal.all() and (np.abs(shift) <= float(limits.max)).all())
-
-
-def _channel_steps(conv: tosa.Convolution, channels: int) -> list[Step]:
-    """The steps that follow a convolution and treat each channel as a whole, through transposes and reshapes."""
-    steps, value, period = [], conv.result, Period(channels, 1)
-    while (user := only_user(value)) is not None:
+    steps: list[Step] = []
+    channels, narrowest, is_past_product = period.size, value.type.element, False
+    count = precision = 0
+    while period is not None and (user := only_user(value)) is not None and user not in taken:
         if step := _step(user, value):
-            if Period.of(step.function.scale.shape, value.type.shape) not in (UNIFORM, period):
+            if not (_is_attention_scale(step) if is_past_product else _period(step) in (UNIFORM, period)):
                 break
-            steps.append(step._replace(function=Affine(*map(np.ravel, step.function))))
-        elif isinstance(user, tosa.Transpose) and is_plain_transpose(user):
-            sizes = period.shape_in(value.type.shape)
-            if sizes is None or channels not in sizes:
+            steps.append(step)
+        elif isinstance(user, tosa.Cast) and user.type.element in FLOATS and user.type.shape == value.type.shape:
+            if user.type.width == narrowest.width and user.type.element != narrowest:
                 break
-            moved = Period.of([sizes[axis] for axis in user.perms], user.type.shape)
-            if moved is None:
-                break
-            period = moved
-        elif not is_plain_reshape(user):
+            narrowest = user.type.element if user.type.width < narrowest.width else narrowest
+        elif not is_past_product and _multiplies_activations(user, value):
+            period, is_past_product = UNIFORM, True
+        elif (period := period_after(user, period)) is None:
             break
         value = user.result
-    return steps
+        if value.type.element == narrowest:
+            count, precision = len(steps), narrowest.width
+    return Fold(layers, steps[:count], channels, precision) if count else None
 
 
-def _fold_into(conv: tosa.Convolution, steps: list[Step]) -> str | None:
-    """Makes a convolution do the steps too, or else says why it cannot."""
-    channels, element = conv.type.shape[-1], conv.type.element
-    if channels > COMPUTE_LIMIT:
-        return f"it has more than {COMPUTE_LIMIT:,} channels"
-    function = Affine(np.ones(channels), np.zeros(channels))
-    for step in steps:
-        function = function.then(step.function)
-    bias, weights, dtype = Constant(conv.bias), Constant(conv.weight), _FLOATS[element]
-    if not bias.is_readable or conv.bias.type.element != element:
-        return "its bias is not a readable constant"
-    shift = bias.read().astype(np.float64) * function.scale + function.shift
-    if not _fits(np.zeros(()), shift, dtype):
-        return f"the bias would not fit {element}"
-    old = [conv.weight.op, conv.bias.op]
-    if function.scales:
-        shape = conv.weight.type.shape
-        axes = (2, 3) if isinstance(conv, tosa.DepthwiseConv2D) else (0,)
-        if not weights.is_readable or conv.weight.type.element != element:
-            return f"its weights are not a readable constant of {element}"
-        if not weights.is_cheap:
-            return "its large weights have other users, so the file would grow"
-        if weights.is_splat and (conv.weight.type.count or 0) > 64 * COMPUTE_LIMIT:
-            return "its weights are a huge splat, so the file would grow"
-        if np.prod([shape[axis] for axis in axes]) != channels:
-            return "its weights do not match its channels"
-        scale = function.scale.reshape([size if axis in axes else 1 for axis, size in enumerate(shape)])
-        array, rest = weights.read(), tuple(axis for axis in range(len(shape)) if axis not in axes)
-        peaks = np.maximum(array.max(rest, keepdims=True), -array.min(rest, keepdims=True))
-        if not _fits(peaks * scale, shift, dtype):
-            return f"the weights would not fit {element}"
-        # Writing straight into the weights' own type spares a copy of them in f64.
-        array = np.multiply(array, scale, out=np.empty(shape, dtype), casting="unsafe")
-        conv.weight = constant(array, conv.weight.type)
-    conv.bias = constant(shift, tensor_type([channels], element))
-    erase_unused(old)
-    for step in steps:
-        step.remove()
+def _convolution(op: Op, first: int) -> Layer:
+    return Layer(op, 1, (2, 3) if isinstance(op, tosa.DepthwiseConv2D) else (0,), first)
+
+
+def _after_groups(op: tosa.Concat, taken: set[Op]) -> Fold | None:
+    """TOSA has no grouped convolution, so exporters join the channels of several."""
+    layers, channels = [], 0
+    for part in op.input1:
+        if not isinstance(part.op, tosa.Convolution) or not part.has_one_use or op.axis != part.type.rank - 1:
+            return None
+        if part.type.shape[-1] < 0:
+            return None
+        layers.append(_convolution(part.op, channels))
+        channels += part.type.shape[-1]
+    return _after(layers, op.result, op.axis, taken)
+
+
+def _after_matmul(op: tosa.MatMul, taken: set[Op]) -> Fold | None:
+    """Only a scale is worth it, since a matmul has no bias."""
+    for position in (1, 0):
+        if op.operands[position].literal is not None or constant_of(op.operands[position], True) is not None:
+            fold = _after([Layer(op, position, (position + 1,), 0)], op.result, position + 1, taken)
+            return fold if fold is not None and any(isinstance(step.op, tosa.Mul) for step in fold.steps) else None
     return None
 
 
-def fold_into_convolutions(scope: Scope, remarks: Remarks) -> bool:
-    changed = False
-    for conv in live_ops(scope, tosa.Convolution):
-        channels = conv.type.shape[-1] if conv.type.is_ranked else DYNAMIC
-        if 0 < channels <= COMPUTE_LIMIT and (steps := _channel_steps(conv, channels)):
-            with before(conv), np.errstate(all="ignore"):
-                obstacle = _fold_into(conv, steps)
-            if obstacle:
-                remarks[conv] = f"does not take in the scale and shift after it: {obstacle}"
-            changed |= obstacle is None
-    return changed
+def _readers(value: Value, period: Period | None, layers: list[Layer], depth: int) -> bool:
+    """Whether all that reads a value are matmuls with weights that sum along its period. They join `layers`."""
+    if period is None or depth > MOST_MOVES or not value.is_used:
+        return False
+    for user, position in value.uses:
+        if isinstance(user, tosa.MatMul) and position < 2 and value.type.is_ranked:
+            if period not in (UNIFORM, period_along(2 - position, value.type.shape)):
+                return False
+            if constant_of(user.operands[1 - position], True) is None:
+                return False
+            layers.append(Layer(user, 1 - position, () if period == UNIFORM else (position + 1,), 0))
+        else:
+            following = period if widens_floats(user) else period_after(user, period)
+            if following is None or not _readers(user.result, following, layers, depth + 1):
+                return False
+    return True
 
 
-def _chain(first: Step) -> tuple[list[Step], Affine]:
-    """The steps from this one on that can be done at once, with constants no larger than one of theirs."""
-    steps, function = [first], first.function
-    while step := _step(only_user(result := steps[-1].op.result), result):
-        shapes = function.scale.shape, step.function.scale.shape
-        if np.broadcast_shapes(*shapes) not in shapes:
-            break
-        joined = function.then(step.function)
-        moderate = all((np.abs(part.shift) <= _LARGEST_SHIFT).all() for part in (function, joined))
-        if not moderate or not _fits(*joined, _FLOATS[result.type.element]):
-            break
-        steps.append(step)
-        function = joined
-    return steps, function
+def _before_matmuls(op: tosa.Mul, taken: set[Op]) -> Fold | None:
+    step = None if op in taken else _first_step(op)
+    period = None if step is None else _period(step)
+    layers: list[Layer] = []
+    if step is None or period is None or not _readers(op.result, period, layers, 0):
+        return None
+    return Fold(layers, [step], period.size, op.type.width)
 
 
-def shorten_chains(scope: Scope) -> bool:
-    """Rewrites each chain of steps that is longer than a `mul` and an `add` need to be."""
-    changed = False
-    for op in live_ops(scope, tosa.Lanewise):
-        # Only the start of a chain of two or more is worth decoding.
-        if not isinstance(only_user(op.result), tosa.Add | tosa.Sub | tosa.Mul) or len(op.operands) < 2:
+def _obstacle(layer: Layer, fold: Fold) -> str:
+    op, value = layer.op, layer.op.operands[layer.position]
+    if isinstance(op, tosa.Convolution) and (constant_of(op.bias) is None or op.bias.type.element != op.type.element):
+        return "its bias is not a readable constant"
+    if not any(
+        isinstance(step.op, tosa.Mul) or (isinstance(step.op, tosa.Sub) and step.position) for step in fold.steps
+    ):
+        return ""
+    weights = constant_of(value, True)
+    if weights is None or weights.literal.type is None or weights.literal.type.element not in FLOATS:
+        return "its weights are not a readable constant of floats"
+    if weights.literal.type.width < fold.precision:
+        return "its weights are less precise than its result"
+    if not weights.is_cheap:
+        return "its large weights have other users, so the file would grow"
+    if weights.literal.splat is not None and (value.type.count or 0) > 64 * COMPUTE_LIMIT:
+        return "its weights are a huge splat, so the file would grow"
+    channels = math.prod([value.type.shape[axis] for axis in layer.axes])
+    if channels != (op.type.shape[-1] if isinstance(op, tosa.Convolution) else fold.channels):
+        return "its weights do not match its channels"
+    return ""
+
+
+def refusal(obstacle: str) -> str:
+    return f"does not take in the scale and shift beside it: {obstacle}"
+
+
+def plan_scales(root: Op) -> tuple[list[Fold], Remarks]:
+    """Each step is in one fold at most."""
+    folds: list[Fold] = []
+    remarks: Remarks = {}
+    taken: set[Op] = set()
+    for op in own_ops(root, tosa.Operator):
+        fold = None
+        if isinstance(op, tosa.Convolution):
+            fold = _after([_convolution(op, 0)], op.result, op.type.rank - 1, taken)
+        elif isinstance(op, tosa.MatMul):
+            fold = _after_matmul(op, taken)
+        elif isinstance(op, tosa.Concat):
+            fold = _after_groups(op, taken)
+        elif isinstance(op, tosa.Mul):
+            fold = _before_matmuls(op, taken)
+        if fold is not None:
+            obstacles = {layer.op: refusal(why) for layer in fold.layers if (why := _obstacle(layer, fold))}
+            remarks.update(obstacles)
+            if not obstacles:
+                folds.append(fold)
+                taken.update([step.op for step in fold.steps])
+    return folds, remarks
+
+
+def plan_chains(root: Op) -> list[list[Step]]:
+    """The chains of steps that may be longer than a `mul` and an `add` need to be."""
+    chains: list[list[Step]] = []
+    seen: set[Op] = set()
+    for op in own_ops(root, tosa.Lanewise):
+        if op in seen or not isinstance(op, (tosa.Add, tosa.Sub, tosa.Mul)):
             continue
-        first = _step(op, op.operands[0]) or _step(op, op.operands[1])
-        if first is None:
-            continue
-        with np.errstate(all="ignore"):
-            steps, function = _chain(first)
-        if len(steps) <= max(function.scales + bool(function.shift.any()), 1):
-            continue
-        value, last = op.operands[first.position], steps[-1].op
-        factor_type = value.type.with_shape(function.scale.shape)
-        with before(last):
-            if function.scales:
-                no_shift = tosa.Const(number(0, tensor_type([1], i8)))
-                value = tosa.Mul(value, constant(function.scale, factor_type), no_shift, type=value.type).result
-            if function.shift.any():
-                value = tosa.Add(value, constant(function.shift, factor_type), type=value.type).result
-        replace(last, value)
-        changed = True
-    return changed
+        chain, step = [], _first_step(op)
+        while step is not None and step.op not in seen:
+            chain.append(step)
+            seen.add(step.op)
+            step = _step(only_user(step.op.result), step.op.result)
+        products = len([step for step in chain if isinstance(step.op, tosa.Mul)])
+        if products > 1 or len(chain) - products > 1:
+            chains.append(chain)
+    return chains
