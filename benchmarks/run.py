@@ -19,7 +19,7 @@ from processes import Row
 PARTS = ("large", "others", "sizes", "plugins", "rotations", "scaling", "leaks")
 
 
-def _table(rows: Iterable[Row]) -> list[Row]:
+def print_table(rows: Iterable[Row]) -> list[Row]:
     print("\n| Work | Peer | rewright, s | Peer, s | Speed | rewright, MiB | Peer, MiB |\n|" + " --- |" * 7)
     shown = []
     for row in rows:
@@ -71,17 +71,17 @@ def main() -> None:
     parts = options.parts or PARTS
     with tempfile.TemporaryDirectory() as folder:
         if "large" in parts:
-            rows = _table(throughput.large_files(Path(folder), options.seed, options.runs))
+            rows = print_table(throughput.large_files(Path(folder), options.seed, options.runs))
             if options.chart:
                 _draw(rows, options.chart)
         if "others" in parts:
-            _table(throughput.other_programs(Path(folder), options.seed, options.runs))
+            print_table(throughput.other_programs(Path(folder), options.seed, options.runs))
         if "sizes" in parts:
-            _table(throughput.other_sizes(Path(folder), options.seed, options.runs))
+            print_table(throughput.other_sizes(Path(folder), options.seed, options.runs))
     if "plugins" in parts:
-        _table(plugins.measure())
+        print_table(plugins.measure())
     if "rotations" in parts:
-        _table(rotations.measure())
+        print_table(rotations.measure())
     if "scaling" in parts:
         _growth_table()
     if "leaks" in parts:
