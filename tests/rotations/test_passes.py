@@ -67,8 +67,8 @@ def test_floats_are_regrouped_where_allowed(step, options):
         (reduction("arith.subi %e, %a", limit="3000", read="%j"), "{budget=100}", "budget of 100 ops"),
         (reduction("arith.shrui %e, %a"), "", "depends on earlier ones"),
         (reduction("arith.divui %a, %e"), "", "divide by zero"),
-        (reduction("arith.addi %a, %e", limit="%k"), "", "not known at compile time"),
-        (reduction("arith.addi %a, %e", read="%k"), "", "not known at compile time"),
+        (reduction("arith.addi %a, %e", limit="%k"), "", "depends on a secret"),
+        (reduction("arith.addi %a, %e", read="%k"), "", "depends on a secret"),
         (reduction("arith.addi %a, %e").replace("<16x", "<?x"), "", "tensor<?xi32> is not a tensor of"),
     ],
 )
@@ -93,20 +93,22 @@ def test_unrolling_keeps_to_its_budget(limit, budget, reason):
     assert reason in remarks if reason else not remarks
 
 
-def test_a_recurrence_is_not_spelled_out_in_rotations():
+def test_a_recurrence_takes_one_rotation_for_two_slot_accesses():
     w = Writer(random.Random(0), 32)
 
     def step(i, total):
         return w.op("addi", w.op("muli", total, w.extract("%y", i), "i16"), w.extract("%x", i), "i16")
 
-    module, remarks = optimized(w.finish(None, (w.loop(0, 32, 1, "%s", "i16", step), "i16")).text)
-    assert measure(module)["rotations"] == 0 and "depends on earlier ones" in remarks
+    text = w.finish(None, (w.loop(0, 32, 1, "%s", "i16", step), "i16")).text
+    module, remarks = optimized(text)
+    assert measure(module)["rotations"] == 31 and not remarks
+    compare(text, module)
 
 
 def test_figures():
     text = (DATA / "fhe" / "product_16.mlir").read_text()
-    assert list(measure(rewright.parse(text)).values()) == [0, 16, 0, 15]
-    assert list(measure(optimized(text)[0]).values()) == [4, 1, 4, 4]
+    assert list(measure(rewright.parse(text)).values()) == [0, 16, 0, 16, 16, 16]
+    assert list(measure(optimized(text)[0]).values()) == [4, 1, 4, 4, 4, 4]
 
 
 def test_facts_keep_the_operator_and_coefficients():

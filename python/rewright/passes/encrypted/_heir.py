@@ -9,42 +9,34 @@ from __future__ import annotations
 
 from collections.abc import Container
 
-from rewright.analyses import secret_values
 from rewright.dialects import arith, tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Op, Value, after
 from rewright.passes.encrypted._rotations.padding import chosen_slots, moved_slots
 from rewright.passes.encrypted._rotations.reshaping import padded
-from rewright.passes.encrypted.stages import RESHAPES, Stages, room_for, secret_blocks, secrets_after_edits
+from rewright.passes.encrypted.stages import RESHAPES, Stages, room_for, secret_blocks
 
-DEFAULT_SLOTS = 1024
+_DEFAULT_SLOTS = 1024
 
 
 def is_guard(op: Op | None) -> bool:
     return isinstance(op, tensor.Pad) and bool(op.nofold) and op.source.type == op.type
 
 
-def advise(function: Op, changed: bool) -> None:
-    secrets = secrets_after_edits(function) if changed else secret_values(function)
-    _advise_on_slots(function, secrets)
-    if changed:
-        _guard_packing(function, secrets)
-
-
-def _advise_on_slots(function: Op, secrets: Container[Value]) -> None:
+def advise_on_slots(function: Op, secrets: Container[Value]) -> None:
     longest = max((op.length for op in function.walk(Rotate) if op.result in secrets), default=0)
-    if longest > DEFAULT_SLOTS:
+    if longest > _DEFAULT_SLOTS:
         function.remark(
             f"this function rotates {longest} slots, and HEIR decrypts it to wrong values with its default of "
-            f"{DEFAULT_SLOTS}; give it --mlir-to-secret-arithmetic=min-slot-count={room_for(longest)}"
+            f"{_DEFAULT_SLOTS}; give it --mlir-to-secret-arithmetic=min-slot-count={room_for(longest)}"
         )
 
 
-def _guard_packing(function: Op, secrets: Container[Value]) -> None:
+def guard_packing(function: Op, secrets: Container[Value]) -> None:
     is_guarded = False
     for block in secret_blocks(function):
         stages = Stages(block, secrets)
-        users = {*stages.kernel, *stages.strays}
+        users = {*stages.kernel, *stages.strays, *stages.unpacking, block.last}
         sources = [*block.arguments, *(op.result for op in stages.packing)]
         inputs = [v for v in sources if v in secrets and v.type.is_tensor and any(user in users for user in v.users)]
         if not _is_faithful(stages, inputs):
@@ -79,7 +71,10 @@ def _is_faithful(stages: Stages, inputs: list[Value]) -> bool:
         return True
     if len(kept) > 1 or (count := kept.pop()) is None or stages.strays:
         return False
-    kernel, needed = set(stages.kernel), dict[Value, int]()
+    kernel, needed = set(stages.kernel), dict.fromkeys(inputs, 0)
+    for value in inputs:
+        for user in (user for user in value.users if user not in kernel):
+            needed[value] |= _slots_read(user, value.type.count or 1)
     for op in reversed(stages.kernel):
         length, slots = op.results[0].type.count or 1, 0
         for result in op.results:
@@ -108,4 +103,7 @@ def _slots_wanted(op: Op, slots: int, length: int) -> list[int]:
     mask = op.condition.literal if isinstance(op, arith.Select) else None
     if mask is not None and mask.elements is not None and len(mask.elements) == length:
         return [0, *chosen_slots(slots, mask.elements)]
+    weights = op.operands[-1].literal if isinstance(op, arith.MulI | arith.MulF) else None
+    if weights is not None and weights.elements is not None and len(weights.elements) == length:
+        return [chosen_slots(slots, weights.elements)[0], 0]
     return [slots] * len(op.operands)

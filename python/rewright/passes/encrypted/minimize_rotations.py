@@ -1,18 +1,39 @@
-"""Scalar loops, straight-line code and explicit rotations become whole-tensor code with few rotations."""
+"""Loops, structured ops and explicit rotations on secrets become a ciphertext program with few rotations."""
 
-from rewright.dialects import func
-from rewright.passes.encrypted._heir import advise
-from rewright.passes.encrypted._rotations.rewriting import DEFAULT_BUDGET, reschedule
+from rewright.ir import Error
+from rewright.passes.encrypted._driver import Vectorizer, functions_with_secrets
+from rewright.passes.encrypted._products import Products
 from rewright.passes.encrypted.measuring import measure
+from rewright.passes.encrypted.stages import DEFAULT_BUDGET, DEFAULT_SLOTS, Options, secret_blocks
 from rewright.rewrite import Scope, define_pass
 
 
 @define_pass("minimize-rotations", reassociates=True, measure=measure)
-def minimize_rotations(scope: Scope, *, reassociate_floats: bool = False, budget: int = DEFAULT_BUDGET) -> None:
-    """Turns code on the slots of tensors into whole-tensor code with the fewest rotations that it can find.
+def minimize_rotations(
+    scope: Scope,
+    *,
+    reassociate_floats: bool = False,
+    budget: int = DEFAULT_BUDGET,
+    slots: int = DEFAULT_SLOTS,
+    max_keys: int = 0,
+) -> None:
+    """Packs secret tensors into ciphertexts, and computes on those with the fewest rotations that it can find.
 
-    `reassociate-floats` treats every float op as if it had `fastmath<reassoc>`. `budget` is the number of ops that
-    one nest of loops may be unrolled to, where it cannot be lifted as it stands.
+    `reassociate-floats` treats every float op as if it had `fastmath<reassoc>`, and every float as finite. `budget` is
+    the number of ops that one nest of loops may be unrolled to, where it cannot be lifted as it stands. `slots` is the
+    most that a ciphertext has. `max-keys`, unless it is 0, is the most distinct shifts that a function may use.
     """
-    for function in scope.walk(func.Func):
-        advise(function, reschedule(function, budget, reassociate_floats))
+    if slots < 1 or slots.bit_count() != 1:
+        raise Error(f"error: the option 'slots' of 'minimize-rotations' takes a power of two, not {slots}")
+    if max_keys < 0:
+        raise Error(f"error: the option 'max-keys' of 'minimize-rotations' cannot be negative, but is {max_keys}")
+    for function in functions_with_secrets(scope):
+        vectorizer = Vectorizer(function, Options(reassociate_floats, budget, slots))
+        vectorizer.run()
+        for block in secret_blocks(function):
+            vectorizer.refresh(Products(block, vectorizer.secrets, reassociate_floats).run())
+        if max_keys:
+            from rewright.passes.encrypted._keys import limit_keys
+
+            vectorizer.refresh(limit_keys(function, vectorizer.secrets, max_keys))
+        vectorizer.explain()

@@ -95,15 +95,15 @@ class _Outliner:
     def split(self, names: Sequence[str]) -> dict[str, func.Func]:
         stages, end = self.stages, self.block.terminator
         kernel = set(stages.kernel)
-        # What goes straight from an argument to a result passes through the kernel too.
-        users = [*stages.unpacking, end]
+        # What is only packed and unpacked passes through the kernel too.
+        results = [value for value in dict.fromkeys(end.operands) if value in self.secrets and value.op is not None]
+        handed = [*(value for op in stages.unpacking for value in op.operands), *results]
         cut = {op.result for op in stages.unpacking}
-        outputs = list(dict.fromkeys(v for op in users for v in op.operands if v in self.secrets and v not in cut))
+        outputs = list(dict.fromkeys(value for value in handed if value in self.secrets and value not in cut))
         ports = [(value, _packed(value.type, _length(op))) for op in stages.kernel for value in op.operands]
         ports += [(value, _packed(value.type)) for value in outputs]
         ports = [port for port in dict.fromkeys(ports) if port[0].op not in kernel and port[0].literal is None]
         hidden, plain = ([port for port in ports if (port[0] in self.secrets) == side] for side in (True, False))
-        results = [value for value in dict.fromkeys(end.operands) if value in self.secrets]
         with before(end):
             packed = [*self._pack(names[0], hidden), *self._pack(names[1], plain)]
             marks = [attribute({"secret.secret": unit})] * len(hidden) + [attribute({})] * len(plain)

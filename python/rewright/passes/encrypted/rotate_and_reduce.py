@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from rewright.analyses import Rotations
 from rewright.define import Associative
-from rewright.dialects import func
 from rewright.ir import Op
-from rewright.passes.encrypted._heir import advise
-from rewright.passes.encrypted._rotations.rewriting import DEFAULT_BUDGET, reschedule
+from rewright.passes.encrypted._driver import Vectorizer, functions_with_secrets
 from rewright.passes.encrypted.measuring import measure
+from rewright.passes.encrypted.stages import Options
 from rewright.rewrite import Scope, define_pass, run_staged
 
 
@@ -36,6 +35,8 @@ def rotate_and_reduce(scope: Scope, *, reassociate_floats: bool = False) -> None
 
     `reassociate-floats` treats every float op as if it had `fastmath<reassoc>`.
     """
-    for function in scope.walk(func.Func):
+    for function in functions_with_secrets(scope):
         if trees := set(run_staged(_reductions, function)):
-            advise(function, reschedule(function, DEFAULT_BUDGET, reassociate_floats, trees))
+            vectorizer = Vectorizer(function, Options(reassociate_floats), trees)
+            vectorizer.run()
+            vectorizer.explain()

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
 
-from rewright.analyses import secret_values
+from rewright.analyses import marks_secrets, secret_values
 from rewright.define import Elementwise, Terminator
-from rewright.dialects import secret, tensor
+from rewright.dialects import func, secret, tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Block, Op, Type, Value
 
 RESHAPES = (tensor.CollapseShape, tensor.ExpandShape, tensor.Reshape)
 _PACKING = (*RESHAPES, tensor.Pad, tensor.InsertSlice, tensor.Concat, tensor.Splat)
 _CUTS = (tensor.Extract, tensor.ExtractSlice)
+
+DEFAULT_BUDGET = 300_000
+DEFAULT_SLOTS = 32_768
+
+
+class Options(NamedTuple):
+    reassociate_floats: bool = False
+    budget: int = DEFAULT_BUDGET
+    slots: int = DEFAULT_SLOTS
 
 
 def room_for(count: int) -> int:
@@ -38,6 +48,7 @@ class Stages:
     """Sorts the ops of a block that use a secret. Those that belong to no stage are `strays`."""
 
     def __init__(self, block: Block, secrets: Container[Value]) -> None:
+        self.ops: list[Op] = []
         self.packing: list[Op] = []
         self.kernel: list[Op] = []
         self.unpacking: list[Op] = []
@@ -49,17 +60,26 @@ class Stages:
         for op in block.ops:
             is_work = not isinstance(op, Terminator) and not op.name.startswith("secret.")
             if is_work and (used := [value for value in used_by(op) if value in secrets]):
+                self.ops.append(op)
                 self._stage(op, used).append(op)
+        returned = set(block.last.operands if isinstance(block.last, Terminator) else ())
+        self.strays += [op for op in self.packing if op.result in returned and not is_packed(op.type)]
 
     def _stage(self, op: Op, used: list[Value]) -> list[Op]:
         is_fresh = not any(value in self._computed or value in self._cut for value in used)
         origins = {self._origins.get(value, value) for value in used}
         is_static = all(result.type.count is not None for result in op.results) and set(used) <= set(op.operands)
-        if isinstance(op, _PACKING) and is_static and is_fresh and len(origins) == 1:
+        unpacks = isinstance(op, RESHAPES) and is_packed(used[0].type) and not _leads_to_slots(op)
+        if isinstance(op, _PACKING) and is_static and is_fresh and len(origins) == 1 and not unpacks:
             self._origins[op.result] = origins.pop()
             return self.packing
         is_cut = any(value in self._cut for value in used)
-        if isinstance(op, (*RESHAPES, *_CUTS)) and is_static and used == [op.operands[0]]:
+        if (
+            isinstance(op, (*RESHAPES, *_CUTS))
+            and is_static
+            and used == [op.operands[0]]
+            and (is_cut or is_packed(used[0].type))
+        ):
             self._cut.add(op.result)
             return self.unpacking
         self._computed.update(op.results)
@@ -68,6 +88,24 @@ class Stages:
         if isinstance(op, Rotate):
             fits = is_packed(op.type) and op.shift.splat is not None
         return self.kernel if (is_slotwise(op) or isinstance(op, Rotate)) and fits and not is_cut else self.strays
+
+
+def _leads_to_slots(reshape: Op) -> bool:
+    stack = [reshape]
+    while stack:
+        op = stack.pop()
+        if not isinstance(op, RESHAPES) or is_packed(op.type):
+            return True
+        stack += [user for user in op.result.users if isinstance(user, _PACKING)]
+    return False
+
+
+def helpers_among(functions: Sequence[func.Func]) -> set[func.Func]:
+    """The private functions without marks in a module that has marks. They work on whatever their callers give them."""
+    unmarked = [function for function in functions if not function.is_public and not marks_secrets(function)]
+    modules = {function.parent for function in unmarked}
+    marked = {module for module in modules if module and any(map(marks_secrets, module.walk(func.Func)))}
+    return {function for function in unmarked if function.parent in marked}
 
 
 def secret_blocks(function: Op) -> list[Block]:

@@ -20,7 +20,7 @@ KEEPS_ORDER = "floats are reassociated only under fastmath<reassoc> or the optio
 DEPENDENT = "a trip depends on earlier ones, other than through one associative and commutative op"
 
 _PROPERTIES = ("predicate", "overflowFlags", "fastmath", "isExact", "roundingmode")
-_DIFFERENCES: dict[type[Op], type[Op]] = {arith.SubI: arith.AddI, arith.SubF: arith.AddF, arith.NegF: arith.AddF}
+DIFFERENCES: dict[type[Op], type[Op]] = {arith.SubI: arith.AddI, arith.SubF: arith.AddF, arith.NegF: arith.AddF}
 
 
 class Like:
@@ -131,13 +131,13 @@ class Expressions:
     def _regrouped(self, op: Op, operands: Sequence[Symbol]) -> Symbol | None:
         type, kind, last = op.type, op.__class__, operands[-1]
         flags = ("reassoc",) if kind in ROUNDING and not self.reassociate_floats else ()
-        if kind in _DIFFERENCES:
+        if kind in DIFFERENCES:
             terms = [*((operand, 1) for operand in operands[:-1]), (last, -1)]
-            return self.combined(Operator(_DIFFERENCES[kind], type.element, flags), terms, type)
+            return self.combined(Operator(DIFFERENCES[kind], type.element, flags), terms, type)
         if kind is arith.ShLI and isinstance(last, int) and 0 <= last < type.width:
             return self.combined(Operator(arith.AddI, type.element), [(operands[0], 1 << last)], type)
-        if isinstance(op, arith.Select) and (extremum := _extremum(op)) is not None:
-            kind, operands = extremum, operands[1:]
+        if isinstance(op, arith.Select) and (spelled := extremum(op)) is not None:
+            kind, operands = spelled, operands[1:]
         if kind not in REGROUPABLE:
             return None
         return self.combined(Operator(kind, type.element, flags), [(operand, 1) for operand in operands], type)
@@ -224,7 +224,7 @@ def _as_weight(ref: Ref) -> Weight | None:
     return rotated(numbers[0] if node.frame is None else numbers, offset)
 
 
-def _extremum(op: arith.Select) -> type[Op] | None:
+def extremum(op: arith.Select) -> type[Op] | None:
     """The minimum or maximum that a comparison and a select spell out."""
     comparison, choices = op.condition.op, op.operands[1:]
     if not isinstance(comparison, arith.CmpI) or comparison.predicate in ("eq", "ne"):

@@ -107,6 +107,10 @@ class Graph:
     def value(self, value: Value) -> Node:
         return self._node("value", value, frame_of(value.type), value.type.element)
 
+    def placeholder(self, number: int, frame: Type, element: Type) -> Node:
+        """A value that is yet to be named."""
+        return self._node("value", number, frame, element)
+
     def constant(self, literal: Attribute, type: Type) -> Node:
         return self._node("constant", literal, frame_of(type), type.element)
 

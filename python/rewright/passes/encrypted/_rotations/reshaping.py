@@ -55,7 +55,7 @@ class Packing(NamedTuple):
         (value,) = operands
         if not value.type.is_tensor:
             return tensor.Splat(value, [], type=type).result
-        axes = self._merged()
+        axes = self.merged().axes
         if len(axes) == 2 and not axes[0].size:
             value = Packing((axes[1],)).build([value], type.with_shape([axes[1].room]))
             return _repeated(value, 0, axes[0].room)
@@ -65,14 +65,15 @@ class Packing(NamedTuple):
             value = value if axis.size else _repeated(value, position, axis.room)
         return reshaped(value, type.shape)
 
-    def _merged(self) -> list[Axis]:
+    def merged(self) -> Packing:
+        """The same, with the fewest axes."""
         axes: list[Axis] = []
         for size, room in self.axes:
             if room > 1 and axes and ((size == room and axes[-1].size) or (not size and not axes[-1].size)):
                 axes[-1] = Axis(axes[-1].size * size, axes[-1].room * room)
             elif room > 1:
                 axes.append(Axis(size, room))
-        return axes or [Axis(1, 1)]
+        return Packing(tuple(axes or [Axis(1, 1)]))
 
 
 def _repeated(value: Value, axis: int, copies: int) -> Value:

@@ -1,84 +1,91 @@
-"""Finds the connected pieces of slot arithmetic in each block, and replaces those that have a cheaper circuit."""
+"""Finds the connected pieces of slot arithmetic in a block, and a cheaper circuit for each that has one."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 from rewright.define import Loop
-from rewright.dialects import tensor
+from rewright.dialects import arith, tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Block, Op, Value, before
+from rewright.passes.encrypted._rotations.algebra import Call
 from rewright.passes.encrypted._rotations.emitting import Emitter
 from rewright.passes.encrypted._rotations.graph import Graph, Refusal, reachable
 from rewright.passes.encrypted._rotations.lifting import Cost, Lifted, Lifter
 from rewright.passes.encrypted._rotations.planning import Demand, Plan, plan
-from rewright.passes.encrypted.stages import erase_with_inputs, is_packed, used_by
-
-DEFAULT_BUDGET = 300_000
+from rewright.passes.encrypted.stages import Options, erase_with_inputs, is_packed, used_by
 
 
-def reschedule(function: Op, budget: int, reassociate_floats: bool, only: Container[Op] | None = None) -> bool:
-    """Rewrites outer blocks first, so that a nest of loops is lifted as a whole. `only` restricts it to some ops."""
-    changed = False
-    holders: set[Op] = set()
-    for kind in (Rotate, tensor.Extract, tensor.Insert):
-        for access in function.walk(kind):
-            holder = access.parent
-            while holder is not None and holder not in holders:
-                holders.add(holder)
-                holder = holder.parent
-    stack = [(function, False)] if function in holders else []
-    while stack:
-        holder, is_explained = stack.pop()
-        inner = []
-        for block in (block for region in holder.regions for block in region.blocks):
-            rewriter = _Block(block, budget, reassociate_floats)
-            reasons = rewriter.rewrite(only)
-            changed |= rewriter.changed
-            for op in block.ops:
-                is_telling = isinstance(op, Rotate | tensor.Extract | tensor.Insert) or op in holders
-                if op in reasons and is_telling and not is_explained:
-                    op.remark(f"not vectorized: {reasons[op]}")
-                if op in holders:
-                    inner.append((op, is_explained or op in reasons))
-        stack += reversed(inner)
-    return changed
+class _Replacement(NamedTuple):
+    piece: Sequence[Op]
+    outputs: Sequence[Value]
+    plan: Plan
 
 
-class _Block:
-    def __init__(self, block: Block, budget: int, reassociate_floats: bool) -> None:
-        self.block, self.graph = block, Graph()
-        self.lifter = Lifter(self.graph, budget, reassociate_floats)
+class Rescheduling:
+    """Plans at once, and edits in `commit`. `only` restricts it to some ops."""
+
+    def __init__(self, block: Block, secrets: Container[Value], options: Options, only: Container[Op] | None) -> None:
+        self.secrets, self.most_slots, self.graph = secrets, options.slots, Graph()
+        self.lifter = Lifter(self.graph, options.budget, options.reassociate_floats)
         self.lifted: dict[Op, Lifted] = {}
         self.reasons: dict[Op, str] = {}
-        self.changed = False
-
-    def rewrite(self, only: Container[Op] | None) -> dict[Op, str]:
-        """Returns why ops were left as they are."""
-        for op in self.block.ops:
-            if (only is None or op in only) and op.results and (isinstance(op, Loop) or not op.regions):
+        """Why ops are left as they are."""
+        for op in block.ops:
+            if (only is None or op in only) and self._concerns(op):
                 try:
                     if (lifted := self.lifter.lift(op)) is not None:
                         self.lifted[op] = lifted
                 except Refusal as refusal:
                     self.reasons[op] = str(refusal)
-            elif only is None and isinstance(op, Loop):
-                self.reasons[op] = "the loop has no results"
-        replaced: list[Op] = []
+        self.replacements = [found for piece in self._pieces() if (found := self._cheaper_plan(piece)) is not None]
+
+    def _concerns(self, op: Op) -> bool:
+        """Of the plain ops, only those that may compute an index or read a constant."""
+        if not op.results or (op.regions and not isinstance(op, Loop)):
+            return False
+        if any(value in self.secrets for value in op.results):
+            return True
+        reads_constant = isinstance(op, tensor.Extract) and op.tensor.literal is not None
+        return reads_constant or not (op.regions or any(value.type.is_shaped for value in (*op.operands, *op.results)))
+
+    def rotations_for(self, ops: Sequence[Op]) -> int | None:
+        """The rotations of circuits that replace just these ops, and read single slots only at their ends."""
+        planned = {op for each in self.replacements for op in each.piece if op.results[0] in self.secrets}
+        outputs = {node for each in self.replacements for node in each.plan.outputs}
+        scalars = {node for each in self.replacements for node, value in zip(each.plan.outputs, each.outputs)
+                   if not value.type.is_tensor}  # fmt: skip
+        nodes = reachable(outputs)
+        read = {source for node in nodes for source, _ in node.inputs}
+        for node in nodes:
+            is_computed = node.kind == "value" and node.detail in self.secrets and node.detail.op is not None
+            if is_computed or (node.kind == "pick" and (node in read or node not in scalars)):
+                return None
+        return sum(each.plan.cost.rotations for each in self.replacements) if planned >= set(ops) else None
+
+    def is_plain_sailing(self) -> bool:
+        """Whether the circuits need no mask and no table of weights, so that no other layout could be better."""
+        nodes = reachable(node for each in self.replacements for node in each.plan.outputs)
+        return not any(
+            node.detail == Call(arith.Select)
+            or (node.frame is not None and node.kind == "constant")
+            or (node.frame is not None and node.kind == "value" and node.detail not in self.secrets)
+            for node in nodes
+        )
+
+    def commit(self) -> bool:
         leftovers: list[Value] = []
-        for piece in self._pieces():
-            if (chosen := self._cheaper_plan(piece)) is not None:
-                emitter = Emitter(self.graph)
-                for value, output in zip(chosen[0], chosen[1].outputs):
-                    assert value.op is not None
-                    with before(value.op):
-                        value.replace_uses(emitter.emit(output, value.type))
-                replaced += piece
-                leftovers += emitter.values
+        for _, values, found in self.replacements:
+            emitter = Emitter(self.graph)
+            for value, output in zip(values, found.outputs):
+                assert value.op is not None
+                with before(value.op):
+                    value.replace_uses(emitter.emit(output, value.type))
+            leftovers += emitter.values
         # Circuits are modelled on the old ops, so those go last.
-        self.changed = bool(replaced)
-        erase_with_inputs(replaced, leftovers)
-        return self.reasons
+        erase_with_inputs((op for each in self.replacements for op in each.piece), leftovers)
+        return bool(self.replacements)
 
     def _pieces(self) -> list[list[Op]]:
         """The lifted ops, in groups that use one another's results."""
@@ -99,8 +106,7 @@ class _Block:
             pieces.setdefault(leader(op), []).append(op)
         return list(pieces.values())
 
-    def _cheaper_plan(self, piece: Sequence[Op]) -> tuple[list[Value], Plan] | None:
-        """The values that are used outside a piece, and a plan for them."""
+    def _cheaper_plan(self, piece: Sequence[Op]) -> _Replacement | None:
         old = Cost()
         for op in piece:
             old = old.plus(self.lifted[op].cost)
@@ -116,12 +122,15 @@ class _Block:
                 node, offset = self.lifter.whole(value)
                 wanted.append((node, Demand(offset, not value.type.is_tensor)))
             new = plan(self.graph, wanted)
+            length = max(node.length for node in reachable(new.outputs))
+            if length > self.most_slots:
+                raise Refusal(f"it needs ciphertexts of {length} slots, and 'slots' is {self.most_slots}")
         except Refusal as refusal:
             self.reasons.update(dict.fromkeys(blamed, str(refusal)))
             return None
         misfits = [op for op in inside if isinstance(op, Rotate) and not is_packed(op.type)]
-        if misfits or _is_better(new.cost, old, max(node.length for node in reachable(new.outputs))):
-            return outputs, new
+        if misfits or is_better(new.cost, old, length):
+            return _Replacement(piece, outputs, new)
         for op in blamed if new.cost != old else loops:
             self.reasons[op] = self.lifted[op].obstacle or (
                 f"whole-tensor code would take {new.cost.rotations} rotations and {new.cost.accesses} slot accesses, "
@@ -130,7 +139,7 @@ class _Block:
         return None
 
 
-def _is_better(new: Cost, old: Cost, length: int) -> bool:
+def is_better(new: Cost, old: Cost, length: int) -> bool:
     """Never dearer. To trade slot accesses for rotations nearly one for one is no gain, unless they are few."""
     allowed = max(length.bit_length(), (old.accesses - new.accesses) * 3 // 4)
     return (sum(new), new.accesses) < (sum(old), old.accesses) and new.rotations - old.rotations <= allowed

@@ -1,0 +1,89 @@
+"""Trades rotations for keys: a shift that has no key becomes a sum of shifts that have."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Container, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rewright.dialects import arith
+from rewright.dialects.tensor_ext import Rotate
+from rewright.ir import Block, Op, Value, before, index
+from rewright.passes.encrypted.stages import erase_with_inputs, is_packed
+
+_LONGEST = 1 << 20
+_MOST_CANDIDATES = 256
+_MOST_NEIGHBOURS = 16
+
+Steps = NDArray[np.int64]
+"""For each shift, the fewest keys that add up to it."""
+
+
+def limit_keys(function: Op, secrets: Container[Value], most: int) -> bool:
+    rotations = [op for op in function.walk(Rotate) if op.result in secrets and op.shift.splat is not None]
+    if len({op.shift.splat % max(op.length, 1) for op in rotations} - {0}) <= most:
+        return False
+    if not all(is_packed(op.type) and op.length <= _LONGEST for op in rotations):
+        function.remark(f"more than {most} keys are needed, since not all rotations are of packed tensors")
+        return False
+    length = max(op.length for op in rotations)
+    families: dict[tuple[Value, Block], list[Rotate]] = {}
+    for op in rotations:
+        families.setdefault((op.tensor, op.block), []).append(op)
+    # Each rotation of a value starts from one by a smaller shift, to either side.
+    wanted = [
+        sorted({0, *(op.shift.splat % op.length for op in ops)}, key=lambda shift: (min(shift, length - shift), shift))
+        for ops in families.values()
+    ]
+    keys, steps = _chosen(wanted, length, most)
+    for ops, shifts in zip(families.values(), wanted):
+        made = {0: ops[0].tensor}
+        with before(ops[0]):
+            for position, shift in enumerate(shifts[1:], 1):
+                at = min(_starts(shifts, position), key=lambda start: steps[(shift - start) % length])
+                while left := (shift - at) % length:
+                    key = next(key for key in keys if steps[(left - key) % length] < steps[left])
+                    if (at + key) % length not in made:
+                        made[(at + key) % length] = Rotate(made[at], arith.constant(key, index)).result
+                    at = (at + key) % length
+        for op in ops:
+            op.result.replace_uses(made[op.shift.splat % op.length])
+    erase_with_inputs(rotations)
+    return True
+
+
+def _starts(shifts: Sequence[int], position: int) -> list[int]:
+    return [0, *shifts[max(1, position - _MOST_NEIGHBOURS) : position]]
+
+
+def _chosen(wanted: Sequence[Sequence[int]], length: int, most: int) -> tuple[list[int], Steps]:
+    """Starts with a key that reaches every shift, and adds the one that saves the most rotations, while any does."""
+    ways = [
+        [(shift - start) % length for start in _starts(shifts, position)]
+        for shifts in wanted
+        for position, shift in enumerate(shifts)
+        if position
+    ]
+    distances = np.array([each + each[:1] * (_MOST_NEIGHBOURS + 1 - len(each)) for each in ways])
+    seen = dict.fromkeys([*(1 << bit for bit in range(length.bit_length() - 1)), *distances[:, 0].tolist()])
+    candidates, unit = list(seen)[:_MOST_CANDIDATES], math.gcd(length, *distances[:, 0].tolist())
+    keys: list[int] = []
+    steps = np.where(np.arange(length), 1 << 40, 0)
+
+    def total(table: Steps) -> int:
+        return int(table[distances].min(axis=1).sum())
+
+    while len(keys) < most:
+        key = min(candidates if keys else (unit, length - unit), key=lambda key: total(_with_key(steps, key)))
+        if total(grown := _with_key(steps, key)) >= total(steps):
+            break
+        keys, steps = [*keys, key], grown
+    return keys, steps
+
+
+def _with_key(steps: Steps, key: int) -> Steps:
+    for bit in range(steps.size.bit_length()):
+        steps = np.minimum(steps, np.roll(steps, key << bit) + (1 << bit))
+    return steps
