@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rewright.dialects._carried import dead_arguments, erase_users
 from rewright.dialects.cf.ops import Assert, Br, CondBr, Switch, Target, Transfer, switch
-from rewright.ir import Block, Op, Value, before, op_class
+from rewright.ir import Block, Op, Value, before, number, op_class
 from rewright.staging import Replacement, require, rule
 
 _LONG_BLOCK = 32
@@ -67,6 +67,16 @@ def equal_successors(op: CondBr) -> Replacement:
     if any(x != y for x, y in pairs):
         require(len(op.true_dest.predecessors) == 2)
     return Br(op.true_dest, [x if x == y else op_class("arith.select")(op.condition, x, y).result for x, y in pairs])
+
+
+@rule(canonical=True, benefit=0)
+def one_case(op: Switch) -> Replacement:
+    """switch x [default: ^a(y), k: ^a(z)] = cond_br x == k, ^a(z), ^a(y), which then selects"""
+    require(len(op.cases) == 1 and op.flag.type.is_signless)
+    (block, otherwise), (case_block, values) = op.targets()
+    require(block == case_block)
+    case = op_class("arith.constant")(number(op.cases[0], op.flag.type))
+    return CondBr(op_class("arith.cmpi")("eq", op.flag, case), block, values, block, otherwise)
 
 
 @rule(canonical=True)
