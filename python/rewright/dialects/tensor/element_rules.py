@@ -18,6 +18,7 @@ from rewright.staging import Replacement, require, rule
 
 _LARGEST_EDITED_CONSTANT = 256
 """Each insertion into a constant copies it, so a run of them is folded only where that stays cheap."""
+_LONGEST_MOVED_BODY = 64
 _LONGEST_REPEATED_BODY = 16
 _FARTHEST_SIZE = 256
 
@@ -56,7 +57,7 @@ def extract_from_elements(op: Extract) -> Replacement:
     """from_elements(xs)[i] = xs[i]"""
     source = op.tensor.match(FromElements)
     position = row_major(op.indices, source.type.shape)
-    return None if position is None else source.elements[position]
+    return None if position is None else source.operands[position]
 
 
 @rule(canonical=True)
@@ -102,7 +103,7 @@ def _is_cheap_to_repeat(op: Generate) -> bool:
 def extract_generated(op: Extract) -> Replacement:
     """generate(f)[i] = f(i)"""
     source = op.tensor.match(Generate)
-    require(op.tensor.has_one_use or _is_cheap_to_repeat(source))
+    require(len(source.walk()) <= _LONGEST_MOVED_BODY if op.tensor.has_one_use else _is_cheap_to_repeat(source))
     require(source.is_pure)
     mapping = dict(zip(source.body.arguments, op.indices))
     for inner in source.body.entry.ops[:-1]:

@@ -289,7 +289,7 @@ def extract_listed(op: Extract) -> Replacement:
     """from_elements(a, b, ...)[i] is the i-th operand."""
     inner = op.source.match(FromElements)
     require(not op.type.is_vector and _is_static(op.static_position))
-    return inner.elements[flatten(op.static_position, inner.type.shape)]
+    return inner.operands[flatten(op.static_position, inner.type.shape)]
 
 
 @rule(canonical=True)
