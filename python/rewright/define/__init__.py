@@ -26,7 +26,7 @@ from rewright.define.fields import (
     variadic,
 )
 from rewright.define.lanes import Lanes
-from rewright.define.meaning import Buffer, Evaluator, Jump
+from rewright.define.meaning import Again, Buffer, Evaluator, Jump
 from rewright.define.text import Directive, Name, Parser, Printer
 from rewright.define.traits import (
     Allocates,
@@ -56,6 +56,7 @@ from rewright.define.traits import (
 )
 
 __all__ = [
+    "Again",
     "Allocates",
     "ArrayAttr",
     "Associative",

@@ -33,6 +33,12 @@ class Jump(NamedTuple):
     arguments: Sequence[Any] = ()
 
 
+class Again(NamedTuple):
+    """What a turn of `Evaluator.repeat` returns to have another: the values for that one."""
+
+    values: Sequence[Any]
+
+
 class Buffer(Protocol):
     """A view of mutable memory. Going out of bounds, or using it once freed, is undefined behaviour."""
 
@@ -92,6 +98,13 @@ class Evaluator(Protocol):
 
     def region(self, region: Region, arguments: Sequence[Any] = ()) -> tuple[Any, ...]:
         """Runs a region, and gives the operands of the terminator that ends it. An empty region gives none."""
+
+    def repeat(self, turn: Callable[..., Any], values: Sequence[Any]) -> Any:
+        """Calls `turn(*values)` for as long as that gives `Again`, and then gives what it gave.
+
+        Unlike a loop in Python, this runs in the core. All that changes between turns must be in `values`, as lanes
+        or other values of the program.
+        """
 
     def map(
         self, region: Region, arguments: Sequence[Lanes], shape: Sequence[int], indices: Sequence[Lanes] = ()

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
-from rewright.define import Edge, Evaluator, Lanes, Loop, Name, Parser, Printer, RecursiveEffects, RegionFlow
+from rewright.define import Again, Edge, Evaluator, Lanes, Loop, Name, Parser, Printer, RecursiveEffects, RegionFlow
 from rewright.define.directives import parse_assignments, print_assignments
 from rewright.ir import Invalid, Region, Type, Value, index
 
@@ -45,31 +44,51 @@ class CountedLoop(Loop, RecursiveEffects):
     def iterate(self, first: int, limit: int, step: int, values: Sequence[Any], run: Evaluator) -> Sequence[Any]:
         """The meaning of the loop, once its bounds are known."""
         body = self.regions[0]
-        type = body.arguments[0].type
-        counters = counter_values(first, limit, step, run)
-        if first < limit and counters[-1] + step >= 1 << (type.width if self.is_unsigned() else type.width - 1):
-            run.undefined("has a counter that overflows")
-        for counter in counters:
-            values = run.region(body, [run.lanes(counter, type), *values])
-        return values
+        type, signed = body.arguments[0].type, not self.is_unsigned()
+        top = (1 << type.width - signed) - 1
+        # Only comparisons and sums of the bounds run in the core, so the rare cases are told apart by those.
+        if step <= 0 or limit > min(top, 2**63 - 1) - (step - 1):
+            _check_step(first, limit, step, run)
+            if first < limit and range(first, limit, step)[-1] + step > top:
+                run.undefined("has a counter that overflows")
+        start, end, stride = run.lanes(first, type), run.lanes(limit, type), run.lanes(step, type)
+
+        def turn(counter: Lanes, *values: Any) -> Any:
+            if not counter.lt(end, signed).to_int():
+                return values
+            results = run.region(body, [counter, *values])
+            return Again([counter + stride, *results])
+
+        return cast("Sequence[Any]", run.repeat(turn, [start, *values]))
 
 
-def counter_values(first: int, limit: int, step: int, run: Evaluator) -> range:
+def _check_step(first: int, limit: int, step: int, run: Evaluator) -> None:
     if step <= 0 and first < limit:
         run.undefined(f"has a step of {step}, which is not positive")
-    return range(first, limit, max(step, 1))
 
 
-def counter_grid(ranges: Sequence[Sequence[int]], run: Evaluator) -> Iterator[list[Lanes]]:
-    """Each point of a nest of counters, given the first value, the limit and the step of each."""
-    axes = [counter_values(first, limit, step, run) for first, limit, step in ranges]
-    sizes = [max(0, -((axis.start - axis.stop) // axis.step)) for axis in axes]
-    for serial in range(math.prod(sizes)):
-        point = []
-        for axis, size in zip(reversed(axes), reversed(sizes)):
-            serial, position = divmod(serial, size)
-            point.append(run.lanes(axis[position], index))
-        yield point[::-1]
+def over_grid(
+    ranges: Sequence[Sequence[int]],
+    body: Callable[[Sequence[Lanes], Sequence[Any]], Sequence[Any]],
+    values: Sequence[Any],
+    run: Evaluator,
+) -> Sequence[Any]:
+    """Carries values through `body(counters, values)`, given each counter's first value, limit and step."""
+    for first, limit, step in ranges:
+        _check_step(first, limit, step, run)
+    if any(first >= limit for first, limit, _ in ranges):
+        return values
+    starts, ends, strides = ([run.lanes(bounds[part], index) for bounds in ranges] for part in range(3))
+
+    def turn(*state: Any) -> Any:
+        point = state[: len(ranges)]
+        values = body(point, state[len(ranges) :])
+        for axis in reversed(range(len(ranges))):
+            if strides[axis].lt(ends[axis] - point[axis], signed=False).to_int():
+                return Again([*point[:axis], point[axis] + strides[axis], *starts[axis + 1 :], *values])
+        return values
+
+    return cast("Sequence[Any]", run.repeat(turn, [*starts, *values]))
 
 
 class Choice(RegionFlow, RecursiveEffects):

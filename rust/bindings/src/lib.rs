@@ -3,6 +3,7 @@
 mod convert;
 mod definitions;
 mod errors;
+mod execute;
 mod handles;
 mod host;
 mod modules;
@@ -22,6 +23,7 @@ mod _core {
     use crate::{
         convert::Wrapped,
         definitions::{define_enum, define_parametrized, enum_case, forget_op, from_raw_bytes, parameter, raw_bytes},
+        execute::{Frame, Program},
         handles::{Handle, Interned},
         modules::{copy, outline, parse, parse_file, parse_stream, set_threads, take_remarks, to_text, verify, write},
         primitive::{Primitive, call, construct},

@@ -28,7 +28,7 @@ from rewright.dialects._shapes import verify_count
 from rewright.dialects._structured import (
     Conditional,
     CountedLoop,
-    counter_grid,
+    over_grid,
     parse_block,
     parse_carried,
     parse_names,
@@ -299,9 +299,11 @@ class Parallel(RecursiveEffects, name="affine.parallel"):
         totals = [neutral(kind, run.poison(result.type)) for kind, result in zip(kinds, self.results)]
         # MLIR starts a sum of floats from 0.0, not from the neutral -0.0.
         totals = [total.like(0) if kind == "addf" else total for kind, total in zip(kinds, totals)]
-        for point in counter_grid(list(zip(map(max, lower), map(min, upper), self.steps)), run):
-            totals = [combine(*each) for each in zip(kinds, totals, run.region(self.body, point))]
-        return totals
+
+        def visit(point: Sequence[Lanes], totals: Sequence[Lanes]) -> Sequence[Lanes]:
+            return [combine(*each) for each in zip(kinds, totals, run.region(self.body, point))]
+
+        return over_grid(list(zip(map(max, lower), map(min, upper), self.steps)), visit, totals, run)
 
 
 def _grouped(items: Sequence[Any], groups: Attribute) -> list[Sequence[Any]]:

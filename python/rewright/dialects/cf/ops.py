@@ -219,7 +219,8 @@ class Switch(Transfer, name="cf.switch"):
             raise Invalid(f"has {len(self.cases)} case values for {len(self.case_destinations)} destinations")
 
     def meaning(self, flag: Lanes, default_values: Sequence[Any], case_values: Sequence[Any]) -> Jump:
-        position = self.chosen([flag.to_int()])
+        key, half = flag.to_int(), 1 << flag.width - 1
+        position = next((at for at, case in enumerate(self.cases, 1) if (case + half) % (2 * half) - half == key), 0)
         if not position:
             return Jump(self.default_destination, default_values)
         counts = self.case_operand_segments[:position]

@@ -27,7 +27,7 @@ from rewright.define import (
 from rewright.define.constraints import ranked_tensor
 from rewright.define.directives import join_mixed, parse_mixed
 from rewright.dialects._structured import (
-    counter_grid,
+    over_grid,
     parse_block,
     parse_carried,
     parse_names,
@@ -125,10 +125,12 @@ class Parallel(RecursiveEffects, name="scf.parallel"):
         run: Evaluator,
     ) -> Sequence[Any]:
         reductions = self.body.entry.terminator.regions
-        for point in counter_grid([[bound.to_int() for bound in each] for each in zip(lower, upper, step)], run):
+
+        def visit(point: Sequence[Lanes], totals: Sequence[Any]) -> Sequence[Any]:
             parts = run.region(self.body, point)
-            totals = [run.region(region, pair)[0] for region, pair in zip(reductions, zip(totals, parts))]
-        return totals
+            return [run.region(region, pair)[0] for region, pair in zip(reductions, zip(totals, parts))]
+
+        return over_grid([[bound.to_int() for bound in each] for each in zip(lower, upper, step)], visit, totals, run)
 
 
 class InParallel(Pure, Terminator, NoTerminator, Graph, name="scf.forall.in_parallel"):
@@ -237,8 +239,9 @@ class Forall(RecursiveEffects, name="scf.forall"):
         for values, integers in zip((lower, upper, step), static):
             remaining = iter(values)
             bounds.append([next(remaining).to_int() if integer == DYNAMIC else integer for integer in integers])
-        results = list(outputs)
-        for point in counter_grid(list(zip(*bounds)), run):
+
+        def visit(point: Sequence[Lanes], earlier: Sequence[Lanes]) -> Sequence[Lanes]:
+            results = list(earlier)
             run.region(self.body, [*point, *outputs])
             for insertion in self.body.entry.terminator.regions[0].entry.ops:
                 position = insertion.get("dest").index - len(point)
@@ -247,4 +250,6 @@ class Forall(RecursiveEffects, name="scf.forall"):
                 ]
                 source = run.value(insertion.get("source"))
                 results[position] = cast(Any, insertion).meaning(source, results[position], *window, run=run)
-        return results
+            return results
+
+        return over_grid(list(zip(*bounds)), visit, outputs, run)

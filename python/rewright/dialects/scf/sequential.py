@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from rewright.define import (
+    Again,
     Body,
     Edge,
     Evaluator,
@@ -242,12 +243,12 @@ class While(RegionFlow, RecursiveEffects, name="scf.while"):
         p.region(self.after)
         p.attributes(self, keyword=True)
 
-    def meaning(self, values: Sequence[Any], *, run: Evaluator) -> Sequence[Any]:
-        while True:
+    def meaning(self, values: Sequence[Any], *, run: Evaluator) -> Any:
+        def turn(*values: Any) -> Any:
             condition, *passed = run.region(self.before, values)
-            if not condition.to_int():
-                return passed
-            values = run.region(self.after, passed)
+            return Again(run.region(self.after, passed)) if condition.to_int() else passed
+
+        return run.repeat(turn, values)
 
 
 class ExecuteRegion(RegionFlow, RecursiveEffects, name="scf.execute_region"):

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,20 +17,26 @@ from rewright.semantics.errors import OverBudget, Stop, located
 _SMALL = 1 << 14
 """Arrays of fewer elements are not worth an entry in the account."""
 _LANES_PER_STEP = 1 << 12
+_DEFAULT_WORK = 5_000_000
+_NATIVE_STEPS_PER_WORK = 400
+_ENDLESS = 1 << 50
 
 
 class Budget(NamedTuple):
     """What one run of a function may use."""
 
-    steps: int = 5_000_000
-    """Ops executed. One on a large array counts once more for each 4,096 lanes."""
+    steps: int | None = None
+    """Ops executed. One on a large array counts once more for each 4,096 lanes.
+
+    By default there may be 5,000,000, and a scalar op that runs in the core counts 1/400.
+    """
     memory: int = 2 << 30
     """Bytes in the arrays that are alive at once."""
 
     @staticmethod
     def given(steps: int | None, mebibytes: int | None) -> Budget:
         """From the options of a command. None leaves the default."""
-        return Budget(steps or DEFAULT_BUDGET.steps, mebibytes << 20 if mebibytes else DEFAULT_BUDGET.memory)
+        return Budget(steps or None, mebibytes << 20 if mebibytes else DEFAULT_BUDGET.memory)
 
 
 DEFAULT_BUDGET = Budget()
@@ -41,26 +47,41 @@ class Account:
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.allowance = budget.steps
-        """The steps after which this run is given up, which may be fewer than the budget has."""
+        self.allowance = _DEFAULT_WORK if budget.steps is None else _ENDLESS
+        """The `work` after which this run is given up."""
         self.steps = 0
+        self.native_steps = 0
+        """Those in the core, which are not among `steps`."""
         self.bytes = 0
         self.op: Op | None = None
         self.poison_read = 0
         """The origin of poison that the running meaning has handed to numpy, or 0."""
-        self._origins: dict[Op | None, int] = {}
+        self.origins: dict[Op | None, int] = {}
 
     def origin(self) -> int:
         """A positive number that stands for the running op."""
-        return self._origins.setdefault(self.op, len(self._origins) + 1)
+        return self.origins.setdefault(self.op, len(self.origins) + 1)
 
     def origin_op(self, origin: int) -> Op | None:
-        return list(self._origins)[origin - 1]
+        return list(self.origins)[origin - 1]
+
+    @property
+    def work(self) -> int:
+        """A measure of the time taken, in numpy's steps."""
+        return self.steps + self.native_steps // _NATIVE_STEPS_PER_WORK
+
+    def native_steps_left(self) -> int:
+        left = (self.allowance - self.steps) * _NATIVE_STEPS_PER_WORK
+        return (left if self.budget.steps is None else min(left, self.budget.steps - self.steps)) - self.native_steps
 
     def step(self) -> None:
         self.steps += 1
-        if self.steps > self.allowance:
-            raise Stop(OverBudget, f"passes the budget of {self.budget.steps:,} steps; raise it with --max-steps")
+        if self.native_steps_left() < 0:
+            self.give_up()
+
+    def give_up(self) -> NoReturn:
+        steps = self.steps + self.native_steps if self.budget.steps is None else self.budget.steps
+        raise Stop(OverBudget, f"passes the budget of {steps:,} steps; raise it with --max-steps")
 
     def fits(self, count: int, item_size: int = 8) -> bool:
         return self.bytes + count * item_size <= self.budget.memory

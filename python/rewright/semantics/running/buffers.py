@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,13 @@ class Memory:
     @property
     def base(self) -> Memory:
         return replace(self, positions=self.whole)
+
+    @cached_property
+    def layout(self) -> tuple[tuple[int, ...], int, bool, list[Array]]:
+        """What the core needs to reach the lanes."""
+        held = self.allocation
+        arrays = np.require(self.positions, np.int64, "CW").reshape(-1), held.data, held.poison, held.is_live
+        return self.shape, held.data.itemsize, bool(self.span), [array.view(np.uint8) for array in arrays]
 
     def view(self, function: Callable[[Any], Any]) -> Memory:
         return replace(self, positions=np.asarray(function(self.positions)))

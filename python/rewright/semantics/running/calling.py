@@ -20,7 +20,7 @@ from rewright.semantics.running.buffers import Memory
 from rewright.semantics.running.definitions import runs_as
 from rewright.semantics.running.floats import Array
 from rewright.semantics.running.functions import find_function
-from rewright.semantics.running.interpreter import Interpreter, Plans
+from rewright.semantics.running.native.executing import NativeInterpreter, Prepared
 from rewright.semantics.running.numbers import Numbers
 from rewright.semantics.running.printing import Printer, Show
 
@@ -82,7 +82,7 @@ class Runner:
 
     def __init__(self, function: Op, budget: Budget, blurs: bool = False) -> None:
         self._function, self._budget, self._blurs = function, budget, blurs
-        self._plans: Plans = {}
+        self._prepared = Prepared()
         self.work = 0
         """What the last run took, however it ended."""
 
@@ -95,12 +95,14 @@ class Runner:
             if allowance is not None:
                 state.allowance = min(state.allowance, allowance)
             printer = Printer(show)
-            interpreter = Interpreter(state, self._plans, printer, np.random.default_rng(seed) if self._blurs else None)
+            interpreter = NativeInterpreter(
+                state, self._prepared, printer, np.random.default_rng(seed) if self._blurs else None
+            )
             try:
                 arguments = self._arguments(arrays)
                 results = interpreter.call(self._function, list(arguments.values()))
             finally:
-                self.work = state.steps
+                self.work = state.work
             memory = arguments | {_symbol(op): buffer for op, buffer in interpreter.globals.items()}
             return Outcome(
                 self._function,

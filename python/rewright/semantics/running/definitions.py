@@ -51,7 +51,7 @@ class Call(NamedTuple):
         keywords = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code else ()
         return Call(op, tuple(op.get(field.name) for field in fields_of(type(op), "operand")), "run" in keywords)
 
-    def evaluate(self, values: dict[Any, Any], evaluator: Any) -> Any:
+    def evaluate(self, values: Any, evaluator: Any) -> Any:
         op: Any = self.op
         if isinstance(op, ConstantLike) and not hasattr(op, "meaning"):
             return evaluator.constant(op.result.literal)
@@ -64,7 +64,7 @@ class Call(NamedTuple):
 
 def as_results(outcome: Any, count: int) -> tuple[Any, ...]:
     """What a meaning returned, as one value for each of its op's results."""
-    if outcome.__class__ in (tuple, list) and (count != 1 or (len(outcome) == 1 and not isinstance(outcome[0], int))):
+    if type(outcome) in (tuple, list) and (count != 1 or (len(outcome) == 1 and type(outcome[0]) is not int)):
         results = tuple(outcome)
     else:
         results = () if outcome is None else (outcome,)

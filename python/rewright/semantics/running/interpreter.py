@@ -5,14 +5,13 @@ from __future__ import annotations
 import contextvars
 import math
 import traceback
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rewright.define import Elementwise, Jump, Lanes, Reads, Terminator, Writes
+from rewright.define import Again, Elementwise, Jump, Lanes, Reads, Terminator, Writes
 from rewright.ir import DYNAMIC, Attribute, Block, Error, Invalid, Op, Region, Type, Value
 from rewright.semantics.errors import CannotRun, OverBudget, Stop, UndefinedBehaviour, located
 from rewright.semantics.running import floats
@@ -24,11 +23,11 @@ from rewright.semantics.running.printing import Printer
 
 MAX_DEPTH = 10_000
 """Of regions and calls inside one another."""
-_DEPTH_PER_THREAD = 64
+_DEPTH_PER_THREAD = 40
 """Meanings recurse in Python, whose limit on recursion is for each thread."""
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     call: Call
     results: tuple[Value, ...]
     types: tuple[Type, ...]
@@ -36,19 +35,19 @@ class _Step(NamedTuple):
     """Arrays that nothing needs after this op."""
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     """A block, read once out of the core."""
 
     arguments: tuple[Value, ...]
-    steps: list[_Step]
+    steps: list[Step]
     yielded: tuple[Value, ...]
 
 
-Plans = dict[Block, _Plan]
+Plans = dict[Block, Plan]
 """Several runs can share these, for as long as the IR does not change."""
 
 
-def _plan(block: Block) -> _Plan:
+def _plan(block: Block) -> Plan:
     ops = list(block.ops)
     yielded: tuple[Value, ...] = ()
     if ops and isinstance(ops[-1], Terminator) and not ops[-1].successors and not has_meaning(type(ops[-1])):
@@ -58,14 +57,29 @@ def _plan(block: Block) -> _Plan:
         arrays = [value for value in op.operands if value not in needed and value.type.is_shaped]
         needed.update(arrays)
         last_uses = [value for value in arrays if value.block == block and all(u.block == block for u in value.users)]
-        steps.append(_Step(Call.of(op), op.results, tuple(value.type for value in op.results), tuple(last_uses)))
-    return _Plan(block.arguments, steps[::-1], yielded)
+        steps.append(Step(Call.of(op), op.results, tuple(value.type for value in op.results), tuple(last_uses)))
+    return Plan(block.arguments, steps[::-1], yielded)
 
 
 def fits_shape(shape: Sequence[int], type: Type) -> bool:
     if type.is_shaped and not type.is_ranked:
         return True
     return len(shape) == type.rank and all(size in (DYNAMIC, actual) for size, actual in zip(type.shape, shape))
+
+
+def constant_lanes(value: Attribute) -> Numbers:
+    type = value.type
+    if type is None:
+        raise Stop(CannotRun, f"has a {value.kind} attribute, which cannot be run")
+    format_of(type)
+    if value.splat is not None and not type.element.is_float:
+        return Numbers.of(value.splat, type).broadcast_to(type.shape)
+    if value.splat is not None and type.is_shaped:
+        return Numbers.of((value.gather(type.element, [0]) or value).to_numpy(), type).broadcast_to(type.shape)
+    try:
+        return Numbers.of(value.to_numpy(), type)
+    except Error as error:
+        raise Stop(CannotRun, f"cannot be run: {error}") from None
 
 
 class _Blurred(dict[Value, Any]):
@@ -102,18 +116,7 @@ class Interpreter:
         self._depth = 0
 
     def constant(self, value: Attribute) -> Lanes:
-        type = value.type
-        if type is None:
-            self.unsupported(f"has a {value.kind} attribute, which cannot be run")
-        format_of(type)
-        if value.splat is not None and not type.element.is_float:
-            return Numbers.of(value.splat, type).broadcast_to(type.shape)
-        if value.splat is not None and type.is_shaped:
-            return Numbers.of((value.gather(type.element, [0]) or value).to_numpy(), type).broadcast_to(type.shape)
-        try:
-            return Numbers.of(value.to_numpy(), type)
-        except Error as error:
-            self.unsupported(f"cannot be run: {error}")
+        return constant_lanes(value)
 
     def lanes(self, values: ArrayLike, type: Type) -> Lanes:
         return Numbers.of(values, type)
@@ -172,13 +175,24 @@ class Interpreter:
             self._depth -= 1
             state.op, state.poison_read = around
 
+    def repeat(self, turn: Callable[..., Any], values: Sequence[Any]) -> Any:
+        outcome = turn(*values)
+        while isinstance(outcome, Again):
+            outcome = turn(*outcome.values)
+        return outcome
+
+    def plan(self, block: Block) -> Plan:
+        return self._plans.get(block) or self._plans.setdefault(block, _plan(block))
+
     def single(self, op: Op, operands: dict[Value, Any]) -> list[Any]:
         """Runs one op that has no regions."""
         values = dict(operands)
-        self._execute(_Step(Call.of(op), op.results, tuple(value.type for value in op.results), ()), values)
+        self._execute(Step(Call.of(op), op.results, tuple(value.type for value in op.results), ()), values)
         return [values[value] for value in op.results]
 
     def _blocks_on_new_thread(self, block: Block, arguments: Sequence[Any]) -> tuple[Any, ...]:
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(1) as thread:
             try:
                 return thread.submit(contextvars.copy_context().run, self._blocks, block, arguments).result()
@@ -189,7 +203,7 @@ class Interpreter:
     def _blocks(self, block: Block, arguments: Sequence[Any]) -> tuple[Any, ...]:
         values = self._values
         while True:
-            plan = self._plans.get(block) or self._plans.setdefault(block, _plan(block))
+            plan = self.plan(block)
             values.update(zip(plan.arguments, arguments, strict=True))
             for step in plan.steps:
                 if jump := self._execute(step, values):
@@ -198,7 +212,7 @@ class Interpreter:
             else:
                 return tuple(values[value] for value in plan.yielded)
 
-    def _execute(self, step: _Step, values: dict[Value, Any]) -> Jump | None:
+    def _execute(self, step: Step, values: dict[Value, Any]) -> Jump | None:
         op, state = step.call.op, self._account
         state.op, state.poison_read = op, 0
         try:
@@ -228,7 +242,7 @@ class Interpreter:
             values.pop(value, None)
         return None
 
-    def _conform(self, result: Lanes, type: Type, step: _Step, values: dict[Value, Any]) -> Lanes:
+    def _conform(self, result: Lanes, type: Type, step: Step, values: dict[Value, Any]) -> Lanes:
         """Holds a result to its declared type."""
         if self._account.poison_read:
             result = Numbers.all_poison(result.type, result.shape, self._account.poison_read)

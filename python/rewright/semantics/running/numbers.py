@@ -43,6 +43,8 @@ class Format:
             self.dtype = dtype_of(type) if self.is_float else np.dtype(np.int64 if self.width <= 64 else object)
         except Error:
             raise Stop(CannotRun, f"works on {type}, for which numpy has no dtype") from None
+        self.name = str(type) if self.is_float else f"i{self.width}"
+        """The same for all types whose lanes are stored alike."""
         self.mask = (1 << self.width) - 1
         self.item_size = self.dtype.itemsize if self.width <= 64 else 40 + self.width // 8
 
