@@ -173,7 +173,8 @@ class Scalar(Lanes):
     def apply(self, function: str, *others: Any) -> Scalar:
         if not self.format.is_float:
             return self._binary(function, self) if function in _OF_INTEGERS else refuse()
-        if _OTHER_OPERANDS.get(function) != len(others):
+        # Rust links a cbrt of its own in place of the C library's, and they differ in the last bit of an f64.
+        if _OTHER_OPERANDS.get(function) != len(others) or (function == "cbrt" and self.width == 64):
             refuse()
         operands = [self.operand(other) for other in others]
         if function in ("abs", "copysign"):
