@@ -92,7 +92,7 @@ def test_random_control_flow_and_memory(agree):
 def scalar_forms():
     """Each elementwise op of arith and math, on each kind of operand that it takes."""
     dice = random.Random(0)
-    types = [ir.parse_type(name) for name in "i1 i7 i32 i63 i64 index f16 bf16 f32 f64".split()]
+    types = [ir.parse_type(name) for name in ["i1", "i7", "i32", "i63", "i64", "index", "f16", "bf16", "f32", "f64"]]
     kinds = [getattr(dialect, name) for dialect in (arith, math) for name in dialect.__all__]
     for kind in kinds:
         if isinstance(kind, type) and issubclass(kind, Elementwise) and (name := ir.registry.names.get(kind)):
@@ -137,7 +137,8 @@ def test_loops_at_the_limits_of_their_counters(agree, type_, reading):
     assert agree.tally["defined"] and agree.tally["undefined"]
 
 
-MEMORY = """func.func @f(%m: memref<?x2xTYPE>, %bytes: memref<17xi8>, %i: index, %j: index, %free: i1) -> (TYPE, index) {
+MEMORY = """func.func @f(%m: memref<?x2xTYPE>, %bytes: memref<17xi8>, %i: index, %j: index, %free: i1)
+    -> (TYPE, index) {
   %c0 = arith.constant 0 : index
   %t = memref.transpose %m (a, b) -> (b, a) : memref<?x2xTYPE> to memref<2x?xTYPE, strided<[1, 2]>>
   %v = memref.view %bytes[%i][] : memref<17xi8> to memref<2xTYPE>

@@ -53,7 +53,7 @@ AllowUnregistered = Annotated[
     bool, typer.Option("--allow-unregistered-dialect", help="Keep unknown ops that are in generic form.")
 ]
 MaxSteps = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="The ops that one run of a function may execute. [default: 5M]")
+    int | None, typer.Option(metavar="N", min=1, help="The ops that one run of a function may execute.")
 ]
 MaxMemory = Annotated[
     int | None, typer.Option(metavar="MIB", min=1, help="The arrays that one run may hold, in MiB. [default: 2048]")

@@ -1,5 +1,6 @@
 """`rewright run`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -36,6 +37,8 @@ def run(
     allow_unregistered: AllowUnregistered = False,
 ) -> None:
     """Run a function on numpy arrays."""
+    # Once numpy is loaded, its idle BLAS threads would spin for longer than most runs take.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "10")
     from rewright.semantics import Budget
     from rewright.semantics.running import calling, functions, npz
     from rewright.semantics.running import inputs as drawing

@@ -96,7 +96,7 @@ impl Registers<'_> {
 
     #[inline(always)]
     fn locate<B: Bytes>(&self, view: &View<B>, program: &Program, indices: &Range<u32>) -> Option<usize> {
-        view.locate(program.indices[indices.start as usize..indices.end as usize].iter().map(|&index| self.get(index)))
+        view.locate(self.0, &program.indices[indices.start as usize..indices.end as usize])
     }
 }
 

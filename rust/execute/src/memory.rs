@@ -1,5 +1,8 @@
 //! Memory that the host owns, and that both sides read and write.
 
+// With iterators, the loops here are not reduced to single loads and stores.
+#![allow(clippy::needless_range_loop)]
+
 use crate::format::Format;
 use crate::frame::Lane;
 use std::cell::Cell;
@@ -27,23 +30,31 @@ pub struct View<B> {
 #[inline(always)]
 fn get<const N: usize>(bytes: &impl Bytes, index: usize) -> [u8; N] {
     let cells = &bytes.cells()[index * N..][..N];
-    std::array::from_fn(|at| cells[at].get())
+    let mut value = [0; N];
+    for at in 0..N {
+        value[at] = cells[at].get();
+    }
+    value
 }
 
 #[inline(always)]
 fn set<const N: usize>(bytes: &impl Bytes, index: usize, value: [u8; N]) {
-    bytes.cells()[index * N..][..N].iter().zip(value).for_each(|(cell, byte)| cell.set(byte));
+    let cells = &bytes.cells()[index * N..][..N];
+    for at in 0..N {
+        cells[at].set(value[at]);
+    }
 }
 
 impl<B: Bytes> View<B> {
     /// The cell at these indices, or None if to reach it is undefined behaviour.
     #[inline(always)]
-    pub(crate) fn locate(&self, indices: impl ExactSizeIterator<Item = Lane>) -> Option<usize> {
+    pub(crate) fn locate(&self, registers: &[Lane], indices: &[u32]) -> Option<usize> {
         if indices.len() != self.shape.len() || get(&self.is_live, 0) == [0] {
             return None;
         }
         let mut lane = 0;
-        for (index, &size) in indices.zip(&self.shape) {
+        for axis in 0..indices.len() {
+            let (index, size) = (registers[indices[axis] as usize], self.shape[axis]);
             if index.poison != 0 || index.bits as u64 >= size as u64 {
                 return None;
             }

@@ -89,7 +89,10 @@ def evaluate(map: AffineMap, inputs: Sequence[int | None]) -> list[int] | None:
 def run_on_scalars(map: AffineMap, inputs: Sequence[Lanes], run: Evaluator) -> list[int]:
     for value in inputs:
         value.to_int()  # Poison is undefined behaviour even where no result uses it.
-    return [run_on_lanes(expr, map.dims, inputs, run).to_int() for expr in map.results]
+    return [
+        int(expr.value) if expr.kind == "constant" else run_on_lanes(expr, map.dims, inputs, run).to_int()
+        for expr in map.results
+    ]
 
 
 def divide(lhs: Lanes, rhs: Lanes) -> tuple[Lanes, Lanes]:

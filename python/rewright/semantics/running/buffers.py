@@ -73,7 +73,7 @@ class Memory:
     def layout(self) -> tuple[tuple[int, ...], int, bool, list[Array]]:
         """What the core needs to reach the lanes."""
         held = self.allocation
-        arrays = np.require(self.positions, np.int64, "CW").reshape(-1), held.data, held.poison, held.is_live
+        arrays = np.require(self.positions, np.int64, ["C", "W"]).reshape(-1), held.data, held.poison, held.is_live
         return self.shape, held.data.itemsize, bool(self.span), [array.view(np.uint8) for array in arrays]
 
     def view(self, function: Callable[[Any], Any]) -> Memory:

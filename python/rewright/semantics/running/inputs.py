@@ -17,6 +17,7 @@ from rewright.semantics.running.floats import Array
 from rewright.semantics.running.interpreter import fits_shape
 from rewright.semantics.running.numbers import Format, Numbers, format_of
 from rewright.semantics.running.showing import digits
+from rewright.semantics.running.views import may_be_masked
 
 _DYNAMIC_SIZES = (3, 4, 1, 5, 2, 8, 7)
 _EDGE_SHARES = (0.25, 0.0, 0.6, 0.9)
@@ -37,8 +38,8 @@ def given(name: str, values: ArrayLike, type: Type) -> Numbers:
             if not -(1 << format.width - 1) <= value <= format.mask:
                 raise Error(f"error: {name} holds {digits(value)}, which does not fit in {type.element}")
     lanes = Numbers.of(array, type)
-    if isinstance(values, np.ma.MaskedArray):
-        return lanes.poison_if(Numbers.of(np.ma.getmaskarray(values), i1))
+    if may_be_masked(values):
+        return lanes.poison_if(Numbers.of(np.ma.getmaskarray(np.ma.asarray(values)), i1))
     return lanes
 
 

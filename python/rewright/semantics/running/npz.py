@@ -67,7 +67,7 @@ def to_bytes(arrays: Mapping[str, Array]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
-            array = np.ma.getdata(array)
+            array = np.asarray(array)
             if array.dtype == object:
                 array = np.asarray(np.frompyfunc(digits, 1, 1)(array), str)
             elif array.dtype.kind not in "biu" and array.dtype not in (np.float16, np.float64):

@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from rewright.semantics.running.floats import Array
+from rewright.semantics.running.views import may_be_masked
 
 
 def digits(number: int) -> str:
@@ -23,7 +24,7 @@ def shown(array: Array) -> str:
         return f"[] of shape {list(array.shape)}"
     if array.ndim:
         return f"[{', '.join(shown(array[position, ...]) for position in range(len(array)))}]"
-    if np.ma.is_masked(array):
+    if may_be_masked(array) and np.ma.is_masked(array):
         return "poison"
-    lane = np.ma.getdata(array)[()]
+    lane = np.asarray(array)[()]
     return digits(int(lane)) if array.dtype == object else str(lane).lower()

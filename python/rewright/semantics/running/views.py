@@ -22,6 +22,11 @@ def compact(array: Array) -> Array:
     return array[tuple(slice(None) if stride else slice(1) for stride in array.strides)]
 
 
+def may_be_masked(values: object) -> bool:
+    """Asks without loading `numpy.ma`, which most runs never need."""
+    return isinstance(values, np.ndarray) and hasattr(values, "mask")
+
+
 class _OnlyViewable(np.ndarray[Any, Any]):
     """An array that asks the memory budget before it lets itself be copied."""
 

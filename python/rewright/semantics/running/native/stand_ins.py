@@ -210,7 +210,7 @@ class Scalar(Lanes):
 class _Unknown:
     """Gives nothing away about itself, so that a meaning cannot take it for something else."""
 
-    __class__ = property(refuse)  # type: ignore[assignment]
+    __class__ = property(refuse)
     __getattr__ = __str__ = __repr__ = __format__ = __hash__ = refuse
 
 

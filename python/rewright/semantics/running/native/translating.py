@@ -144,8 +144,8 @@ class Translation:
                 spare = self.code.register() if name == "move" else self.code.slot()
                 self.code.emit(name, spare, source)
                 moves[position] = target, (name, spare)
-        for (name, target), (_, source) in moves:
-            self.code.emit(name, target, source)
+        for (name, place), (_, source) in moves:
+            self.code.emit(name, place, source)
 
     def release(self, stand_ins: Sequence[StandIn]) -> None:
         for stand_in in stand_ins:
