@@ -7,15 +7,15 @@ import pytest
 
 import rewright
 from rewright.ir import Error
-from rewright.passes.narrowing._widths import bit_work
+from rewright.passes.narrowing._figures import working_type
+from rewright.passes.narrowing._widths import IntegerCast
 from support.refining import census, names, refined
 
 KERNELS = Path(__file__).parents[1] / "data" / "narrowing"
 TARGETS = list(csv.DictReader((KERNELS / "targets.tsv").read_text().splitlines(), delimiter="\t"))
 WIDTHS = "{int-bitwidths-supported=8,16,24,32}"
-BY_EXTENSION, BY_RANGE, MINIMIZE = (
-    name + WIDTHS for name in ("arith-int-narrowing", "arith-int-range-narrowing", "minimize-bitwidths")
-)
+BY_EXTENSION, BY_RANGE = "arith-int-narrowing" + WIDTHS, "arith-int-range-narrowing" + WIDTHS
+MINIMIZE = "minimize-bitwidths{target=hardware " + WIDTHS[1:]
 
 
 def function(arguments, result, body):
@@ -27,17 +27,23 @@ def only(module, name):
     return op
 
 
+def circuit_size(module):
+    """Lanes times bits, and the casts, with each op counted once however often it runs."""
+    types = [type for op in module.walk() if (type := working_type(op)) is not None]
+    return sum(type.count * type.width for type in types), len(module.walk(IntegerCast))
+
+
 @pytest.mark.parametrize("row", TARGETS, ids=lambda row: row["kernel"])
 def test_kernels_reach_their_targets(row):
     text = (KERNELS / f"{row['kernel']}.mlir").read_text()
 
-    def figures(name):
-        return bit_work(refined(text, name + "{int-bitwidths-supported=8,16,32}", trials=4))
+    def figures(name, options=""):
+        return circuit_size(refined(text, f"{name}{{int-bitwidths-supported=8,16,32 {options}}}", trials=4))
 
-    assert bit_work(rewright.parse(text))["lanes x bits"] == int(row["before"])
-    assert figures("arith-int-narrowing")["lanes x bits"] <= int(row["mlir19"])
-    assert figures("arith-int-range-narrowing")["lanes x bits"] <= int(row["mlir22"])
-    assert figures("minimize-bitwidths") == {"lanes x bits": int(row["target"]), "casts": int(row["casts"])}
+    assert circuit_size(rewright.parse(text))[0] == int(row["before"])
+    assert figures("arith-int-narrowing")[0] <= int(row["mlir19"])
+    assert figures("arith-int-range-narrowing")[0] <= int(row["mlir22"])
+    assert figures("minimize-bitwidths", "target=hardware") == (int(row["target"]), int(row["casts"]))
 
 
 @pytest.mark.parametrize("shape", ["{}", "vector<3x{}>", "tensor<?x{}>"])
@@ -170,8 +176,8 @@ def test_a_lone_op_is_narrowed_only_if_its_casts_are_worth_it():
         %y = arith.shrui %b, %k : i32
         %r = arith.addi %x, %y : i32"""
     text = function("%a: i32, %b: i32", "i32", "%k = arith.constant 20 : i32\n" + body)
-    assert only(refined(text, "minimize-bitwidths{cast-cost=5}"), "arith.addi").type.width == 16
-    assert names(refined(text, "minimize-bitwidths{cast-cost=6}")) == "shrui shrui addi"
+    assert only(refined(text, "minimize-bitwidths{target=hardware cast-cost=5}"), "arith.addi").type.width == 16
+    assert names(refined(text, "minimize-bitwidths{target=hardware cast-cost=6}")) == "shrui shrui addi"
 
 
 @pytest.mark.parametrize("shift", ["shrsi", "shrui"])
@@ -180,7 +186,7 @@ def test_a_bit_field_is_unpacked_in_its_own_byte(shift):
         %x = arith.extui %a : i8 to i32
         %high = arith.shli %x, %k : i32
         %r = arith.{shift} %high, %k : i32"""
-    assert bit_work(refined(function("%a: i8", "i32", body), MINIMIZE)) == {"lanes x bits": 16, "casts": 1}
+    assert circuit_size(refined(function("%a: i8", "i32", body), MINIMIZE)) == (16, 1)
 
 
 HASH_LOOP = """func.func @f(%a: i32) -> i8 {

@@ -9,7 +9,7 @@ import pytest
 import rewright
 from rewright.analyses import KnownBitsAnalysis, Ranges
 from rewright.dialects import affine, func
-from rewright.passes.narrowing._widths import bit_work
+from rewright.passes.narrowing._figures import bit_work
 from rewright.semantics import CannotRun
 from support.byte_programs import GRID, byte_program
 from support.programs import random_program
@@ -21,7 +21,7 @@ WIDTH_LISTS = ("8,16,32", "8,16,32", "1,4,8,9,10,17,24", "16")
 def pipelines(seed):
     option = f"{{int-bitwidths-supported={WIDTH_LISTS[seed % len(WIDTH_LISTS)]}}}"
     narrowing = [name + option for name in ("arith-int-narrowing", "arith-int-range-narrowing", "minimize-bitwidths")]
-    return [*narrowing, "int-range-optimizations"]
+    return [*narrowing, narrowing[-1].replace("{", "{target=hardware "), "int-range-optimizations"]
 
 
 def optimized(text, pipeline):
@@ -59,7 +59,10 @@ def test_minimizing_pays_for_its_casts():
         return figures["lanes x bits"] + 4 * 256 * 256 * figures["casts"]
 
     texts = [text for seed in range(300) if "vector.extract" not in (text := byte_program(seed)) and ".for" not in text]
-    costs = [(cost(optimized(text, "cse")), cost(optimized(text, "cse,minimize-bitwidths"))) for text in texts]
+    costs = [
+        (cost(optimized(text, "cse")), cost(optimized(text, "cse,minimize-bitwidths{target=hardware}")))
+        for text in texts
+    ]
     assert all(new <= old for old, new in costs)
     assert sum(new < old for old, new in costs) > len(costs) / 2
 

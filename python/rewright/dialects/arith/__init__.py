@@ -60,6 +60,7 @@ from rewright.dialects.arith.floats import (
 )
 from rewright.dialects.arith.floats import float_extremum as float_extremum
 from rewright.dialects.arith.floats import fraction_bits as fraction_bits
+from rewright.dialects.arith.integer_rules import CONSTANT_RULES
 from rewright.dialects.arith.integers import (
     AddI,
     AddUIExtended,
@@ -92,6 +93,7 @@ from rewright.dialects.arith.integers import (
 
 __all__ = [
     "CAST_RULES",
+    "CONSTANT_RULES",
     "FASTMATH",
     "OVERFLOW",
     "AddF",

@@ -296,3 +296,7 @@ def drop_high_half(op: AddUIExtended | ExtendedProduct) -> Replacement:
     require(low.is_used and not high.is_used)
     low.replace_uses(AddI(op.lhs, op.rhs) if isinstance(op, AddUIExtended) else MulI(op.lhs, op.rhs))
     return None
+
+
+CONSTANT_RULES = (neutral_zero, neutral_one, add_to_sum)
+"""The rules that drop a neutral constant or merge two added ones, for a pass that does not run all canonical rules."""

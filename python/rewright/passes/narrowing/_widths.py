@@ -1,14 +1,13 @@
-"""What the passes that narrow integers share: their list of widths, casts, and the figures of `--stats`."""
+"""What the passes that narrow integers share: their list of widths, and casts."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
-from rewright.dialects import arith, vector
+from rewright.dialects import arith
 from rewright.dialects.arith import IndexConversion
-from rewright.ir import DYNAMIC, Error, Op, Type, Value
-from rewright.rewrite import run_staged
+from rewright.ir import Error, Type, Value
+from rewright.passes.narrowing._trips import nominal_product
 
 Widths = tuple[int, ...]
 """The widths that may be used, narrowest first."""
@@ -16,7 +15,6 @@ Widths = tuple[int, ...]
 IntegerCast = arith.Extension | arith.TruncI | IndexConversion
 
 _WIDEST = (1 << 24) - 1
-_NOMINAL_SIZE = 64
 
 
 def checked_widths(widths: Sequence[int], pass_name: str) -> Widths:
@@ -49,28 +47,4 @@ def is_integer_like(type: Type) -> bool:
 
 
 def lanes(type: Type) -> int:
-    return math.prod([_NOMINAL_SIZE if size == DYNAMIC else size for size in type.shape])
-
-
-def working_type(op: Op) -> Type | None:
-    """The type at which an op of `arith`, `math` or `vector` computes on integers. Casts and constants do not."""
-    if not op.results or isinstance(op, IntegerCast | arith.Constant):
-        return None
-    type = op.operands[0].type if isinstance(op, arith.CmpI | vector.Reduction) else op.results[0].type
-    return type if is_integer_like(type) and op.name.startswith(("arith.", "math.", "vector.")) else None
-
-
-def _count(module: Op) -> tuple[int, int]:
-    bits = casts = 0
-    for op in module.walk():
-        if isinstance(op, IntegerCast):
-            casts += 1
-        elif (type := working_type(op)) is not None:
-            bits += lanes(type) * type.width
-    return bits, casts
-
-
-def bit_work(module: Op) -> dict[str, int]:
-    """What the integer arithmetic of a module costs."""
-    bits, casts = run_staged(_count, module)
-    return {"lanes x bits": bits, "casts": casts}
+    return nominal_product(type.shape)

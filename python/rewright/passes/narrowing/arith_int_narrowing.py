@@ -6,7 +6,8 @@ from rewright import analyses
 from rewright.dialects import arith, vector
 from rewright.dialects.arith import CAST_RULES
 from rewright.ir import Op, Type, Value, integer_type
-from rewright.passes.narrowing._widths import Widths, bit_work, checked_widths, convert
+from rewright.passes.narrowing._figures import bit_work
+from rewright.passes.narrowing._widths import Widths, checked_widths, convert
 from rewright.rewrite import Scope, define_pass
 from rewright.rewrite.lattices import bits_of
 from rewright.staging import Replacement, require, rule

@@ -6,8 +6,9 @@ from rewright.analyses import Ranges
 from rewright.dialects import arith
 from rewright.dialects.arith import CAST_RULES, IndexConversion, RightShift
 from rewright.ir import Op, integer_type
+from rewright.passes.narrowing._figures import bit_work
 from rewright.passes.narrowing._narrow_forms import Binary, Facts, Wrapping, data_positions, reading, rebuild
-from rewright.passes.narrowing._widths import Widths, bit_work, checked_widths, convert
+from rewright.passes.narrowing._widths import Widths, checked_widths, convert
 from rewright.rewrite import Scope, define_pass
 from rewright.staging import Replacement, require, rule
 

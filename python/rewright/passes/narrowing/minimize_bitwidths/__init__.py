@@ -1,73 +1,61 @@
-"""Gives each integer op the width at which its function costs least, casts included."""
+"""Gives each integer op, tensor and buffer the width at which its function costs least on a target, casts included."""
 
 from __future__ import annotations
 
-from rewright.analyses import KnownBitsAnalysis, Ranges
 from rewright.define import SymbolTable
-from rewright.dialects import arith
-from rewright.dialects.arith import CAST_RULES, IntExtremum, RightShift
-from rewright.ir import Error, Op, integer_type
-from rewright.passes.narrowing._widths import Widths, bit_work, checked_widths, convert
-from rewright.passes.narrowing.int_range_optimizations import drop_remainder, materialize_constants
+from rewright.dialects.arith import CAST_RULES
+from rewright.ir import Error, Op
+from rewright.passes.narrowing._figures import bit_work
+from rewright.passes.narrowing._trips import runs_inside
+from rewright.passes.narrowing._widths import Widths, checked_widths
+from rewright.passes.narrowing.int_range_optimizations import drop_remainder
+from rewright.passes.narrowing.minimize_bitwidths import explaining, rescaling
+from rewright.passes.narrowing.minimize_bitwidths.bounds import find_bounds
+from rewright.passes.narrowing.minimize_bitwidths.costs import USUAL_CAST_COST, Hardware, Processor
 from rewright.passes.narrowing.minimize_bitwidths.editing import carry_out
 from rewright.passes.narrowing.minimize_bitwidths.graph import read_graph
+from rewright.passes.narrowing.minimize_bitwidths.idioms import Idioms, find_idioms
 from rewright.passes.narrowing.minimize_bitwidths.search import choose_widths
+from rewright.passes.narrowing.minimize_bitwidths.simplifying import drop_clamp, drop_mask, narrow_bit_field, simplify
+from rewright.passes.narrowing.minimize_bitwidths.storage import local_buffers
+from rewright.passes.narrowing.minimize_bitwidths.values import copies_tensors
 from rewright.rewrite import Scope, define_pass
-from rewright.staging import Replacement, require, rule
 
-_CAST_COST = 4
-
-
-@rule
-def drop_mask(op: arith.AndI) -> Replacement:
-    """a & k = a, where the bits that k clears are known to be zero"""
-    cleared = arith.as_unsigned(~op.rhs.constant(), op.type.width)
-    require(cleared & ~KnownBitsAnalysis.known(op.lhs).zeros == 0)
-    return op.lhs
+_ANYWHERE = (drop_mask, drop_clamp, drop_remainder, narrow_bit_field, *rescaling.RULES, *CAST_RULES)
+RULES = (*_ANYWHERE, rescaling.split_multiplier)
 
 
-@rule(commute=True)
-def drop_clamp(op: IntExtremum) -> Replacement:
-    """max(a, b) = a and min(b, a) = b, where a >= b"""
-    lhs, rhs = Ranges.known(op.lhs), Ranges.known(op.rhs)
-    small, large = (rhs, lhs) if op.greatest else (lhs, rhs)
-    require(small.bounds(op.signed)[1] <= large.bounds(op.signed)[0])
-    return op.lhs
-
-
-@rule
-def narrow_bit_field(op: RightShift, widths: Widths, cast_cost: int = _CAST_COST) -> Replacement:
-    """(a << j) >> k = ext((trunc(a) << (j - n)) >> (k - n)), in n bits fewer, where n <= j and n <= k"""
-    left = op.lhs.match(arith.ShLI)
-    down, up, wide = op.rhs.constant(), left.rhs.constant(), op.type
-    require(op.lhs.has_one_use and not wide.element.is_index and max(up, down) < wide.width)
-    for width in widths:
-        saved = wide.width - width
-        if cast_cost < saved <= min(up, down):
-            field = convert(left.lhs, integer_type(width), True)
-            raised = arith.ShLI(field, arith.constant(up - saved, field.type))
-            return convert(type(op)(raised, arith.constant(down - saved, field.type)).result, wide.element, op.signed)
-    return None
-
-
-RULES = (drop_mask, drop_clamp, drop_remainder, narrow_bit_field, *CAST_RULES)
-
-
-def narrow_function(function: Op, widths: Widths, cast_cost: int) -> None:
-    if not isinstance(function, SymbolTable):
-        graph = read_graph(function, widths)
-        carry_out(graph, choose_widths(graph, cast_cost))
+def narrow_function(function: Op, widths: Widths, for_processor: bool, cast_cost: int, explain: bool) -> None:
+    if isinstance(function, SymbolTable):
+        return
+    ops = function.walk()
+    buffers = local_buffers(ops)
+    bounds = find_bounds(ops, buffers, True)
+    graph = read_graph(ops, widths, bounds, buffers, find_idioms(ops) if for_processor else Idioms([], {}))
+    costs = Processor(cast_cost, runs_inside(ops)) if for_processor else Hardware(cast_cost, copies_tensors(ops))
+    plan = choose_widths(graph, costs)
+    if explain:
+        explaining.explain(graph, plan)
+    if plan:
+        carry_out(ops, graph, plan)
 
 
 @define_pass("minimize-bitwidths", rules=RULES, measure=bit_work)
 def minimize_bitwidths(
-    scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = (8, 16, 32), cast_cost: int = _CAST_COST
+    scope: Scope,
+    *,
+    target: str = "cpu",
+    int_bitwidths_supported: tuple[int, ...] = (8, 16, 32),
+    cast_cost: int = USUAL_CAST_COST,
+    explain: bool = False,
 ) -> None:
-    """Narrows integer ops by their ranges, known bits and demanded bits, where that is worth the casts."""
+    """Narrows integer ops, accumulators, tensors and local buffers, where that pays on a processor or in hardware."""
     widths = checked_widths(int_bitwidths_supported, "minimize-bitwidths")
+    if target not in ("cpu", "hardware"):
+        raise Error(f"error: the option 'target' of 'minimize-bitwidths' takes cpu or hardware, not '{target}'")
     if cast_cost < 0:
         raise Error(f"error: the option 'cast-cost' of 'minimize-bitwidths' is {cast_cost}, but must not be negative")
-    scope.each(materialize_constants)
-    scope.apply(RULES, widths=widths, cast_cost=cast_cost)
-    scope.each(narrow_function, widths, cast_cost)
+    scope.each(simplify, target == "cpu")
+    scope.apply(RULES if target == "cpu" else _ANYWHERE, widths=widths, cast_cost=cast_cost)
+    scope.each(narrow_function, widths, target == "cpu", cast_cost, explain)
     scope.apply([drop_mask])

@@ -1,8 +1,7 @@
-"""Chooses a form for each op.
+"""Chooses a width for each node.
 
-The cost of a program is lanes times bits over its ops, and lanes times `cast_cost` over its casts. All ops start
-at their narrowest, and each in turn takes the form that is cheapest beside those of its neighbours. A connected
-group of ops is changed only if it then costs less than it did.
+The nodes that are connected by their values are a group. From each of a few starts, at which all of a group's nodes
+are as near to one width as they can be, each node in turn takes the width that is cheapest beside its neighbours'.
 """
 
 from __future__ import annotations
@@ -10,107 +9,149 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewright.dialects import arith
-from rewright.ir import Op, Type, Value
-from rewright.passes.narrowing._widths import lanes, working_type
-from rewright.passes.narrowing.minimize_bitwidths.graph import Form, Graph, casts_between, held_as
+from rewright.ir import Type, Value
+from rewright.passes.narrowing.minimize_bitwidths.costs import IMPOSSIBLE, Costs
+from rewright.passes.narrowing.minimize_bitwidths.graph import Graph, Use
+from rewright.passes.narrowing.minimize_bitwidths.values import Held, casts_between, is_remade
 
 _SWEEPS = 4
+_STARTS = 3
+
+Plan = dict[int, Type]
+"""The element type of each node."""
+
+
+def held_as(graph: Graph, root: Value, plan: Plan) -> Held:
+    owner = graph.owners.get(root)
+    return graph.held(root, plan[owner]) if owner is not None and owner in plan else Held(root.type.element)
+
+
+def wanted_as(use: Use, plan: Plan) -> Type:
+    return use.element if use.node is None else plan.get(use.node, use.element)
 
 
 class _Search(NamedTuple):
     graph: Graph
-    cast_cost: int
-    weights: dict[Op, int]
-    """The lanes that each op computes on."""
-    chosen: dict[Op, Form]
+    costs: Costs
+    plan: Plan
+    """Of the nodes that have a choice."""
+    prices: dict[int, dict[Type, int]]
+    roots: dict[int, list[Value]]
+    """Those whose casts depend on a node's width."""
     requests: dict[Value, dict[tuple[int, bool, Type], int]]
-    """For each root that is no constant, how many uses want each of its casts. Many uses want few kinds."""
+    """For each root, how many uses want each of its casts. Many uses want few kinds."""
 
-    def choose(self, op: Op, form: Form) -> None:
-        old, self.chosen[op] = self.chosen[op], form
-        for use in self.graph.nodes[op].uses:
-            root, bits, signed = use.source
-            if (counts := self.requests.get(root)) is not None:
-                counts[bits, signed, old.element] -= 1
-                counts[bits, signed, form.element] = counts.get((bits, signed, form.element), 0) + 1
+    def choose(self, node: int, element: Type) -> None:
+        old, self.plan[node] = self.plan[node], element
+        if old != element:
+            for use in self.graph.nodes[node].uses:
+                root, bits, signed = use.source
+                if (counts := self.requests.get(root)) is not None:
+                    counts[bits, signed, old] -= 1
+                    counts[bits, signed, element] = counts.get((bits, signed, element), 0) + 1
 
-    def roots(self, op: Op) -> list[Value]:
-        """The roots whose casts depend on the op's form."""
-        roots = {use.source.root: None for use in self.graph.nodes[op].uses}
-        return [root for root in (*roots, op.result) if root in self.requests]
-
-    def cost(self, ops: Sequence[Op], roots: Sequence[Value]) -> int:
-        total = sum([self.weights[op] * self.chosen[op].element.width for op in ops])
-        for root in roots:
-            held = held_as(root, self.chosen)
-            built = set()
-            for (bits, signed, wanted), count in self.requests[root].items():
-                if count:
-                    casts = tuple(casts_between(held, bits, signed, wanted))
-                    built.update([casts[: end + 1] for end in range(len(casts))])
-            total += lanes(root.type) * len(built) * self.cast_cost
+    def cost_of_casts(self, root: Value) -> int:
+        held, total = held_as(self.graph, root, self.plan), 0
+        built = set()
+        for (bits, signed, wanted), count in self.requests[root].items():
+            if not count or (wanted == held.element and bits >= wanted.width):
+                continue
+            casts = casts_between(held, bits, signed, wanted)
+            if casts is None:
+                return IMPOSSIBLE
+            source = held.element
+            for cast in casts:
+                if (source, cast) not in built:
+                    built.add((source, cast))
+                    total += self.costs.of_cast(root, source, cast[0])
+                source = cast[0]
         return total
 
-    def improve(self, op: Op) -> bool:
-        """Gives one op its cheapest form. Returns whether that is another one."""
-        first, roots = self.chosen[op], self.roots(op)
-        best, least = first, self.cost([op], roots)
-        for form in self.graph.nodes[op].forms:
-            if form != first and self.weights[op] * form.element.width < least:
-                self.choose(op, form)
-                if (cost := self.cost([op], roots)) < least:
-                    best, least = form, cost
-        if self.chosen[op] != best:
-            self.choose(op, best)
+    def cost(self, nodes: Sequence[int], roots: Sequence[Value]) -> int:
+        own = sum([self.prices[node][self.plan[node]] for node in nodes])
+        return own + sum([self.cost_of_casts(root) for root in roots])
+
+    def improve(self, node: int) -> bool:
+        """Gives one node its cheapest width. Returns whether that is another one."""
+        first, roots = self.plan[node], self.roots[node]
+        best, least = first, self.cost([node], roots)
+        for element, price in self.prices[node].items():
+            if element != first and price < least:
+                self.choose(node, element)
+                if (cost := self.cost([node], roots)) < least:
+                    best, least = element, cost
+        self.choose(node, best)
         return best != first
 
-    def group(self, start: Op, seen: set[Op | Value]) -> tuple[list[Op], list[Value]]:
-        """The ops that are connected to one by their roots, and those roots."""
-        ops, roots, pending = [], [], [start]
+    def start(self, nodes: Sequence[int], width: int) -> None:
+        """Gives each node its narrowest type of at least a width, or a wider one where a use needs more bits."""
+        graph = self.graph
+        for node in nodes:
+            elements = graph.nodes[node].elements
+            self.choose(node, next((element for element in elements if element.width >= width), elements[-1]))
+        pending = list(nodes)
         while pending:
-            op = pending.pop()
-            if op in seen or op not in self.graph.nodes:
+            for use in graph.nodes[pending.pop()].uses:
+                owner, (root, bits, signed) = graph.owners.get(use.source.root), use.source
+                if owner is not None and owner in self.plan:
+                    elements = graph.nodes[owner].elements
+                    while (
+                        casts_between(held_as(graph, root, self.plan), bits, signed, wanted_as(use, self.plan)) is None
+                    ):
+                        self.choose(owner, elements[elements.index(self.plan[owner]) + 1])
+                        pending.append(owner)
+
+    def group(self, start: int, seen: set[int | Value]) -> tuple[list[int], list[Value]]:
+        """The nodes that are connected to one by their roots, and those roots."""
+        nodes, roots = [], []
+        pending: list[int | None] = [start]
+        while pending:
+            node = pending.pop()
+            if node is None or node in seen or node not in self.plan:
                 continue
-            seen.add(op)
-            ops.append(op)
-            for root in self.roots(op):
+            seen.add(node)
+            nodes.append(node)
+            for root in self.roots[node]:
                 if root not in seen:
                     seen.add(root)
                     roots.append(root)
-                    pending += [use.op for use in self.graph.uses[root] if use.follows]
-                    pending += [] if root.op is None else [root.op]
-        return ops, roots
+                    pending += [*[use.node for use in self.graph.uses[root]], self.graph.owners.get(root)]
+        return sorted(nodes), roots
+
+    def settle(self, nodes: list[int], roots: Sequence[Value]) -> None:
+        """Gives a group the cheapest plan that is found, if that saves enough."""
+        best, order = [self.plan[node] for node in nodes], list(nodes)
+        least = self.costs.worth_changing_below(self.cost(nodes, roots))
+        widths = sorted({element.width for node in nodes for element in self.graph.nodes[node].elements[:-1]})
+        for width in widths if len(widths) <= _STARTS else [widths[0], widths[len(widths) // 2], widths[-1]]:
+            self.start(nodes, width)
+            for _ in range(_SWEEPS):
+                if not sum([int(self.improve(node)) for node in order]):
+                    break
+                order.reverse()
+            if (cost := self.cost(nodes, roots)) < least:
+                best, least = [self.plan[node] for node in nodes], cost
+        for node, element in zip(nodes, best):
+            self.choose(node, element)
 
 
-def _casts_fold(root: Value) -> bool:
-    op = root.op
-    return isinstance(op, arith.Constant) and (root.splat is not None or op.value.elements is not None)
-
-
-def choose_widths(graph: Graph, cast_cost: int) -> dict[Op, Form]:
-    """The ops to change, each with its new form."""
-    weights = {op: 0 if (type := working_type(op)) is None else lanes(type) for op in graph.nodes}
-    search = _Search(graph, cast_cost, weights, {op: node.forms[-1] for op, node in graph.nodes.items()}, {})
-    for root, uses in graph.uses.items():
-        if not _casts_fold(root):
-            counts = search.requests.setdefault(root, {})
-            for use in uses:
-                request = use.source.bits, use.source.signed, use.element
-                counts[request] = counts.get(request, 0) + 1
-    seen: set[Op | Value] = set()
-    changed: set[Op] = set()
-    for start in graph.nodes:
-        if start in seen:
-            continue
-        ops, roots = search.group(start, seen)
-        original = search.cost(ops, roots)
-        for op in ops:
-            search.choose(op, graph.nodes[op].forms[0])
-        for _ in range(_SWEEPS):
-            if not sum([int(search.improve(op)) for op in ops]):
-                break
-            ops.reverse()
-        if search.cost(ops, roots) < original:
-            changed.update([op for op in ops if search.chosen[op] != graph.nodes[op].forms[-1]])
-    return {op: form for op, form in search.chosen.items() if op in changed}
+def choose_widths(graph: Graph, costs: Costs) -> Plan:
+    """The nodes to change, each with its new element type."""
+    search = _Search(graph, costs, {}, {}, {}, {})
+    for index, node in enumerate(graph.nodes):
+        if len(node.elements) > 1:
+            search.plan[index] = node.elements[-1]
+            search.prices[index] = {element: costs.of_node(node, element) for element in node.elements}
+            touched = [*[use.source.root for use in node.uses], *node.values]
+            search.roots[index] = list({root: None for root in touched if root in graph.uses and not is_remade(root)})
+            for root in search.roots[index]:
+                if root not in search.requests:
+                    counts = search.requests.setdefault(root, {})
+                    for use in graph.uses[root]:
+                        request = use.source.bits, use.source.signed, use.element
+                        counts[request] = counts.get(request, 0) + 1
+    seen: set[int | Value] = set()
+    for index in list(search.plan):
+        if index not in seen:
+            search.settle(*search.group(index, seen))
+    return {index: element for index, element in search.plan.items() if element != graph.nodes[index].elements[-1]}
