@@ -63,7 +63,7 @@ def surface():
         found = catalog.find_pass(name)
         if found.function.__module__.startswith("rewright."):
             yield from (f"pass {name} {option}".strip() for option in ["", *found.options])
-    yield from (f"rewright-opt --{flag}" for flag in FLAGS)
+    yield from (f"rewright-opt --{flag}" for flag in [*(flag.name for flag in FLAGS), "mlir-pass-statistics"])
     for name, command in get_command(build([])).commands.items():
         yield from (f"rewright {name} {flag}" for parameter in command.params for flag in parameter.opts)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rewright._compiler import host as _host  # noqa: F401  The core cannot work without it.
 from rewright._core import __version__
-from rewright.ir import Error, Op, parse, parse_file
+from rewright.ir import Error, Op, parse, parse_file, registry
 from rewright.pipeline import load, optimize
 
 if TYPE_CHECKING:
@@ -28,5 +28,4 @@ def _preview(op: Op) -> str | None:
     return preview(op)
 
 
-# Notebooks look for this method. It is added from here because `ir` cannot import the drawing.
-setattr(Op, "_repr_svg_", _preview)  # noqa: B010
+registry.preview = _preview

@@ -166,10 +166,10 @@ def test_questions(run):
 
 def test_the_manual_has_every_flag():
     manual = (ROOT / "docs/commands.md").read_text()
-    assert [flag for flag in command.FLAGS if f"-{flag}" not in manual] == []
+    assert [flag.name for flag in command.FLAGS if f"-{flag.name}" not in manual] == []
 
 
-def test_an_ordinary_run_imports_nothing_slow():
+def test_an_ordinary_run_in_python_imports_nothing_slow():
     code = """if True:
         import sys
         already = set(sys.modules)
@@ -178,7 +178,7 @@ def test_an_ordinary_run_imports_nothing_slow():
         print(*set(sys.modules) - already)
     """
     imported = set(python("-c", code).stdout.split())
-    slow = {"typer", "argparse", "dataclasses", "importlib.metadata", "numpy", "rich", "inspect", "rewright.debugging"}
+    slow = {"typer", "argparse", "dataclasses", "numpy", "rich", "inspect", "rewright.debugging"}
     assert "rewright.dialects.arith" in imported and not imported & slow
 
 

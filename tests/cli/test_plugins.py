@@ -48,12 +48,12 @@ def test_a_plugin_shows_in_help_and_lists(plugin):
     assert "x * 8 = x << 3" in rewright("list", "rules", load).stdout
 
 
-def test_an_installed_plugin_is_imported_when_a_name_needs_it(plugin, folder):
-    plugin(SHIFT + "    print('imported')")
+def test_an_installed_plugin_needs_no_flag(plugin, folder):
+    plugin(SHIFT.replace("@rule", "@rule(canonical=True)") + "    print('imported')")
     Path("mine-1.0.dist-info").mkdir()
     Path("mine-1.0.dist-info/entry_points.txt").write_text("[rewright.plugins]\nmine = mine\n\n[other]\nx = absent:y\n")
     env = {"PYTHONPATH": str(folder)}
-    assert "imported" not in opt("in.mlir", "--canonicalize", env=env).stdout
+    assert "arith.shli" in opt("in.mlir", "--canonicalize", env=env).stdout
     assert "arith.shli" in opt("in.mlir", "--use-shifts", env=env).stdout
     assert "mine.nop" in opt(text="mine.nop", env=env).stdout
     assert "imported" in opt("--load", "mine", env=env).stdout

@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-OPT = [sys.executable, "-c", "from rewright.cli.opt import main; main()"]
-REWRIGHT = [sys.executable, "-c", "from rewright.cli.app import main; main()"]
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+OPT = [str(SCRIPTS / "rewright-opt")]
+REWRIGHT = [str(SCRIPTS / "rewright")]
 
 PROGRAM = """\
 func.func @f(%x: i32, %y: i32) -> i32 {

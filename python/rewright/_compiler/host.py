@@ -9,18 +9,14 @@ from rewright import _core, dialects
 from rewright._compiler import advice, members, records
 from rewright._compiler.functions import compile_function
 from rewright.define.schema import describe_op
-from rewright.ir import DefinitionError, registry
+from rewright.ir import DefinitionError, Diagnostic, registry
+from rewright.staging.rules import canonical_rules
 from rewright.staging.source import quote
 
 _FRAMES = 6
 
-
-def _load_builtin_dialect(dialect: str) -> None:
-    if dialect in dialects.CATALOG:
-        __import__(f"rewright.dialects.{dialects.CATALOG[dialect]}")
-
-
-registry.loaders.append(_load_builtin_dialect)
+registry.built_in_dialects.update({name: f"rewright.dialects.{module}" for name, module in dialects.CATALOG.items()})
+_core.bind(canonical_rules)
 _core.bind(describe_op)
 _core.bind(members.member)
 _core.bind(records.fields_of_instance)
@@ -50,11 +46,10 @@ def unknown_op(name: str, is_generic: bool) -> str:
 
 
 @_core.bind
-def staged_failure(diagnostic: str, frames: Sequence[tuple[str, int, str]]) -> DefinitionError:
+def staged_failure(diagnostic: Diagnostic, frames: Sequence[tuple[str, int, str]]) -> DefinitionError:
     """An error in staged code, with its frames as Python would show them."""
     lines = [f'\n  File "{file}", line {line}, in {name}\n    {quote(file, line)}' for file, line, name in frames]
     if len(lines) > 2 * _FRAMES:
         lines[_FRAMES:-_FRAMES] = [f"\n  ... {len(lines) - 2 * _FRAMES} more frames"]
-    if note := advice.for_failure(diagnostic):
-        diagnostic += f"\nnote: {note}"
-    return DefinitionError(f"{diagnostic}\nStaged code was running (most recent call last):{''.join(lines)}")
+    notes = advice.for_failure(diagnostic), f"staged code was running (most recent call last):{''.join(lines)}"
+    return DefinitionError(diagnostic.with_notes(*filter(None, notes)))

@@ -13,17 +13,25 @@ from rewright import _core
 from rewright._compiler import advice, library, records
 from rewright.define.dialect_types import Parameter
 from rewright.define.fields import Field
-from rewright.ir import Attribute, DefinitionError, rebinding
-from rewright.ir.primitive import Member
+from rewright.ir import Attribute, DefinitionError, Op, rebinding
+from rewright.ir.primitive import Member, primitive
 
 _SIMPLE = frozenset((NoneType, bool, int, float, str, range, _core.Primitive))
 
 _generations: Counter[str] = Counter()
 """How often a member of each name has been assigned anew."""
+for_packing: Callable[[Any], Any] | None = None
+"""In the process that makes a pack, the staged forms of what only a pass may name, such as rules."""
+
+
+@primitive
+def diagnostic_text(op: Op, message: str, severity: str = "error") -> Any: ...
 
 
 def stand_in(value: Any) -> Any:
     """What staged code calls in place of a function of Python's library. Anything else stays as it is."""
+    if for_packing:
+        value = for_packing(value)
     if isinstance(value, BuiltinFunctionType):
         return library.FUNCTIONS.get(value, value)
     return library.cached(value.__wrapped__) if isinstance(value, _lru_cache_wrapper) else value
@@ -92,6 +100,8 @@ def _lookup(owner: type, name: str) -> tuple[type | None, object]:
 
 
 def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
+    if item is Op.diagnostic:
+        return "method", diagnostic_text
     if isinstance(item, Field):
         return "field", None
     if isinstance(item, Parameter):

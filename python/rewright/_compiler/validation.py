@@ -11,7 +11,7 @@ from typing import Any
 from rewright._compiler.functions import compile_function
 from rewright.define.fields import DerivedType, Field, TypeVariable
 from rewright.define.schema import describe_op, fields_of
-from rewright.ir import DefinitionError, Op, Type, registry
+from rewright.ir import DefinitionError, Diagnostic, Op, Place, Type, registry
 from rewright.rewrite import analysis
 from rewright.staging import rules
 from rewright.staging.source import mistake
@@ -48,7 +48,8 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
         except DefinitionError as error:
             import inspect
 
-            raise DefinitionError(f"{inspect.getfile(solver)}:{inspect.getsourcelines(solver)[1]}: {error}") from None
+            place = Place(inspect.getfile(solver), inspect.getsourcelines(solver)[1])
+            raise DefinitionError(Diagnostic(error.message, place=place)) from None
         if not solver.staged:
             continue
         for transfer in solver.transfers():
@@ -59,7 +60,7 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
 
 def _refuse(definition: type[Op], problem: str | None) -> None:
     if problem:
-        raise DefinitionError(f"{registry.places[definition]}: error: {problem}")
+        raise DefinitionError(Diagnostic(problem, place=registry.places[definition]))
 
 
 def _problem_of_fields(definition: type[Op]) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
-from rewright import __version__
+from rewright._core import __version__
 from rewright.cli.process import run_and_exit
 from rewright.pipeline import catalog, plugins
 
@@ -13,10 +13,26 @@ if TYPE_CHECKING:
     from typer import Typer
 
 COMMANDS = ("optimize", "run", "prove", "analyze", "view", "report", "list")
+_REQUESTS = ("_opt", "_opt-from-stdin", "_sources", "_pack")
+"""What the program `rewright-opt` asks of Python."""
 
 
 def main() -> NoReturn:
-    run_and_exit(lambda: build(sys.argv[1:])(prog_name="rewright"))
+    arguments = sys.argv[1:]
+    if arguments[:1] and arguments[0] in _REQUESTS:
+        run_and_exit(lambda: _serve(*arguments))
+    run_and_exit(lambda: build(arguments)(prog_name="rewright"))
+
+
+def _serve(request: str, *arguments: str) -> int:
+    if request in ("_sources", "_pack"):
+        from rewright.pipeline import packing
+
+        sys.stdout.buffer.write(packing.sources() if request == "_sources" else packing.contents())
+        return 0
+    from rewright.cli import opt
+
+    return opt.run(arguments, input_is_stdin=request == "_opt-from-stdin")
 
 
 def build(arguments: Sequence[str]) -> "Typer":

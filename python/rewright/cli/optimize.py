@@ -1,70 +1,46 @@
-"""`rewright optimize`."""
+"""`rewright optimize`. Most of its options are those of `rewright-opt`, and are declared from that list."""
 
+import inspect
 from typing import Annotated, Any
 
 import typer
 
-from rewright.cli.job import SPLIT_MARKER, Job, Settings
-from rewright.cli.opt import FLAGS
-from rewright.cli.options import AllowUnregistered, Destination, Input, Load, MaxMemory, MaxSteps, Pipeline
+from rewright.cli import opt
+from rewright.cli.options import Destination, Input, Load, Pipeline
 from rewright.pipeline.runner import DEFAULT_PIPELINE
-from rewright.pipeline.syntax import parse_pipeline
 
-
-def _like(flag: str, name: str = "", **options: Any) -> Any:
-    """An option that does what a flag of `rewright-opt` does."""
-    _, value, text = FLAGS[flag]
-    return typer.Option(f"--{name or flag}", metavar=value or None, help=text, show_default=False, **options)
+_SHARED = {flag.shared_as.replace("-", "_"): flag for flag in opt.FLAGS if flag.shared_as}
+_TYPES: dict[str, Any] = {"switch": bool, "count": int | None, "list": list[str] | None}
 
 
 def optimize(
-    file: Input,
-    pipeline: Pipeline = DEFAULT_PIPELINE,
-    output: Destination = "-",
-    load: Load = None,
-    check: Annotated[bool, _like("check")] = False,
-    allow_unchecked: Annotated[bool, _like("allow-unchecked")] = False,
-    max_steps: MaxSteps = None,
-    max_memory: MaxMemory = None,
-    allow_unregistered: AllowUnregistered = False,
-    split: Annotated[
-        bool, typer.Option("--split-input-file", help="Treat each part between `// -----` as a file.")
-    ] = False,
-    threads: Annotated[int, _like("threads", min=0)] = 0,
-    generic: Annotated[bool, _like("mlir-print-op-generic", "generic")] = False,
-    locations: Annotated[bool, _like("mlir-print-debuginfo", "locations")] = False,
-    elide: Annotated[int | None, _like("mlir-elide-elementsattrs-if-larger", "elide", min=0)] = None,
-    why_not: Annotated[list[str] | None, _like("why-not")] = None,
-    trace: Annotated[bool, _like("trace")] = False,
-    stats: Annotated[bool, _like("stats")] = False,
-    timing: Annotated[bool, _like("mlir-timing", "timing")] = False,
-    print_changes: Annotated[bool, _like("mlir-print-ir-after-change", "print-changes")] = False,
-    verify_each: Annotated[bool, _like("verify-each")] = False,
-    verify_each_rewrite: Annotated[bool, _like("verify-each-rewrite")] = False,
-    eager: Annotated[bool, _like("eager", is_eager=True)] = False,
+    file: Input, pipeline: Pipeline = DEFAULT_PIPELINE, output: Destination = "-", load: Load = None, **shared: Any
 ) -> None:
     """Run passes on an MLIR file, and print the result."""
-    settings = Settings(
-        input=file,
-        output=output,
-        steps=parse_pipeline(pipeline),
-        check=check,
-        allow_unchecked=allow_unchecked,
-        max_steps=max_steps,
-        max_memory=max_memory,
-        allow_unregistered=allow_unregistered,
-        split_marker=SPLIT_MARKER if split else "",
-        threads=threads,
-        generic=generic,
-        locations=locations,
-        elide=elide,
-        why_not=why_not or (),
-        trace=trace,
-        stats=stats,
-        timing=timing,
-        print_after_change=print_changes,
-        verify_each=verify_each,
-        verify_each_rewrite=verify_each_rewrite,
-        eager=eager,
+    flags = [
+        f"--{_SHARED[name].name}" + ("" if item is True else f"={item}")
+        for name, value in shared.items()
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None and item is not False
+    ]
+    raise typer.Exit(opt.run([*flags, f"--pass-pipeline={pipeline}", f"-o={output}", "--", file]))
+
+
+def _parameter(name: str, flag: opt.Flag) -> inspect.Parameter:
+    # Plugins are loaded as their option is read, and must know by then whether to be staged.
+    option = typer.Option(
+        f"--{flag.shared_as}",
+        metavar=flag.value_name,
+        help=flag.help,
+        show_default=False,
+        is_eager=name == "eager",
+        min=0 if flag.kind == "count" else None,
     )
-    raise typer.Exit(Job(settings).run())
+    default = False if flag.kind == "switch" else None
+    annotation = Annotated[_TYPES[flag.kind], option]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+_parameters = [*inspect.signature(optimize).parameters.values()][:-1] + [_parameter(*item) for item in _SHARED.items()]
+vars(optimize)["__signature__"] = inspect.Signature(_parameters)
+optimize.__annotations__ = {parameter.name: parameter.annotation for parameter in _parameters}

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from rewright.cli.terminal import report
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error, registry
 from rewright.pipeline import plugins
 
 # As a shell reports death by SIGINT and SIGPIPE.
@@ -33,13 +33,13 @@ def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else 1
         if status == 1:
-            report(f"error: cannot write standard output: {error.strerror}")
+            report(Diagnostic(f"cannot write standard output: {error.strerror}"))
     if status == _INTERRUPTED:
         # Python then ends by the signal itself, which tells a shell to leave its loop too.
         sys.excepthook = lambda *exception: None
         raise KeyboardInterrupt
     # A plugin may have files or threads open, and a profiler or debugger wants to get control back.
-    if plugins.loaded or sys.gettrace() or sys.getprofile():
+    if plugins.loaded or registry.installed or sys.gettrace() or sys.getprofile():
         sys.exit(status)
     atexit._run_exitfuncs()
     os._exit(status)
@@ -55,22 +55,27 @@ def _status_of(command: Callable[[], int | None]) -> int:
     except BrokenPipeError:
         raise
     except Exception as error:
-        report(describe(error))
+        report(_describe(error))
     return 1
 
 
-def describe(error: Exception) -> str:
-    """A diagnostic as it is, and any other exception with the frames of the user's own code."""
-    text = "\n".join([str(error), *getattr(error, "__notes__", ())])
-    if isinstance(error, Error) and "error: " in text.partition("\n")[0]:
-        return text
+def diagnose(error: Error) -> Diagnostic:
+    """A bare message says nothing of where it comes from, so it gets the frames of the user's own code."""
+    if isinstance(error.args and error.args[0], Diagnostic) or str(error).startswith("error: "):
+        return error.diagnostic
+    from rewright.debugging.tracebacks import format_exception, user_frames
+
+    return error.diagnostic.with_notes(*[format_exception(error)] * bool(user_frames(error)))
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, Error):
+        return diagnose(error)
     from rewright.debugging.tracebacks import format_exception, user_frames
 
     if not user_frames(error):
-        if isinstance(error, Error):
-            return f"error: {text}"
         if isinstance(error, MemoryError):
-            return "error: out of memory"
+            return Diagnostic("out of memory")
         if isinstance(error, OSError) and error.strerror:
-            return f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror}"
+            return Diagnostic(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror}")
     return format_exception(error)

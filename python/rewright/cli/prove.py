@@ -10,7 +10,7 @@ from rewright.cli.options import Load, completing
 from rewright.cli.terminal import Progress
 from rewright.ir import Error
 from rewright.pipeline import catalog, plugins
-from rewright.pipeline.syntax import parse_pipeline
+from rewright.pipeline.runner import steps_of
 
 
 def prove(
@@ -35,7 +35,7 @@ def prove(
     from rewright.semantics.running import npz
 
     catalog.pass_names()  # Brings in the installed plugins.
-    targets = [target for name in names or () for target in (parse_pipeline(name) if {*"{(,"} & {*name} else [name])]
+    targets = [target for name in names or () for target in (steps_of(name) if {*"{(,"} & {*name} else [name])]
     bounds = semantics.Bounds()
     bounds = bounds._replace(cases=bounds.cases * effort, work=bounds.work * effort, effort=bounds.effort * effort)
     with Progress("proving") as progress:

@@ -9,7 +9,7 @@ import typer
 from rewright.cli.files import Output, read_module
 from rewright.cli.options import AllowUnregistered, Input, Load, MaxMemory, MaxSteps, Pipeline
 from rewright.cli.terminal import Progress, report
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.pipeline import optimize
 
 
@@ -55,12 +55,12 @@ def run(
         else:
             arguments = calling.draw_arguments(entry, drawing.Sampler(seed, 0), budget)
             for position, array in enumerate(arguments):
-                report(f"note: drew arg{position} = {shown(array)}")
+                report(Diagnostic(f"drew arg{position} = {shown(array)}", "note"))
         outcome = calling.execute(entry, arguments, budget, _show)
     results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
     for result in results:
         if result.poisoned_by:
-            report(result.poisoned_by.diagnostic(f"{result.name} has poison that comes from here", "warning").rstrip())
+            report(result.poisoned_by.diagnostic(f"{result.name} has poison that comes from here", "warning"))
     if outputs and sum(result.array.nbytes for result in results) > budget.memory:
         raise Error("error: the results pass the memory budget once written out; raise it with --max-memory")
     with Output(outputs or "-") as destination:

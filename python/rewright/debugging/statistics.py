@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
 
 from rewright.debugging.reporting import Report, to_stderr
 from rewright.ir import Op
@@ -50,12 +49,3 @@ class Statistics(Instrument):
                 place = "Rust" if native else "Python"
                 lines.append(f"  {name:{width}} {firings:9} {tries:9} {1000 * seconds:9.2f}  {place}")
         self.report("\n".join(lines))
-
-
-def timing_report(phases: Sequence[tuple[str, float]]) -> str:
-    """The seconds of each phase, laid out as `mlir-opt` does."""
-    total = sum(seconds for _, seconds in phases)
-    bar = f"==={'-' * 73}==="
-    head = [bar, f"{'':25}... Execution time report ...", bar, f"  Total Execution Time: {total:.4f} seconds", ""]
-    rows = [f"{seconds:10.4f} ({seconds / total:6.1%})  {name}" for name, seconds in [*phases, ("Total", total)]]
-    return "\n".join([*head, "  ----Wall Time----  ----Name----", *rows])

@@ -49,7 +49,8 @@ class Trace(Instrument):
         outermost = [other for other in built if other.parent not in new]
         after = [line for other in [*outermost, *([] if op.is_erased else [op])] for line in _lines(other)]
         changes = list(unified_diff(self.before, after, n=0, lineterm=""))[2:]
-        lines = [op.diagnostic(rule_name(rule), "rewrite").partition("\n")[0] + (f" ({rule.source})" if rule else "")]
+        place = op.diagnostic("").place
+        lines = [f"{place}: " * bool(place) + f"rewrite: {rule_name(rule)}" + (f" ({rule.source})" if rule else "")]
         for sign in "-+":
             lines += _abridged([f"{sign} {line[1:]}" for line in changes if line[0] == sign])
         standing = [user.operands[index] for user, index in self.uses if op.is_erased and not user.is_erased]

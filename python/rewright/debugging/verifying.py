@@ -24,7 +24,7 @@ class VerifyEachPass(Instrument):
         try:
             verify(module)
         except Error as error:
-            raise Error(f"{error}\nnote: the pass '{step.pass_.name}' left the IR invalid") from None
+            raise Error(error.diagnostic.with_notes(f"the pass '{step.pass_.name}' left the IR invalid")) from None
 
 
 class VerifyEachRewrite(VerifyEachPass):
@@ -44,4 +44,4 @@ class VerifyEachRewrite(VerifyEachPass):
         except Error as error:
             place = f" ({rule.source})" if rule else ""
             message = f"{rule_name(rule)}{place} left the IR invalid when it rewrote this '{self.name}'"
-            raise Error(f"{error}\n{op.diagnostic(message, 'note')}") from None
+            raise Error(error.diagnostic.with_notes(op.diagnostic(message, "note"))) from None

@@ -9,13 +9,13 @@ from typing import Any
 
 from rewright.debugging.reporting import Report, rule_name, to_stderr
 from rewright.define import Commutative
-from rewright.ir import NoMatch, Op, registry
+from rewright.ir import Diagnostic, NoMatch, Op, Place, registry
 from rewright.pipeline.catalog import find_rules
 from rewright.rewrite import Instrument, Step
 from rewright.staging import Rule
 from rewright.staging.source import quote
 
-Place = tuple[str, int]
+Line = tuple[str, int]
 
 
 class WhyNot(Instrument):
@@ -30,11 +30,11 @@ class WhyNot(Instrument):
         self.rules = find_rules(rule) if isinstance(rule, str) else [rule]
         self.name, self.steps, self.report = self.rules[0].name, steps, report
         self.roots = tuple(root for rule in self.rules for root in rule.roots)
-        self.reasons: dict[Op, str] = {}
+        self.reasons: dict[Op, list[str]] = {}
         self.firings = 0
         self.was_offered = self.was_ever_offered = False
         self.awaits_exchange = False
-        self.guard: Place | None = None
+        self.guard: Line | None = None
         self.tracer: _GuardTracer | None = None
 
     def before_pass(self, step: Step, module: Op) -> None:
@@ -47,7 +47,7 @@ class WhyNot(Instrument):
     def trying(self, rule: Rule | None, op: Op) -> None:
         self.tracer = _GuardTracer(rule.function.__code__) if rule and rule in self.rules else None
 
-    def failed(self, rule: Rule | None, op: Op, guard: Place | None) -> None:
+    def failed(self, rule: Rule | None, op: Op, guard: Line | None) -> None:
         if not self.tracer:
             return
         self.tracer.stop()
@@ -57,17 +57,17 @@ class WhyNot(Instrument):
         is_exchanged = may_exchange and self.awaits_exchange
         self.awaits_exchange = may_exchange and not is_exchanged
         if not is_exchanged:
-            self.reasons[op], self.guard = _stopped(guard, "it"), guard
+            self.reasons[op], self.guard = [_stopped(guard, "it")], guard
         elif guard != self.guard:
-            self.reasons[op] += "\n" + _stopped(guard, "with the operands exchanged, it")
+            self.reasons[op] += [_stopped(guard, "with the operands exchanged, it")]
 
     def applied(self, rule: Rule | None, op: Op, built: Sequence[Op]) -> None:
         if self.tracer:
             self.tracer.stop()
-            self.reasons[op], self.awaits_exchange = "", False
+            self.reasons[op], self.awaits_exchange = [], False
             self.firings += 1
         elif isinstance(op, self.roots):
-            self.reasons.setdefault(op, f"note: {rule_name(rule)} rewrote the op first")
+            self.reasons.setdefault(op, [f"{rule_name(rule)} rewrote the op first"])
 
     def after_pass(self, step: Step, module: Op) -> None:
         is_declared = any(rule in step.pass_.rules for rule in self.rules)
@@ -77,27 +77,30 @@ class WhyNot(Instrument):
             self._explain(step)
         elif self.steps and step is self.steps[-1] and not self.was_ever_offered:
             way_out = "add a pass that applies it, or make it canonical=True and run canonicalize"
-            self.report(f"remark: no pass tried '{self.name}' on any op; {way_out}")
+            self._remark(f"no pass tried '{self.name}' on any op; {way_out}")
+
+    def _remark(self, message: str) -> None:
+        self.report(Diagnostic(message, "remark"))
 
     def _explain(self, step: Step) -> None:
-        reasons = {op: "note: the op was removed before its turn" for op in self.candidates if op.is_erased}
-        reasons = dict.fromkeys(self.candidates, "") | reasons | self.reasons
+        reasons = {op: ["the op was removed before its turn"] for op in self.candidates if op.is_erased}
+        reasons = {op: [] for op in self.candidates} | reasons | self.reasons
         for op, reason in reasons.items():
             if reason:
-                self.report(op.diagnostic(f"'{self.name}' did not apply", "remark") + f"\n{reason}")
+                self.report(op.diagnostic(f"'{self.name}' did not apply", "remark").with_notes(*reason))
         misses = sum(map(bool, reasons.values()))
         if misses or self.firings:
             total = self.firings + misses
-            self.report(f"remark: in {step.pass_.name}, '{self.name}' fired on {self.firings} of {total} ops")
+            self._remark(f"in {step.pass_.name}, '{self.name}' fired on {self.firings} of {total} ops")
         else:
             kinds = " or ".join(dict.fromkeys(registry.names.get(root, root.__name__) for root in self.roots))
-            self.report(f"remark: in {step.pass_.name}, '{self.name}' was never tried: the pass met no {kinds}")
+            self._remark(f"in {step.pass_.name}, '{self.name}' was never tried: the pass met no {kinds}")
 
 
-def _stopped(guard: Place | None, subject: str) -> str:
+def _stopped(guard: Line | None, subject: str) -> str:
     if guard is None:
-        return f"note: {subject} changed nothing"
-    return f"{guard[0]}:{guard[1]}: note: {subject} stopped here\n  {quote(*guard)}"
+        return f"{subject} changed nothing"
+    return Diagnostic(f"{subject} stopped here", "note", Place(*guard, excerpt=f"  {quote(*guard)}"))
 
 
 class _GuardTracer:
@@ -107,7 +110,7 @@ class _GuardTracer:
         self.code, self.outer = code, sys.gettrace()
         self.lines = [code.co_firstlineno]
         self.raised: BaseException | None = None
-        self.guard: Place | None = None
+        self.guard: Line | None = None
         self.frame: FrameType | None = None
         sys.settrace(self.trace)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self, TypeVar, overload
 
 from rewright import _core
-from rewright.ir import Attribute, DefinitionError, Type
+from rewright.ir import Attribute, DefinitionError, Type, registry
 from rewright.ir.primitive import Member
 
 V = TypeVar("V")
@@ -55,6 +55,7 @@ class _Parametrized(Attribute):
         for position, parameter in enumerate(parameters.values()):
             parameter.position = position
         pieces = [("literal", word[1:-1]) if word[0] == "`" else (parameters[word].kind, "") for word in words]
+        registry.claim("type" if issubclass(cls, Type) else "attribute", name)
         _core.define_parametrized(cls, name, issubclass(cls, Type), pieces)
 
     def __new__(cls, *parameters: Any) -> Self:
@@ -85,6 +86,7 @@ class Enum:
         groups: Mapping[str, Sequence[str]] | None = None,
         separator: str = ", ",
     ) -> None:
+        registry.claim("attribute", name)
         self.sample = _core.define_enum(name, cases, flags, list((groups or {}).items()), separator)
         self.cases = {case: _core.enum_case(self.sample, case) for case in cases}
         """The attribute for each single case."""

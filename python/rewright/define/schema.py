@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from rewright.define import traits
 from rewright.define.fields import AttributeField, Body, DerivedType, Field, TypeVariable
 from rewright.define.syntax import SyntaxCompiler
-from rewright.ir import DefinitionError, Op, registry
+from rewright.ir import DefinitionError, Diagnostic, Op, Place, registry
 
 _ROLES = ("operand", "result", "attribute", "region", "successor")
 _ARITIES = ("one", "optional", "variadic")
@@ -40,7 +40,8 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     name = registry.names.get(definition)
 
     def refuse(problem: str) -> NoReturn:
-        raise DefinitionError(f"{registry.places.get(definition, definition.__module__)}: error: {problem}")
+        place = registry.places.get(definition, Place(definition.__module__))
+        raise DefinitionError(Diagnostic(problem, place=place))
 
     def refuse_syntax(problem: str) -> NoReturn:
         refuse(f"the syntax of '{name}' {problem}")

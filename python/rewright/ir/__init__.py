@@ -26,7 +26,7 @@ from rewright.ir.attributes import (
     symbol_ref,
     unit,
 )
-from rewright.ir.errors import DefinitionError, Error, Invalid, NoMatch
+from rewright.ir.errors import DefinitionError, Diagnostic, Error, Invalid, NoMatch, Place
 from rewright.ir.handles import Block, Region, Value
 from rewright.ir.module import copy, parse, parse_file, to_text, verify
 from rewright.ir.op import InsertionPoint, Op, after, at_end, at_start, before, op_class
@@ -57,11 +57,13 @@ __all__ = [
     "Attribute",
     "Block",
     "DefinitionError",
+    "Diagnostic",
     "Error",
     "InsertionPoint",
     "Invalid",
     "NoMatch",
     "Op",
+    "Place",
     "Region",
     "Strided",
     "Type",

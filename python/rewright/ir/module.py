@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
-from io import BufferedReader
 
 from rewright import _core
 from rewright.ir import rebinding
-from rewright.ir.errors import Error
 from rewright.ir.op import Op
-from rewright.ir.registry import suggestion
 
 
 def parse(text: str | bytes, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1) -> Op:
@@ -22,31 +19,8 @@ def parse(text: str | bytes, name: str = "<string>", *, allow_unregistered: bool
 def parse_file(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Op:
     """`parse` for a file, which is read without a copy in Python."""
     rebinding.refresh()
-    with open_input(path) as file:
-        if os.path.isfile(path):
-            return _core.parse_file(path, allow_unregistered)
-        return _core.parse_stream(file, display_name(path), allow_unregistered)
-
-
-def display_name(path: str | os.PathLike[str]) -> str:
-    return os.fsencode(path).decode(errors="replace")
-
-
-def open_input(path: str | os.PathLike[str]) -> BufferedReader:
-    """Opens a file or a pipe, or raises `Error` with the cause."""
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        folder, name = os.path.abspath(os.path.dirname(path)), os.path.basename(path)
-        if os.path.isdir(path):
-            cause = "it is a folder; name a .mlir file in it"
-        elif isinstance(error, FileNotFoundError):
-            neighbours = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
-            hint = suggestion(name, neighbours, cutoff=0.8) or f"; check the path, which leads to '{folder}'"
-            cause = f"there is no such file{hint}"
-        else:
-            cause = str(error.strerror)
-        raise Error(f"error: cannot read '{display_name(path)}': {cause}") from None
+    name = os.fspath(path)
+    return _core.parse_file("./-" if name == "-" else name, allow_unregistered)
 
 
 def verify(op: Op) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, over
 from rewright import _core
 from rewright.ir import registry
 from rewright.ir.attributes import Attribute, Type
+from rewright.ir.errors import Diagnostic
 from rewright.ir.handles import Block, Region, Value
 from rewright.ir.primitive import Member, primitive
 
@@ -241,15 +242,19 @@ class Op(_core.Handle):
     def remark(self, message: str) -> None:
         """Tells the user something about this op, such as why a pass left it alone."""
 
-    @primitive
-    def diagnostic(self, message: str, severity: str = "error") -> str:
-        """`file:line:col: severity: message`, with this op's line and a caret."""
+    def diagnostic(self, message: str, severity: str = "error") -> Diagnostic:
+        """A message at this op's place. In staged code it is only the text."""
+        return _core.diagnostic(self, message, severity)
 
     def __str__(self) -> str:
         return _core.to_text(self)
 
     def __repr__(self) -> str:
         return f"<Op {self._describe()}>"
+
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows."""
+        return registry.preview(self) if registry.preview else None
 
 
 class InsertionPoint(NamedTuple):

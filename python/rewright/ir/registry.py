@@ -1,51 +1,125 @@
-"""Finds definitions by name. A dialect is imported when its name is first met."""
+"""The definitions of this process, by name. A dialect is imported when its name is first met."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from importlib import import_module
+from types import CodeType, FrameType, ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rewright import _core
+from rewright.ir.errors import DefinitionError, Diagnostic, Error, Place
 
 if TYPE_CHECKING:
     from rewright.ir.op import Op
 
+ENTRY_POINT_GROUP = "rewright.plugins"
 _LONGEST_NAME = 256
 """Nothing is looked for under a longer name, which only damaged input has."""
 
 ops: dict[str, type[Op]] = {}
 """Every op defined so far, by name and by alias."""
 names: dict[type[Op], str] = {}
-places: dict[type[Op], str] = {}
-"""The file and line of each definition."""
-loaders: list[Callable[[str], None]] = []
-"""Each is offered the name of a dialect that is wanted, and imports it if it can."""
+places: dict[type[Op], Place] = {}
+built_in_dialects: dict[str, str] = {}
+"""The module that defines each."""
+installed: dict[str, ModuleType | None] | None = None
+"""The modules that installed packages declare as plugins, once they were looked for."""
+preview: Callable[[Op], str | None] | None = None
+"""Draws an op as SVG."""
+
+
+class Origin(NamedTuple):
+    """Where a definition stands, and which run of a module or of a notebook's cell has made it."""
+
+    place: Place
+    is_in_function: bool
+    code: CodeType | None
+    namespace: dict[str, Any]
+
+    @staticmethod
+    def of_caller() -> Origin:
+        """That of the nearest frame that is outside the authoring API."""
+        frame: FrameType = sys._getframe(1)
+        while frame.f_back and _is_machinery(frame):
+            frame = frame.f_back
+        top: FrameType | None = frame
+        while top and top.f_code.co_name != "<module>":
+            top = top.f_back
+        place = Place(frame.f_code.co_filename, frame.f_lineno)
+        return Origin(place, top is not frame, top.f_code if top else None, top.f_globals if top else {})
+
+    def is_rerun_of(self, earlier: Origin) -> bool:
+        if not (self.code and earlier.code) or (self.code is earlier.code and self.namespace is earlier.namespace):
+            return False
+        return any(self.namespace.get(key, 0) == earlier.namespace.get(key) for key in ("__name__", "__file__"))
+
+
+_origins: dict[tuple[str, str], Origin] = {}
+
+
+def _is_machinery(frame: FrameType) -> bool:
+    layers = "rewright.ir.", "rewright.define.", "rewright.staging.", "rewright.rewrite."
+    return str(frame.f_globals.get("__name__")).startswith(layers) or frame.f_code.co_name == "__init_subclass__"
+
+
+def claim(kind: str, name: str) -> Place:
+    """Refuses a second definition of a name, unless the module or notebook that made the first is run again."""
+    origin = Origin.of_caller()
+    if (earlier := _origins.get((kind, name))) and not origin.is_rerun_of(earlier):
+        first = Diagnostic("the first definition is here", "note", earlier.place)
+        raise DefinitionError(Diagnostic(f"the {kind} '{name}' is defined twice", "error", origin.place, [first]))
+    _origins[kind, name] = origin
+    return origin.place
 
 
 def add_op(definition: type[Op], name: str, aliases: Sequence[str]) -> None:
-    names[definition] = name
-    caller = sys._getframe(2)
-    places[definition] = f"{caller.f_code.co_filename}:{caller.f_lineno}"
+    if not definition.__module__.startswith("rewright."):
+        _load_built_in(name.partition(".")[0])
     for spelling in (name, *aliases):
+        places[definition] = claim("op", spelling)
         ops[spelling] = definition
         _core.forget_op(spelling)
+    names[definition] = name
+
+
+def _load_built_in(dialect: str) -> bool:
+    return dialect in built_in_dialects and bool(import_module(built_in_dialects[dialect]))
 
 
 def load_dialect(dialect: str) -> None:
-    for loader in loaders if len(dialect) <= _LONGEST_NAME else ():
-        loader(dialect)
+    if len(dialect) <= _LONGEST_NAME and not _load_built_in(dialect):
+        load_installed()
 
 
 def find_op(name: str) -> type[Op] | None:
     if name not in ops:
         load_dialect(name.partition(".")[0])
+    if name not in ops:
+        load_installed()
     return ops.get(name)
+
+
+def installed_plugins() -> dict[str, ModuleType | None]:
+    global installed
+    if installed is None:
+        from importlib.metadata import entry_points
+
+        installed = dict.fromkeys(sorted(point.module for point in entry_points(group=ENTRY_POINT_GROUP)))
+    return installed
+
+
+def load_installed() -> None:
+    """Imports the plugins of all installed packages."""
+    plugins = installed_plugins()
+    for name in [name for name, module in plugins.items() if not module]:
+        try:
+            plugins[name] = import_module(name)
+        except ImportError as error:
+            raise Error(f"error: the installed plugin '{name}' cannot be imported: {error}") from None
 
 
 def suggestion(name: str, known: Sequence[str], cutoff: float = 0.6) -> str:
     """The end of an error message about `name`, which offers the nearest known names."""
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(name[:_LONGEST_NAME], known, cutoff=cutoff)
-    return f"; did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+    return _core.suggestion(name, list(known), cutoff)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, TypeVar
 
-from rewright import analyses, dialects
+from rewright import _core, analyses, dialects
 from rewright import passes as built_in_passes
 from rewright.ir import Error, registry
-from rewright.pipeline.plugins import load_installed
+from rewright.ir.registry import load_installed
 from rewright.rewrite import Pass, analysis, passes
 from rewright.staging import Rule, rules
 
@@ -30,7 +30,7 @@ def _names(kind: str, defined: Mapping[str, object]) -> list[str]:
 
 
 def _look_up(kind: str, defined: Mapping[str, V], name: str) -> V | None:
-    if name not in defined and name in _CATALOGS[kind]:
+    if name in _CATALOGS[kind]:
         import_module(f"rewright.{kind}.{_CATALOGS[kind][name]}")
     if name not in defined:
         load_installed()
@@ -42,10 +42,17 @@ def _missing(what: str, name: str, known: list[str]) -> Error:
     return Error(f"error: there is no {what} '{name}'{hint}")
 
 
-def has_pass(name: str) -> bool:
-    return _look_up("passes", passes.defined, name) is not None
+def option_table(found: Pass) -> list[tuple[str, str, str]]:
+    return [(flag, option.name, option.type) for flag, option in found.options.items()]
 
 
+@_core.bind
+def describe_pass(name: str) -> tuple[object, ...] | None:
+    found = _look_up("passes", passes.defined, name)
+    return (option_table(found), None) if found else None
+
+
+@_core.bind
 def pass_names() -> list[str]:
     return _names("passes", passes.defined)
 
@@ -98,11 +105,3 @@ def all_rules() -> list[Rule]:
     _import_all("dialects")
     _import_all("passes")
     return sorted(rules.defined, key=lambda rule: rule.function.__module__)
-
-
-def _load_installed_dialect(dialect: str) -> None:
-    if dialect not in dialects.CATALOG:
-        load_installed()
-
-
-registry.loaders.append(_load_installed_dialect)

@@ -1,4 +1,4 @@
-"""Loads definitions from outside the package: from a file, or through an installed package's entry points."""
+"""Loads definitions from outside the package: from a file or a module."""
 
 from __future__ import annotations
 
@@ -8,11 +8,8 @@ from types import ModuleType
 
 from rewright.ir import Error
 
-ENTRY_POINT_GROUP = "rewright.plugins"
-
 loaded: dict[str, ModuleType] = {}
 """The plugins so far, by their real path or their module's name."""
-_installed: list[str] | None = None
 
 
 def load(plugin: str | os.PathLike[str], *, eager: bool = False) -> ModuleType:
@@ -35,34 +32,6 @@ def load(plugin: str | os.PathLike[str], *, eager: bool = False) -> ModuleType:
             raise
         loaded[key] = module
     return loaded[key]
-
-
-def load_installed() -> None:
-    """Imports the plugins of all installed packages. Lookups call this when they miss, so other runs pay nothing."""
-    global _installed
-    if _installed is None:
-        _installed = sorted({name for folder in sys.path for name in _entry_points(folder or ".")})
-    for name in _installed:
-        if name not in loaded:
-            try:
-                loaded[name] = _import(name)
-            except ImportError as error:
-                raise Error(f"error: the installed plugin '{name}' cannot be imported: {error}") from None
-
-
-def _entry_points(folder: str) -> list[str]:
-    """The modules that the packages in a folder declare. importlib.metadata takes longer to import than a run."""
-    modules = []
-    for package in os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
-        if package.endswith((".dist-info", ".egg-info")):
-            try:
-                with open(os.path.join(folder, package, "entry_points.txt"), "rb") as file:
-                    section = file.read().decode().partition(f"[{ENTRY_POINT_GROUP}]")[2].partition("\n[")[0]
-            except OSError:
-                continue
-            targets = (line.partition("=")[2] for line in section.splitlines() if "=" in line)
-            modules += [target.partition(":")[0].partition("[")[0].strip() for target in targets]
-    return modules
 
 
 def _import(name: str) -> ModuleType:

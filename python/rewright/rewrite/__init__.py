@@ -3,7 +3,7 @@
 from rewright.rewrite.analysis import BackwardAnalysis, ForwardAnalysis, transfer
 from rewright.rewrite.instruments import Instrument
 from rewright.rewrite.passes import Pass, Step, define_pass
-from rewright.rewrite.scope import Scope, run_staged
+from rewright.rewrite.scope import Scope, Strategy, run_staged
 
 __all__ = [
     "BackwardAnalysis",
@@ -12,6 +12,7 @@ __all__ = [
     "Pass",
     "Scope",
     "Step",
+    "Strategy",
     "define_pass",
     "run_staged",
     "transfer",

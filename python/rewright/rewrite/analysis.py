@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rewright import _core
-from rewright.ir import DefinitionError, Op, Value
+from rewright.ir import DefinitionError, Op, Value, registry
 from rewright.ir.primitive import primitive
 from rewright.staging.rules import annotated_roots, require
 from rewright.staging.source import can_stage, mistake
@@ -64,6 +64,7 @@ class Analysis(Generic[Fact]):
         if not cls.staged:
             in_python.append(cls)
         if name:
+            registry.claim("analysis", name)
             cls.name = name
             defined[name] = cls
 

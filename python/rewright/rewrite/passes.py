@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rewright.ir import Error, Op
-from rewright.ir.registry import suggestion
+from rewright import _core
+from rewright.ir import Op, registry
 from rewright.rewrite.instruments import Instrument
 from rewright.rewrite.scope import Scope
 from rewright.staging import Rule
@@ -15,15 +15,7 @@ from rewright.staging.source import mistake
 defined: dict[str, Pass] = {}
 """Every pass that has been imported, by name."""
 
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
-_READERS: dict[str, tuple[str, Callable[[str], object]]] = {
-    "bool": ("true or false", lambda text: _TRUTHS[text.lower()]),
-    "int": ("an integer", int),
-    "float": ("a number", float),
-    "str": ("text", str),
-    "tuple[int, ...]": ("integers with commas between", lambda text: tuple(map(int, text.split(","))) if text else ()),
-    "tuple[str, ...]": ("words with commas between", lambda text: tuple(text.split(",")) if text else ()),
-}
+_OPTION_TYPES = dict(_core.option_types())
 
 
 class Option(NamedTuple):
@@ -34,7 +26,7 @@ class Option(NamedTuple):
     @property
     def wanted(self) -> str:
         """What it takes, in words."""
-        return _READERS[self.type][0]
+        return _OPTION_TYPES[self.type]
 
 
 class Pass:
@@ -56,30 +48,14 @@ class Pass:
         for parameter in code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]:
             annotation = function.__annotations__.get(parameter)
             kind = annotation.__name__ if isinstance(annotation, type) else str(annotation)
-            if kind not in _READERS or parameter not in defaults:
-                problem = (
-                    f"the option '{parameter}' must follow a `*`, have a default, and be one of {', '.join(_READERS)}"
-                )
+            if kind not in _OPTION_TYPES or parameter not in defaults:
+                types = ", ".join(_OPTION_TYPES)
+                problem = f"the option '{parameter}' must follow a `*`, have a default, and be one of {types}"
                 raise mistake(function, code.co_firstlineno, problem)
             self.options[parameter.replace("_", "-")] = Option(parameter, kind, defaults[parameter])
 
     def __call__(self, scope: Scope, **options: object) -> None:
         self.function(scope, **options)
-
-    def read_options(self, given: Mapping[str, str | None]) -> dict[str, object]:
-        """Options as they are spelled in a pipeline, as keyword arguments. None is an option without a value."""
-        values = {}
-        for name, text in given.items():
-            if name not in self.options:
-                hint = suggestion(name, list(self.options)) or f"; it has {', '.join(self.options) or 'none'}"
-                raise Error(f"error: the pass '{self.name}' has no option '{name}'{hint}")
-            option = self.options[name]
-            wanted, read = _READERS[option.type]
-            try:
-                values[option.name] = read("true" if text is None and option.type == "bool" else text or "")
-            except (KeyError, ValueError):
-                raise Error(f"error: the option '{name}' of '{self.name}' takes {wanted}, not '{text or ''}'") from None
-        return values
 
     def __repr__(self) -> str:
         return f"<Pass {self.name}>"
@@ -103,8 +79,10 @@ def define_pass(
         raise mistake(name, name.__code__.co_firstlineno, problem)
 
     def define(function: Callable[..., Any]) -> Pass:
-        defined[name] = Pass(name, function, rules, reassociates, measure)
-        return defined[name]
+        made = Pass(name, function, rules, reassociates, measure)
+        registry.claim("pass", name)
+        defined[name] = made
+        return made
 
     return define
 
@@ -124,11 +102,7 @@ class Step(NamedTuple):
 
     def roots(self, module: Op) -> list[Op]:
         """The ops that it runs on."""
-        roots = [module]
-        for name in self.nesting:
-            inside = (op for root in roots for region in root.regions for block in region.blocks for op in block.ops)
-            roots = [op for op in inside if op.name == name or (name == "any" and op.regions)]
-        return roots
+        return _core.nested_ops(module, self.nesting)
 
     def run(self, module: Op, instruments: Sequence[Instrument] = ()) -> None:
         self.pass_(Scope(self.roots(module), instruments), **self.options)

@@ -1,8 +1,6 @@
 """How running and checking end badly."""
 
-import re
-
-from rewright.ir import Error, Op
+from rewright.ir import Diagnostic, Error, Op
 
 
 class UndefinedBehaviour(Error):
@@ -24,21 +22,20 @@ class Mismatch(Error):
 class Stop(Exception):
     """Ends a meaning. The evaluator knows the op, and raises `kind` at its location."""
 
-    def __init__(self, kind: type[Error], reason: str) -> None:
+    def __init__(self, kind: type[Error], reason: str, *notes: Diagnostic) -> None:
         super().__init__(reason)
-        self.kind, self.reason = kind, reason
+        self.kind, self.reason, self.notes = kind, reason, notes
 
 
 def located(op: Op, stop: Stop) -> Error:
     """The error that a `Stop` stands for, at the op that it ended."""
-    reason, _, notes = stop.reason.partition("\n")
-    return stop.kind(op.diagnostic(f"'{op.name}' op {reason}").rstrip("\n") + (notes and "\n" + notes))
+    return stop.kind(op.diagnostic(f"'{op.name}' op {stop.reason}").with_notes(*stop.notes))
 
 
-def headline(error: BaseException) -> str:
-    """An error's first line, to quote in another message."""
-    return str(error).partition("\n")[0].replace("error: ", "", 1)
+def headline(error: Error) -> str:
+    """An error's place and message, to quote in another message."""
+    return f"{error.place}: {unlocated(error)}" if error.place else unlocated(error)
 
 
 def unlocated(error: BaseException) -> str:
-    return re.sub(r"^\S*:\d+: ", "", headline(error)) if isinstance(error, Error) else str(error)
+    return error.message.partition("\n")[0] if isinstance(error, Error) else str(error)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, overload
 
-from rewright.ir import Op, Value
+from rewright.ir import Op, Value, registry
 from rewright.ir.primitive import primitive
 from rewright.staging.source import can_stage, mistake
 
@@ -13,8 +14,9 @@ Replacement = Value | Op | Sequence[Value | Op] | None
 RuleFunction = Callable[..., Replacement]
 
 defined: list[Rule] = []
-"""Every rule so far. One that is defined again, as in a notebook, takes the place of the old."""
-_positions: dict[tuple[str, str], int] = {}
+"""Every rule so far. One that a module or a notebook defines again, when it runs again, takes the place of the old."""
+_by_name: dict[tuple[str, str], list[tuple[Rule, registry.Origin]]] = {}
+_numbers = itertools.count()
 
 
 class Rule:
@@ -37,8 +39,23 @@ class Rule:
         self.name = name or function.__name__
         self.roots = tuple(on) or annotated_roots(function)
         self.__doc__ = function.__doc__
-        position = _positions.setdefault((function.__module__, self.name), len(defined))
-        defined[position : position + 1] = [self]
+        self.number = next(_numbers)
+        self._register()
+
+    def _register(self) -> None:
+        origin, namesakes = registry.Origin.of_caller(), _by_name.setdefault((self.function.__module__, self.name), [])
+        for old, earlier in list(namesakes):
+            # A factory gives all its rules one name, so there the roots tell them apart.
+            is_same = not origin.is_in_function or list(map(repr, old.roots)) == list(map(repr, self.roots))
+            if is_same and origin.is_rerun_of(earlier):
+                namesakes.remove((old, earlier))
+                defined[:] = [rule for rule in defined if rule is not old]
+        namesakes.append((self, origin))
+        defined.append(self)
+
+    def record(self) -> tuple[object, ...]:
+        """The rule as the core takes it."""
+        return self.function, self.number, self.name, self.roots, self.benefit, self.commute, self.staged, self.repairs
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -52,6 +69,12 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<Rule {self.name} at {self.source}>"
+
+
+def canonical_rules(kind: type[Op]) -> list[tuple[object, ...]]:
+    """With the repairs. They go by name, so that neither the order of imports nor that of files matters."""
+    found = (rule for rule in defined if (rule.canonical or rule.repairs) and issubclass(kind, rule.roots))
+    return [rule.record() for rule in sorted(found, key=lambda rule: (rule.name, rule.function.__module__))]
 
 
 def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:

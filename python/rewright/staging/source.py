@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
-from rewright.ir import DefinitionError
+from rewright.ir import DefinitionError, Diagnostic, Place
 
 if TYPE_CHECKING:
     import ast
@@ -178,7 +178,9 @@ def quote(file: str, line: int) -> str:
 
 def mistake(function: Callable[..., Any], line: int, message: str) -> DefinitionError:
     file = function.__code__.co_filename
-    return DefinitionError(f"{file}:{line}: error: {message}\n  {quote(file, line)}".rstrip())
+    return DefinitionError(
+        Diagnostic(message, place=Place(file, line, 0, f"  {text}" if (text := quote(file, line)) else None))
+    )
 
 
 def source_lines(function: Callable[..., Any]) -> list[str]:

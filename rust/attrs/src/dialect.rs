@@ -3,6 +3,7 @@
 use crate::{Attr, Data};
 use foldhash::HashMap;
 use parking_lot::RwLock;
+use serde::{Deserialize, Serialize};
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
@@ -17,7 +18,7 @@ pub struct DialectDef {
     pub syntax: DialectSyntax,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum DialectSyntax {
     /// All that follows the name, `<` and `>` included.
     Pieces(Vec<Piece>),
@@ -26,7 +27,7 @@ pub enum DialectSyntax {
 }
 
 /// Each piece but a literal is one parameter.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Piece {
     Literal(String),
     Type,
@@ -89,6 +90,13 @@ pub fn register(def: DialectDef) -> &'static DialectDef {
     let def = &*Box::leak(Box::new(def));
     REGISTRY.write().defs[usize::from(def.is_type)].insert(&def.name, def);
     def
+}
+
+/// All that are registered, in a fixed order.
+pub fn dialect_defs() -> Vec<&'static DialectDef> {
+    let mut all: Vec<_> = REGISTRY.read().defs.iter().flat_map(|defs| defs.values().copied()).collect();
+    all.sort_by_key(|def| (&def.name, def.is_type));
+    all
 }
 
 /// `loader` is called with a dialect's name before each look-up in that dialect, and may `register`.

@@ -1,22 +1,21 @@
 //! The core's way back into Python.
 
 use crate::convert::{to_python, to_val};
-use crate::errors::to_fault;
-use crate::registry::{bind, named, python_function};
-use crate::session::{BUILDING, NO_MODULE, watch_forks};
+use crate::errors::{OrRaise, to_fault};
+use crate::registry::{bind, class_of, named, python_function};
+use crate::session::{BUILDING, Busy, NO_MODULE, watch_forks};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple, PyType};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple, PyType};
 use rewright_ir::{Ir, Res};
-use rewright_vm::{Context, Function, Host, Machine, Question, Val, outside};
+use rewright_pack::Catalog;
+use rewright_vm::{Function, Host, Machine, Question, Val, outside};
 use std::sync::Arc;
 
 struct PythonHost;
 
 pub fn install(py: Python<'_>) -> PyResult<()> {
-    Context::install(
-        &PythonHost,
-        &[&rewright_read::PRIMITIVES, &rewright_write::PRIMITIVES, rewright_solve::PRIMITIVES],
-    );
+    rewright_ir::set_caches_from_environment();
+    rewright_job::install(&PythonHost);
     let function = py.import("types")?.getattr("FunctionType")?.cast_into()?;
     for class in [
         py.None().bind(py).get_type(),
@@ -95,4 +94,24 @@ impl Host for PythonHost {
     fn poll(&self) -> Res<()> {
         attached(|py| py.check_signals())
     }
+}
+
+/// The contents of a pack of all that these ops and passes lead to.
+#[pyfunction]
+pub fn record_pack<'py>(
+    ops: &Bound<'py, PyAny>,
+    passes: &Bound<'py, PyAny>,
+    analysis: &Bound<'py, PyType>,
+    members_of: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let (py, _busy) = (ops.py(), Busy::new(ops.py()));
+    let names = |names: &Bound<'py, PyAny>| to_val(names, &mut None)?.each(Val::text).or_raise(py);
+    let catalog = Catalog {
+        ops: names(ops)?,
+        passes: names(passes)?,
+        analysis: class_of(analysis)?,
+        core_members: [&rewright_vm::core_members()[..], &rewright_solve::MEMBERS].concat(),
+        members_of: &|class| attached(|_| call_with(members_of, &[class.into()], &NO_MODULE))?.each(Val::text),
+    };
+    Ok(PyBytes::new(py, &rewright_pack::record(&catalog).or_raise(py)?))
 }

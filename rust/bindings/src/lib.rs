@@ -1,4 +1,4 @@
-//! `rewright._core`: handles, conversions and errors. All logic is in the other two crates.
+//! The extension module: handles, conversions and errors. All logic is in the other crates.
 
 mod convert;
 mod definitions;
@@ -6,29 +6,37 @@ mod errors;
 mod execute;
 mod handles;
 mod host;
+mod job;
 mod modules;
 mod primitive;
 mod registry;
 mod rewrite;
 mod session;
+mod terminal;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule]
-mod _core {
+mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
     use crate::{
         convert::Wrapped,
         definitions::{define_enum, define_parametrized, enum_case, forget_op, from_raw_bytes, parameter, raw_bytes},
+        errors::render,
         execute::{Frame, Program},
         handles::{Handle, Interned},
-        modules::{copy, outline, parse, parse_file, parse_stream, set_threads, take_remarks, to_text, verify, write},
+        host::record_pack,
+        job::{Settings, flags, nested_ops, optimize, option_types, read_pipeline},
+        modules::{
+            cache_folder, copy, diagnostic, outline, parse, parse_file, set_caches, set_threads, to_text, verify,
+        },
         primitive::{Primitive, call, construct},
         registry::bind,
         rewrite::{cse, drive, each},
+        terminal::{Progress, report, report_text, suggestion, write_file},
     };
 
     #[pymodule_init]

@@ -1,30 +1,23 @@
 //! Reading, verifying, copying and printing whole modules.
 
-use crate::errors::error;
+use crate::errors::{OrRaise, Said};
 use crate::handles::{Handle, Item};
-use crate::session::{Session, collect_garbage, new_module};
+use crate::job::PythonRunner;
+use crate::session::{Session, new_module};
 use pyo3::exceptions::PyException;
-use pyo3::ffi;
 use pyo3::prelude::*;
 use rewright_attrs::Source;
-use rewright_ir::{Diagnostic, Mapping, Severity, ValueId, usage};
+use rewright_ir::{Mapping, ValueId, usage};
+use rewright_job::{Module, display_name, read_source};
 use rewright_verify::verify as verify_op;
+use rewright_vm::Val;
 use rewright_write::{Output, PrintOptions};
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 fn parse_source(py: Python<'_>, source: Arc<Source>, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
-    if let Some(cause) = rewright_read::not_text(&source.text) {
-        return Err(error(py, "Error", &format!("{}: error: {cause}", source.name)));
-    }
-    collect_garbage(py);
-    let ir = new_module(source);
-    let top = Session::on(py, &ir)?.run_detached(|machine| {
-        let top = rewright_read::read(machine, allow_unregistered)?;
-        verify_op(machine, top).map(|()| top)
-    })?;
-    Handle::make(py, &ir, Item::Op(top))
+    let module = Module::read(&mut PythonRunner::without_passes(py), source, allow_unregistered).or_raise(py)?;
+    Handle::make(py, &module.ir, Item::Op(module.top))
 }
 
 #[pyfunction]
@@ -38,27 +31,10 @@ pub fn parse<'py>(
     parse_source(py, Source::new(name, data, first_line), allow_unregistered)
 }
 
+/// The path `-` is standard input.
 #[pyfunction]
 pub fn parse_file(py: Python<'_>, path: PathBuf, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
-    let text = py.detach(|| rewright_read::load(&std::fs::File::open(&path)?))?;
-    parse_source(py, Source::new(path.to_string_lossy(), text, 1), allow_unregistered)
-}
-
-/// Reads through Python, which lets Ctrl-C end the wait for a pipe.
-#[pyfunction]
-pub fn parse_stream<'py>(
-    file: &Bound<'py, PyAny>,
-    name: String,
-    allow_unregistered: bool,
-) -> PyResult<Bound<'py, PyAny>> {
-    let mut text = Vec::new();
-    loop {
-        file.py().check_signals()?;
-        match file.call_method1("read1", (1 << 18,))?.extract::<&[u8]>()? {
-            [] => return parse_source(file.py(), Source::new(name, text, 1), allow_unregistered),
-            piece => text.extend_from_slice(piece),
-        }
-    }
+    parse_source(py, py.detach(|| read_source(&path, &display_name(&path))).or_raise(py)?, allow_unregistered)
 }
 
 #[pyfunction]
@@ -81,30 +57,6 @@ pub fn copy<'py>(py: Python<'py>, module: &Handle) -> PyResult<Bound<'py, PyAny>
         Ok(editor.get_or_insert_default().copy(ir, op, &twin, &mut Mapping::default(), |_| Default::default()))
     })?;
     Handle::make(py, &twin, Item::Op(top))
-}
-
-/// A binary file of Python's.
-struct File(Py<PyAny>);
-
-impl io::Write for File {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(rewright_vm::outside(|| {
-            Python::attach(|py| {
-                let (start, length) = (bytes.as_ptr().cast_mut().cast(), bytes.len() as isize);
-                // SAFETY: the view is read-only, and is released below, while the bytes still live.
-                let view = unsafe {
-                    Bound::from_owned_ptr_or_err(py, ffi::PyMemoryView_FromMemory(start, length, ffi::PyBUF_READ))
-                }?;
-                let written = self.0.call_method1(py, "write", (&view,));
-                view.call_method0("release")?;
-                written?.extract(py)
-            })
-        })?)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 fn print(py: Python<'_>, op: &Handle, options: PrintOptions, output: Output) -> PyResult<Output> {
@@ -138,25 +90,6 @@ pub fn to_text(
     })
 }
 
-#[pyfunction]
-#[pyo3(signature = (op, file, generic=false, locations=false, local_scope=false, elide=None))]
-pub fn write(
-    op: &Bound<'_, Handle>,
-    file: Py<PyAny>,
-    generic: bool,
-    locations: bool,
-    local_scope: bool,
-    elide: Option<u64>,
-) -> PyResult<()> {
-    print(
-        op.py(),
-        op.get(),
-        PrintOptions { generic, locations, local_scope, elide, marked: false },
-        Output::Stream(Box::new(File(file))),
-    )
-    .map(drop)
-}
-
 /// A line of text, and the values that it defines, with their names.
 type Line<'py> = (String, Vec<(Bound<'py, PyAny>, String)>);
 
@@ -181,17 +114,23 @@ pub fn outline<'py>(py: Python<'py>, op: &Handle, elide: Option<u64>) -> PyResul
     String::from_utf8_lossy(&bytes).lines().map(read).collect()
 }
 
-/// The remarks made since the last call, as diagnostics in the order of the file.
 #[pyfunction]
-pub fn take_remarks(op: &Handle) -> PyResult<Vec<String>> {
-    let ir = op.parts()?.0;
-    let mut remarks = std::mem::take(&mut *ir.remarks.lock());
-    remarks.sort();
-    remarks.dedup();
-    Ok(remarks
-        .iter()
-        .map(|(offset, text)| Diagnostic::at(&ir.source, Some(*offset), Severity::Remark, text).to_string())
-        .collect())
+pub fn diagnostic(op: &Bound<'_, Handle>, message: &str, severity: &str) -> PyResult<Said> {
+    let (ir, item) = op.get().parts()?;
+    Session::on(op.py(), ir)?
+        .run(|machine| machine.diagnostic(Val::from(item).op()?, message, &severity.into()))
+        .map(Said)
+}
+
+#[pyfunction]
+pub fn set_caches(on: bool) {
+    rewright_ir::set_caches(on);
+}
+
+/// Where packs are kept, unless caches are off.
+#[pyfunction]
+pub fn cache_folder() -> Option<PathBuf> {
+    rewright_pack::cache_folder()
 }
 
 #[pyfunction]

@@ -71,6 +71,7 @@ pub fn class_of(python: &Bound<'_, PyType>) -> PyResult<&'static Class> {
 
 pub fn signature_of(function: &Bound<'_, PyAny>) -> PyResult<Signature> {
     const VARIADIC: u32 = 4;
+    const KEYWORDS: u32 = 8;
     let code = function.getattr("__code__")?;
     let positional: usize = code.getattr("co_argcount")?.extract()?;
     let count = positional + code.getattr("co_kwonlyargcount")?.extract::<usize>()?;
@@ -89,7 +90,8 @@ pub fn signature_of(function: &Bound<'_, PyAny>) -> PyResult<Signature> {
     };
     let parameters =
         (0..count).map(|index| Ok((Attr::string(&names[index]), default(index)?))).collect::<PyResult<_>>()?;
-    Ok(Signature { parameters, positional, variadic: code.getattr("co_flags")?.extract::<u32>()? & VARIADIC != 0 })
+    let flags: u32 = code.getattr("co_flags")?.extract()?;
+    Ok(Signature { parameters, positional, variadic: flags & VARIADIC != 0, keywords: flags & KEYWORDS != 0 })
 }
 
 pub fn remember(python: &Bound<'_, PyAny>, function: &'static Function) -> &'static Function {

@@ -1,14 +1,13 @@
 //! The driver, CSE, and staged functions over many ops.
 
 use crate::convert::{to_python, to_val};
-use crate::host::{attached, call_back};
-use crate::registry::{function_of, python_class};
+use crate::host::call_back;
+use crate::registry::function_of;
 use crate::session::{Busy, NO_MODULE, Session};
 use pyo3::prelude::*;
-use rewright_ir::{Ir, OpId, Res};
-use rewright_rewrite::{Event, Plan, Rule};
-use rewright_vm::{Class, Frozen, Machine, Val};
-use std::sync::Arc;
+use rewright_ir::{OpId, Res};
+use rewright_rewrite::{Event, Plan};
+use rewright_vm::{Machine, Val};
 
 /// Runs `work` on a sequence of ops of one module.
 pub fn on_roots<'py, T>(
@@ -20,22 +19,6 @@ pub fn on_roots<'py, T>(
     let session = Session::on(roots.py(), module.as_ref().unwrap_or(&NO_MODULE))?;
     let roots: Vec<OpId> = session.run(|machine| given.each(|root| machine.live_op(root)))?;
     work(&session, &roots)
-}
-
-fn rules_for(select: &Py<PyAny>, class: &'static Class, ir: &Arc<Ir>) -> Res<Vec<Rule>> {
-    let chosen = attached(|py| to_val(&select.bind(py).call1((python_class(py, class)?,))?, &mut Some(ir.clone())))?;
-    chosen.each(|rule| {
-        let [index, function, name, staged, commute, options] = rule.parts()?;
-        let options = options.each(|option| Ok(option.freeze()))?;
-        Ok(Rule {
-            index: index.natural()?,
-            function: function.function()?,
-            name: rewright_ir::immortal(name.text()?).as_str().unwrap_or_default(),
-            staged: staged.truth()?,
-            commute: commute.truth()?,
-            options,
-        })
-    })
 }
 
 fn report(observer: &Py<PyAny>, machine: &mut Machine, rule: Option<u32>, op: OpId, event: Event) -> Res<()> {
@@ -50,33 +33,29 @@ fn report(observer: &Py<PyAny>, machine: &mut Machine, rule: Option<u32>, op: Op
     call_back(machine, observer, &[name.into(), rule.into(), op.into(), detail]).map(drop)
 }
 
-/// Returns the tries, firings and seconds of folding, and then of each rule by its index.
+/// A rule's number or none for folding, and its tries, firings and seconds.
+type Totals = (Option<u32>, u64, u64, f64);
+
+/// `plan` has the arguments of `Scope.apply`.
 #[pyfunction]
 pub fn drive(
     roots: &Bound<'_, PyAny>,
-    select: Py<PyAny>,
+    plan: &Bound<'_, PyAny>,
     observer: Option<Py<PyAny>>,
-    tidy: bool,
     may_share: bool,
     timed: bool,
-    rewrites_per_op: u64,
-) -> PyResult<Vec<(u64, u64, f64)>> {
+    eager: bool,
+) -> PyResult<Vec<Totals>> {
     on_roots(roots, |session, roots| {
-        let ir = session.ir;
-        let rules = |class| rules_for(&select, class, ir);
+        let given = to_val(plan, &mut Some(session.ir.clone()))?;
+        let mut plan = session.run(|_| Plan::read(given.parts()?.each_ref()))?;
         let watch = observer.as_ref().map(|observer| {
             move |machine: &mut Machine, rule, op, event: Event| report(observer, machine, rule, op, event)
         });
-        let plan = Plan {
-            rules: &rules,
-            observer: watch.as_ref().map(|watch| watch as _),
-            tidy,
-            may_share,
-            timed,
-            rewrites_per_op,
-        };
+        (plan.may_share, plan.timed, plan.eager) = (may_share, timed, eager);
+        plan.observer = watch.as_ref().map(|watch| watch as _);
         let tallies = session.run_detached(|machine| rewright_rewrite::drive(machine, roots, &plan))?;
-        Ok(tallies.iter().map(|tally| (tally.tries, tally.firings, tally.time.as_secs_f64())).collect())
+        Ok(tallies.iter().map(|(rule, tally)| (*rule, tally.tries, tally.firings, tally.time.as_secs_f64())).collect())
     })
 }
 
@@ -95,15 +74,7 @@ pub fn each<'py>(
     let (py, _busy, function) = (roots.py(), Busy::new(roots.py()), function_of(function)?);
     on_roots(roots, |session, roots| {
         let arguments = to_val(arguments, &mut Some(session.ir.clone()))?.freeze();
-        let call = |machine: &mut Machine, results: &mut Vec<(OpId, Frozen)>, unit: OpId| {
-            let all: Vec<Val> = [unit.into()].into_iter().chain(arguments.thaw().items()?).collect();
-            let result = machine.call(function, &all).map_err(|fault| fault.at(machine.ir.op(unit).offset.get()))?;
-            results.extend((!result.is_none()).then(|| (unit, result.freeze())));
-            Ok(())
-        };
-        let mut results =
-            session.run_detached(|machine| machine.for_each_unit(roots, true, |_| Vec::new(), call))?.concat();
-        results.sort_by_key(|result| session.ir.op(result.0).offset.get());
+        let results = session.run_detached(|machine| rewright_rewrite::each(machine, roots, function, &arguments))?;
         to_python(
             py,
             &Val::list(results.iter().map(|(unit, result)| Val::tuple([(*unit).into(), result.thaw()]))),

@@ -108,29 +108,25 @@ impl<'py, 'a> Session<'py, 'a> {
         Ok(Session { py, ir, is_outermost: claim.is_ok(), _busy: Busy::new(py) })
     }
 
-    fn finish<T>(&self, result: Res<T>) -> PyResult<T> {
+    fn interrupted_or<T>(&self, result: Res<T>) -> Res<T> {
         let was_cancelled = self.ir.cancelled.load(SeqCst) && self.ir.cancelled.swap(false, SeqCst);
-        let interruption = was_cancelled.then(|| self.ir.interruption.lock().take()).flatten();
-        interruption.map_or(result, Err).map_err(|fault| to_exception(self.py, fault, self.ir))
+        was_cancelled.then(|| self.ir.interruption.lock().take()).flatten().map_or(result, Err)
     }
 
     /// For short work.
     pub fn run<T>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T>) -> PyResult<T> {
-        self.finish(with_machine(self.ir, work))
+        self.interrupted_or(Machine::lend(self.ir, work)).map_err(|fault| to_exception(self.py, fault, self.ir))
     }
 
     /// Lets other Python threads run meanwhile.
-    pub fn run_detached<T: Send>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T> + Send) -> PyResult<T> {
+    pub fn try_detached<T: Send>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T> + Send) -> Res<T> {
         let ir = self.ir;
-        self.finish(self.py.detach(|| rewright_vm::working(|| with_machine(ir, work))))
+        self.interrupted_or(self.py.detach(|| rewright_vm::working(|| Machine::lend(ir, work))))
     }
-}
 
-fn with_machine<'a, T>(ir: &'a Arc<Ir>, work: impl FnOnce(&mut Machine<'a>) -> Res<T>) -> Res<T> {
-    let mut machine = Machine::new(ir);
-    let result = ir.check_room(0).and_then(|()| work(&mut machine));
-    machine.park();
-    result
+    pub fn run_detached<T: Send>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T> + Send) -> PyResult<T> {
+        self.try_detached(work).map_err(|fault| to_exception(self.py, fault, self.ir))
+    }
 }
 
 impl Drop for Session<'_, '_> {

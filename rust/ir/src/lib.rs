@@ -30,7 +30,7 @@ pub use effects::Effects;
 pub use fault::{Cause, Error, Fault, Frame, Res, invalid, usage};
 pub use kinds::*;
 pub use records::*;
-pub use signature::{Memo, Signatures, caches_are_on, set_caches};
+pub use signature::{Memo, Signatures, caches_are_on, set_caches, set_caches_from_environment};
 
 use parking_lot::Mutex;
 use rewright_attrs::table::Table;

@@ -16,6 +16,11 @@ pub fn set_caches(on: bool) {
     CACHES_ARE_ON.store(on, Relaxed);
 }
 
+/// Turns them off if `REWRIGHT_NO_CACHE` is set.
+pub fn set_caches_from_environment() {
+    set_caches(std::env::var_os("REWRIGHT_NO_CACHE").is_none_or(|value| value.is_empty()));
+}
+
 #[inline(always)]
 pub fn caches_are_on() -> bool {
     CACHES_ARE_ON.load(Relaxed)

@@ -215,6 +215,7 @@ impl Code {
         let is_known = |keyword: &Attr| rest.iter().any(|parameter| parameter.0 == *keyword);
         if args.spread
             || signature.variadic
+            || signature.keywords
             || skipped + positional.len() > signature.positional
             || !args.keywords.iter().all(is_known)
         {

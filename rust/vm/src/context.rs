@@ -24,11 +24,11 @@ pub enum Question<'q> {
     Op(&'static Class),
     /// Nothing; but a dialect's types and attributes are known afterwards.
     Dialect(&'q str),
-    /// The canonical rules for a kind of op, in order.
+    /// The canonical rules and the repairs for a kind of op, in order.
     CanonicalRules(&'static Class),
     /// An analysis's hooks and transfer functions.
     Analysis(&'static Class),
-    /// The options and the function of the pass with this name, or None.
+    /// The options of the pass with this name and its staged form, or None.
     Pass(&'q str),
     PassNames,
     /// What to tell the user of an op that has no definition, and that is in generic form or not.

@@ -40,6 +40,8 @@ pub struct Signature {
     pub parameters: Vec<(Attr, Option<Frozen>)>,
     pub positional: usize,
     pub variadic: bool,
+    /// Whether any other keywords come last, as a dict. Only a primitive takes them.
+    pub keywords: bool,
 }
 
 pub struct Function {
@@ -82,18 +84,28 @@ impl Function {
     pub fn bind(&self, arguments: &mut Vec<Val>, keywords: &[Attr]) -> Res<()> {
         let signature = &self.signature;
         let exact = arguments.len() == signature.positional && arguments.len() == signature.parameters.len();
-        if exact && keywords.is_empty() && !signature.variadic { Ok(()) } else { self.rearrange(arguments, keywords) }
+        if exact && keywords.is_empty() && !(signature.variadic || signature.keywords) {
+            Ok(())
+        } else {
+            self.rearrange(arguments, keywords)
+        }
     }
 
     fn rearrange(&self, arguments: &mut Vec<Val>, keywords: &[Attr]) -> Res<()> {
-        let (Signature { parameters, positional, variadic }, name) = (&self.signature, &self.name);
+        let (Signature { parameters, positional, variadic, .. }, name) = (&self.signature, &self.name);
         let named = arguments.split_off(arguments.len() - keywords.len());
         if arguments.len() > *positional && !variadic {
             return usage(format!("{name}() takes at most {positional} arguments, but got {}", arguments.len()));
         }
         let given = arguments.len().min(*positional);
         let rest = variadic.then(|| Val::tuple(arguments.drain(given..)));
-        if let Some(keyword) = keywords.iter().find(|&&key| !parameters[given..].iter().any(|p| p.0 == key)) {
+        let mut others =
+            keywords.iter().zip(&named).filter(|&(&key, _)| !parameters[given..].iter().any(|p| p.0 == key));
+        let dict = |entries: &mut dyn Iterator<Item = (&Attr, &Val)>| {
+            Val::mapping(crate::builtin::DICT, entries.map(|(&key, value)| (Val::Str(key), value.clone())))
+        };
+        let more = self.signature.keywords.then(|| dict(&mut others));
+        if let Some((keyword, _)) = others.next() {
             return usage(format!("{name}() got an unexpected argument {keyword}"));
         }
         for (parameter, default) in &parameters[given..] {
@@ -103,7 +115,7 @@ impl Function {
                 (None, None) => return usage(format!("{name}() is missing the argument {parameter}")),
             });
         }
-        arguments.extend(rest);
+        arguments.extend(rest.into_iter().chain(more));
         Ok(())
     }
 }

@@ -253,7 +253,8 @@ fn decide(frame: &mut Frame, to: Operand, truth: bool, instrs: &[Instr], next: &
 #[inline(always)]
 fn exact_primitive(member: &'static Member, args: &Args) -> Option<&'static Primitive> {
     let Member::Method(Function { body: Body::Primitive(primitive), signature, .. }) = member else { return None };
-    let is_exact = signature.parameters.len() == args.operands.len() + 1 && !(signature.variadic || args.spread);
+    let is_exact = signature.parameters.len() == args.operands.len() + 1
+        && !(signature.variadic || signature.keywords || args.spread);
     (is_exact && args.keywords.is_empty()).then_some(primitive)
 }
 

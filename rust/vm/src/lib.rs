@@ -25,7 +25,7 @@ mod units;
 mod val;
 mod world;
 
-pub use class::{Class, Member, MemberName, builtin};
+pub use class::{Class, Member, MemberName, builtin, core_members};
 pub use code::{Args, Code, Instr, Operand};
 pub use context::{Context, Host, Question, ask, context};
 pub use frozen::{Frozen, Plain};

@@ -35,10 +35,13 @@ pub struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    /// The machine of the host's thread. It borrows the module's editor until it is dropped.
-    pub fn new(ir: &'a Arc<Ir>) -> Machine<'a> {
+    /// Runs `work` on the machine of the host's thread, which borrows the module's editor meanwhile.
+    pub fn lend<T>(ir: &'a Arc<Ir>, work: impl FnOnce(&mut Machine<'a>) -> Res<T>) -> Res<T> {
         let editor = ir.parked.lock().take();
-        Machine::with(ir, editor.unwrap_or_default(), false)
+        let mut machine = Machine::with(ir, editor.unwrap_or_default(), false);
+        let result = ir.check_room(0).and_then(|()| work(&mut machine));
+        *ir.parked.lock() = Some(machine.editor);
+        result
     }
 
     pub fn helper(ir: &'a Arc<Ir>) -> Machine<'a> {
@@ -66,11 +69,6 @@ impl<'a> Machine<'a> {
             ticks: 0,
             last_poll: None,
         }
-    }
-
-    /// Gives the editor back to the module.
-    pub fn park(self) {
-        *self.ir.parked.lock() = Some(self.editor);
     }
 
     /// Lends the editor to the host, so that the driver hears of the edits that it makes.

@@ -36,6 +36,10 @@ impl Operator {
         NAMES.iter().find(|entry| entry.1 == name).map_or_else(|| usage("unknown operator"), |entry| Ok(entry.0))
     }
 
+    pub(crate) fn methods() -> impl Iterator<Item = &'static str> {
+        NAMES.iter().map(|(operator, _)| operator.method().as_str())
+    }
+
     fn method(self) -> MemberName {
         static METHODS: LazyLock<Vec<MemberName>> =
             LazyLock::new(|| NAMES.iter().map(|(_, name)| MemberName::new(&format!("__{name}__"))).collect());

@@ -6,7 +6,7 @@ import bisect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from rewright.ir import Error, Op, copy, to_text, verify
+from rewright.ir import Diagnostic, Error, Op, Place, copy, to_text, verify
 from rewright.rewrite import Instrument, Step
 from rewright.semantics.checking.changes import changed_functions
 from rewright.semantics.checking.comparing import first_difference
@@ -27,7 +27,7 @@ class Checker(Instrument):
         self.passed: set[str] = set()
         self.unchecked: dict[str, str] = {}
         """Why a function could not be compared across some pass. It has then not passed."""
-        self._blind_changes: dict[str, str] = {}
+        self._blind_changes: dict[str, Diagnostic] = {}
         """For a function that a pass changed and that could not be compared, the error to report."""
         self._before: Op | None = None
 
@@ -38,7 +38,7 @@ class Checker(Instrument):
         before, self._before = self._before, None
         assert before is not None
         if problem := _invalid(module):
-            raise Mismatch(f"{_blame(step, before, _invalid, 'leaves invalid IR')}\n{problem}")
+            raise Mismatch(_blame(step, before, _invalid, "leaves invalid IR").with_notes(problem))
         old, new = functions_of(before), functions_of(module)
         changed = changed_functions(old, new)
         for name, function in old.items():
@@ -54,7 +54,7 @@ class Checker(Instrument):
                 self.passed.discard(name)
                 if name in changed:
                     deed = f"'{step.pass_.name}' changed @{name}, which could not be checked"
-                    self._blind_changes.setdefault(name, f"error: {deed}: {headline(error)}")
+                    self._blind_changes.setdefault(name, Diagnostic(f"{deed}: {headline(error)}"))
             if name not in self.unchecked:
                 self.passed.add(name)
 
@@ -73,24 +73,26 @@ class Checker(Instrument):
                 except (CannotRun, KeyError):
                     return False
 
-            raise Mismatch(f"{_blame(step, before, is_wrong, f'changes what @{name} computes')}\n{difference}")
+            raise Mismatch(_blame(step, before, is_wrong, f"changes what @{name} computes").with_notes(str(difference)))
 
     def require_changes_checked(self) -> None:
         """Raises `CannotRun` if a pass changed a function that could not be compared."""
         if errors := list(self._blind_changes.values()):
             if len(errors) > _MOST_LISTED:
-                errors[_MOST_LISTED:] = [f"error: the same holds for {len(errors) - _MOST_LISTED:,} more functions"]
-            advice = "note: to accept that, pass --allow-unchecked, or allow_unchecked=True in Python"
-            raise CannotRun("\n".join([*errors, self.remarks()[-1], advice]))
+                errors[_MOST_LISTED:] = [
+                    Diagnostic(f"the same holds for {len(errors) - _MOST_LISTED:,} more functions")
+                ]
+            advice = "to accept that, pass --allow-unchecked, or allow_unchecked=True in Python"
+            raise CannotRun(errors[0].with_notes(*errors[1:], self.remarks()[-1], advice))
 
-    def remarks(self) -> list[str]:
+    def remarks(self) -> list[Diagnostic]:
         """A warning for each function that was not checked, and the totals."""
         listed = list(self.unchecked.items())[:_MOST_LISTED]
-        lines = [f"warning: @{name} was not checked: {reason}" for name, reason in listed]
+        warnings = [f"@{name} was not checked: {reason}" for name, reason in listed]
         if len(self.unchecked) > len(listed):
-            lines.append(f"warning: {len(self.unchecked) - len(listed):,} more functions were not checked")
-        total = len(self.passed) + len(self.unchecked)
-        return [*lines, f"note: {len(self.passed):,} of {total:,} functions passed the check"]
+            warnings.append(f"{len(self.unchecked) - len(listed):,} more functions were not checked")
+        total = f"{len(self.passed):,} of {len(self.passed) + len(self.unchecked):,} functions passed the check"
+        return [*(Diagnostic(warning, "warning") for warning in warnings), Diagnostic(total, "note")]
 
 
 def _signature(function: Op) -> object:
@@ -101,7 +103,7 @@ def _invalid(module: Op) -> str:
     try:
         verify(module)
     except Error as error:
-        return str(error)
+        return error.diagnostic
     return ""
 
 
@@ -137,22 +139,24 @@ class _Replay(Instrument):
         self._tick()
 
 
-def _blame(step: Step, before: Op, is_wrong: Callable[[Op], object], deed: str) -> str:
+def _blame(step: Step, before: Op, is_wrong: Callable[[Op], object], deed: str) -> Diagnostic:
     """Bisects a pass for the rewrite that takes a right module to a wrong one."""
     moments = _Replay(step, before).around_rewrites
     first = bisect.bisect(moments, False, key=lambda moment: bool(is_wrong(_Replay(step, before, moment).module)))
     if first % 2 == 0:
-        code = step.pass_.function.__code__
-        return (
-            f"error: the pass '{step.pass_.name}' {deed}, by an edit outside any rule\n"
-            f"{code.co_filename}:{code.co_firstlineno}: note: the pass is defined here"
-        )
+        message = f"the pass '{step.pass_.name}' {deed}, by an edit outside any rule"
+        return Diagnostic(message, notes=[_defined_here("pass", step.pass_.function)])
     halted = _Replay(step, before, moments[first - 1])
     assert halted.op is not None
     culprit = f"the rule '{halted.rule.name}'" if halted.rule else "constant folding"
-    lines = [halted.op.diagnostic(f"{culprit} in '{step.pass_.name}' {deed}, at this '{halted.op.name}'").rstrip()]
-    if halted.rule:
-        lines.append(f"{halted.rule.source}: note: the rule is defined here")
+    blame = halted.op.diagnostic(f"{culprit} in '{step.pass_.name}' {deed}, at this '{halted.op.name}'")
+    notes = [_defined_here("rule", halted.rule.function)] if halted.rule else []
     pattern = [*dict.fromkeys(value.op for value in halted.op.operands if value.op), halted.op]
     texts = (to_text(op, local_scope=True, elide=16).strip().partition("\n")[0] for op in pattern[-5:])
-    return "\n".join([*lines, "note: by then the op and its operands were", *(f"  {text[:200]}" for text in texts)])
+    shown = "".join(f"\n  {text[:200]}" for text in texts)
+    return blame.with_notes(*notes, f"by then the op and its operands were{shown}")
+
+
+def _defined_here(what: str, function: Callable[..., object]) -> Diagnostic:
+    code = function.__code__
+    return Diagnostic(f"the {what} is defined here", "note", Place(code.co_filename, code.co_firstlineno))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rewright.ir import Op, parse
+from rewright.ir import Diagnostic, Op, parse
 from rewright.semantics.checking.rounding import Rounding
 from rewright.semantics.checking.trials import TRIALS, Trial, record
 from rewright.semantics.errors import CannotRun, Mismatch, UndefinedBehaviour, headline
@@ -32,7 +32,7 @@ class Difference(NamedTuple):
         inputs += [
             f"  where {' and '.join(sorted(group))} share memory" for group in overlapping(arguments) if group[1:]
         ]
-        return "\n".join([f"note: {self.description}{', for' * bool(inputs)}", *inputs])
+        return "\n".join([f"{self.description}{', for' * bool(inputs)}", *inputs])
 
 
 def first_difference(function: Op, trials: Sequence[Trial], reassociates: bool, budget: Budget) -> Difference | None:
@@ -120,4 +120,4 @@ def compare(
     for name in shared:
         recorded = record(old[name], seed, reassociates, budget, trials)
         if difference := first_difference(new[name], recorded, reassociates, budget):
-            raise Mismatch(f"error: @{name} computes something else\n{difference}")
+            raise Mismatch(Diagnostic(f"@{name} computes something else").with_notes(str(difference)))

@@ -301,8 +301,8 @@ class Numbers(Lanes):
     def _refuse_poison(self) -> None:
         if origin := self.poison_origin:
             op = account.get().origin_op(origin)
-            source = f"\n{op.diagnostic('the poison comes from here', 'note')}" if op else ""
-            raise Stop(UndefinedBehaviour, f"depends on poison, which is undefined behaviour{source}")
+            notes = [op.diagnostic("the poison comes from here", "note")] if op else []
+            raise Stop(UndefinedBehaviour, "depends on poison, which is undefined behaviour", *notes)
 
     def move(self, function: Callable[..., Any], *others: Lanes) -> Numbers:
         parts = [self, *map(self._operand, others)]

@@ -1,9 +1,13 @@
 //! Transformations that know no op: the worklist driver, and common subexpressions.
 
+mod attempt;
 mod cse;
 mod driver;
-mod rules;
+mod guards;
+mod plan;
+mod scope;
 
 pub use cse::cse;
-pub use driver::{Event, Plan, Tally, drive};
-pub use rules::Rule;
+pub use driver::drive;
+pub use plan::{Event, Plan, Tally};
+pub use scope::{PRIMITIVES, each};

@@ -7,9 +7,11 @@ use rewright_vm::{Machine, MemberName, Val};
 use std::collections::hash_map::Entry;
 use std::sync::LazyLock;
 
-static FLOW: LazyLock<MemberName> = LazyLock::new(|| MemberName::new("flow"));
-static TAKEN: LazyLock<MemberName> = LazyLock::new(|| MemberName::new("taken"));
-static TARGETS: LazyLock<MemberName> = LazyLock::new(|| MemberName::new("targets"));
+/// The methods of ops that the solver calls.
+pub const MEMBERS: [&str; 3] = ["flow", "taken", "targets"];
+static FLOW: LazyLock<MemberName> = LazyLock::new(|| MemberName::new(MEMBERS[0]));
+static TAKEN: LazyLock<MemberName> = LazyLock::new(|| MemberName::new(MEMBERS[1]));
+static TARGETS: LazyLock<MemberName> = LazyLock::new(|| MemberName::new(MEMBERS[2]));
 
 #[derive(Clone)]
 pub struct Edge {

@@ -8,6 +8,7 @@ mod problem;
 mod state;
 
 pub use facts::{across, fact};
+pub use flow::MEMBERS;
 use rewright_vm::Val;
 
 rewright_vm::primitives! { PRIMITIVES;

@@ -132,9 +132,14 @@ primitives! { CONTEXTUAL;
         Val::tuple(all.filter(|op| kind.is_none() || m.is_instance(op, kind).unwrap_or(false)))
     };
     "Op.remark" (m, op, message) => m.ir.remarks.lock().push((m.ir.op(op.op()?).offset.get(), message.text()?.into()));
-    "Op.diagnostic" (m, op, message, severity) => {
-        let offset = m.ir.op(op.op()?).offset.get();
-        let Some(severity) = Severity::named(severity.text()?) else { return severity.expected("a severity") };
-        Diagnostic::at(&m.ir.source, Some(offset), severity, message.text()?).to_string()
-    };
+    "diagnostic_text" (m, op, message, severity) => m.diagnostic(op.op()?, message.text()?, severity)?.to_string();
+}
+
+impl Machine<'_> {
+    pub fn diagnostic(&self, op: OpId, message: &str, severity: &Val) -> Res<Diagnostic> {
+        let Some(severity) = Severity::named(severity.text()?) else {
+            return usage("the severity is error, warning, remark or note");
+        };
+        Ok(Diagnostic::at(&self.ir.source, Some(self.ir.op(op).offset.get()), severity, message))
+    }
 }

@@ -181,7 +181,7 @@ class Translation:
 
     def stop(self, stop: Stop) -> None:
         def handler(_: object) -> NoReturn:
-            raise Stop(stop.kind, stop.reason)
+            raise Stop(stop.kind, stop.reason, *stop.notes)
 
         self.code.emit("host", handler=handler)
 

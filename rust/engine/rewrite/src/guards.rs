@@ -1,20 +1,10 @@
-//! Rules, and the cheap tests that spare most of them from running.
+//! The cheap tests that spare most rules from running.
 
+use crate::plan::Rule;
 use rewright_ir::{Ir, OpId, Res, Traits, ValueId};
 use rewright_vm::schema::OpDef;
-use rewright_vm::{Class, Code, Frozen, Function, Instr, Member, Operand, Operator, Val};
+use rewright_vm::{Class, Code, Instr, Member, Operand, Operator, Val};
 use std::sync::Arc;
-
-pub struct Rule {
-    /// Its number in the host.
-    pub index: u32,
-    pub function: &'static Function,
-    pub name: &'static str,
-    pub staged: bool,
-    pub commute: bool,
-    /// The arguments after the root.
-    pub options: Vec<Frozen>,
-}
 
 #[derive(Clone)]
 enum Need {
@@ -34,7 +24,6 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn new(rule: Rule, root: &'static Class) -> Res<Candidate> {
-        rewright_vm::context().rule_names.lock().insert(rule.function.id, rule.name);
         let needs = if rule.staged { leading_guards(rule.function.code()?, root)? } else { Vec::new() };
         Ok(Candidate { rule: Arc::new(rule), needs })
     }
