@@ -9,6 +9,7 @@ from rewright.define import Branch, Isolated, Loop, RegionFlow
 from rewright.dialects import func, secret
 from rewright.ir import Op, Value
 from rewright.rewrite import ForwardAnalysis, run_staged, transfer
+from rewright.staging import require
 
 MARK = "secret.secret"
 
@@ -56,6 +57,7 @@ class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
 
     @transfer
     def compute(op: Op, *operands: Secrecy) -> Secrecy | list[Secrecy]:
+        require(not isinstance(op, RegionFlow))
         # What is read from memory may have been stored by anything.
         found = any(operand.is_secret for operand in operands) or not op.is_pure
         facts = [

@@ -37,7 +37,7 @@ def _parameter(name: str, flag: opt.Flag) -> inspect.Parameter:
         min=0 if flag.kind == "count" else None,
     )
     default = False if flag.kind == "switch" else None
-    annotation = Annotated[_TYPES[flag.kind], option]  # type: ignore[valid-type]
+    annotation: Any = Annotated[_TYPES[flag.kind], option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 

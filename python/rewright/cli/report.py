@@ -13,7 +13,7 @@ from rewright.cli.files import Output, read_module
 from rewright.cli.options import AllowUnregistered, Destination, Input, Load, Pipeline
 from rewright.cli.terminal import Progress
 from rewright.cli.terminal import report as tell
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.pipeline import optimize
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def report(
         remarks = optimize(module, pipeline)
         summary = summarize(find_function(module, function))
         if not summary.stages:
-            remarks += ["note: the function has no nodes, so this is the report after tosa-to-dataflow"]
+            remarks += [Diagnostic("the function has no nodes, so this is the report after tosa-to-dataflow", "note")]
             remarks += optimize(module, "tosa-to-dataflow")
             summary = summarize(find_function(module, function))
         if not summary.stages:

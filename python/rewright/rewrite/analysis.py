@@ -33,6 +33,9 @@ def transfer(function: Callable[..., Any]) -> Transfer:
     there are several results. Going backward it gets a fact for each result, None for one that nothing
     needs, and returns a list with one for each operand. None or a failed guard means that nothing is known.
     Of several that fit an op, the one for the most specific class is used.
+
+    Values that pass through regions or branches carry their facts by themselves. The transfer function of such an op
+    adds to those: its facts are joined with theirs, and None adds nothing.
     """
     function = getattr(function, "__func__", function)
     if function.__code__.co_varnames[:1] in (("self",), ("cls",)):

@@ -194,8 +194,9 @@ def skip_empty_blocks(op: Transfer) -> Replacement:
 
 
 @rule(canonical=True)
-def drop_unused_arguments(op: Br | CondBr) -> Replacement:
+def drop_unused_arguments(op: Br | CondBr, simplify_regions: bool = True) -> Replacement:
     """Branches do not pass a value that their successor never uses."""
+    require(simplify_regions)
     for block in op.successors:
         if not all(argument.is_used for argument in block.arguments):
             _drop_dead_arguments(block)

@@ -4,6 +4,7 @@ use crate::flow::{Edge, Flows, has_edges, taken};
 use crate::state::State;
 use foldhash::{HashMap, HashSet};
 use rewright_ir::{BlockId, Ir, OpId, Res, Traits, ValueId};
+use rewright_vm::schema::Schema;
 use rewright_vm::{Items, Machine, Val};
 
 /// The edges that can be taken from each op that can run and has any.
@@ -44,8 +45,8 @@ pub fn solve(machine: &mut Machine, state: &mut State, unit: OpId) -> Res<()> {
         machine.tick()?;
         if has_edges(ir, op) {
             state.pass_on_news(machine, op)?;
-            if visited.insert(op) {
-                give_up_on_the_rest(machine, state, op, edges.get(&op).map_or(&[], |edges| edges))?;
+            if visited.insert(op) || state.problem.transfer_for(ir.def(op).class).is_some() {
+                ask_for_the_rest(machine, state, op, edges.get(&op).map_or(&[], |edges| edges))?;
             }
         } else if reached.contains(&ir.op(op).block.get()) {
             pass_back(machine, state, op)?;
@@ -54,8 +55,9 @@ pub fn solve(machine: &mut Machine, state: &mut State, unit: OpId) -> Res<()> {
     Ok(())
 }
 
-/// An operand that is not just passed on, such as a condition or a bound, is needed in full.
-fn give_up_on_the_rest(machine: &mut Machine, state: &mut State, op: OpId, edges: &[Edge]) -> Res<()> {
+/// An operand that is not just passed on, such as a condition or a bound, is needed in full, unless a transfer
+/// function says otherwise. What that says of any other operand is added to what the edges bring.
+fn ask_for_the_rest(machine: &mut Machine, state: &mut State, op: OpId, edges: &[Edge]) -> Res<()> {
     let ir: &Ir = machine.ir;
     let mut unexplained: HashMap<ValueId, usize> = HashMap::default();
     ir.operands(op).for_each(|operand| *unexplained.entry(operand).or_default() += 1);
@@ -69,17 +71,24 @@ fn give_up_on_the_rest(machine: &mut Machine, state: &mut State, op: OpId, edges
             *total = if edge.owner.is_none() { *total + count } else { count.max(*total) };
         }
     }
-    for operand in ir.operands(op).filter(|operand| unexplained[operand] > passed.get(operand).copied().unwrap_or(0)) {
-        let unknown = state.problem.unknown(machine, operand)?;
-        state.join(machine, operand, unknown)?;
+    let problem = state.problem;
+    let facts = result_facts(machine, state, op)?;
+    for (operand, fact) in ir.operands(op).zip(problem.transfer(machine, op, &facts, ir.operands(op).len())?) {
+        let is_unexplained = unexplained[&operand] > passed.get(&operand).copied().unwrap_or(0);
+        let fact = if is_unexplained { problem.or_unknown(machine, fact, operand)? } else { fact };
+        state.join(machine, operand, fact)?;
     }
     Ok(())
 }
 
+fn result_facts(machine: &mut Machine, state: &mut State, op: OpId) -> Res<Items> {
+    let problem = state.problem;
+    machine.ir.results(op).map(|result| problem.or_unneeded(machine, state.fact(result), result)).collect()
+}
+
 fn pass_back(machine: &mut Machine, state: &mut State, op: OpId) -> Res<()> {
     let (ir, problem): (&Ir, _) = (machine.ir, state.problem);
-    let facts: Items =
-        ir.results(op).map(|result| problem.or_unneeded(machine, state.fact(result), result)).collect::<Res<_>>()?;
+    let facts = result_facts(machine, state, op)?;
     let is_needed =
         facts.iter().any(|fact| !fact.is_none()) || ir.is(op, Traits::TERMINATOR) || !ir.effects(op).is_pure();
     if !is_needed || ir.operands(op).len() == 0 {

@@ -71,7 +71,12 @@ impl Forward<'_> {
                 .try_for_each(|(value, _)| self.give_up(machine, value))?;
             facts = self.operand_facts(ir, op);
         }
-        if ir.results(op).len() > 0 && !ir.is(op, Traits::REGION_FLOW) {
+        if ir.results(op).len() > 0 && ir.is(op, Traits::REGION_FLOW) {
+            // What the op itself adds to the facts that arrive from its regions.
+            for (result, fact) in ir.results(op).zip(problem.transfer(machine, op, &facts, ir.results(op).len())?) {
+                self.state.join(machine, result, fact)?;
+            }
+        } else if ir.results(op).len() > 0 {
             for (result, fact) in ir.results(op).zip(problem.transfer(machine, op, &facts, ir.results(op).len())?) {
                 let fact = problem.or_unknown(machine, fact, result)?;
                 self.state.set(ir, result, fact)?;

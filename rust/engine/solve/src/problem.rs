@@ -100,10 +100,15 @@ impl Problem {
         }
     }
 
+    /// The one for the most specific class.
+    pub fn transfer_for(&self, class: &Class) -> Option<&'static Function> {
+        [&class.id].into_iter().chain(&class.bases).find_map(|class| self.transfers.get(class)).copied()
+    }
+
     /// What an op's transfer function makes of `facts`: `count` facts, of which any may be None.
     pub fn transfer(&self, machine: &mut Machine, op: OpId, facts: &[Val], count: usize) -> Res<Items> {
         let (ir, class) = (machine.ir, machine.ir.def(op).class);
-        let function = [&class.id].into_iter().chain(&class.bases).find_map(|class| self.transfers.get(class));
+        let function = self.transfer_for(class);
         let arguments: Items = [op.into()].into_iter().chain(facts.iter().cloned()).collect();
         let result = function.map_or(Ok(Val::None), |function| self.call(machine, function, &arguments));
         let checked = result.and_then(|result| match result {
