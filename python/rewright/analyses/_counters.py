@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from rewright.dialects import affine, scf
-from rewright.ir import AffineExpr, AffineMap, Op, Value
+from rewright.ir import AffineMap, Op, Value
 from rewright.rewrite.lattices import Interval
 from rewright.staging import require
 
 _INDEX_WIDTH = 64
 
 
-def _expression(expr: AffineExpr, dims: int, inputs: Sequence[Interval]) -> Interval:
-    kind = expr.kind
-    if kind == "constant":
-        return Interval.between(expr.value, expr.value, _INDEX_WIDTH)
-    if kind in ("dim", "symbol_ref"):
-        return inputs[int(expr.value) + (0 if kind == "dim" else dims)]
-    lhs, rhs = _expression(expr.lhs, dims, inputs), _expression(expr.rhs, dims, inputs)
+def _exactly(number: int) -> Interval:
+    return Interval.between(number, number, _INDEX_WIDTH)
+
+
+def _combined(kind: str, lhs: Interval, rhs: Interval) -> Interval:
     if kind == "add":
         return Interval.between(lhs.smin + rhs.smin, lhs.smax + rhs.smax, _INDEX_WIDTH)
     if kind == "mul":
@@ -32,7 +30,7 @@ def _expression(expr: AffineExpr, dims: int, inputs: Sequence[Interval]) -> Inte
 
 def map_bounds(map: AffineMap, inputs: Sequence[Interval]) -> list[Interval]:
     """A guard: the bounds of each result of a map. Sums and products may wrap around."""
-    return [_expression(expr, map.dims, inputs) for expr in map.results]
+    return [expr.fold(map.dims, inputs, _combined, _exactly) for expr in map.results]
 
 
 def extremum(choices: Sequence[Interval], greatest: bool, signed: bool = True) -> Interval:
@@ -51,7 +49,7 @@ def _counter(first: Interval, limit: Interval, step: Interval, signed: bool = Tr
 
 
 def _bound(bound: Value | int, facts: Mapping[Value, Interval]) -> Interval:
-    return facts[bound] if isinstance(bound, Value) else Interval.between(bound, bound, _INDEX_WIDTH)
+    return facts[bound] if isinstance(bound, Value) else _exactly(bound)
 
 
 def _group(results: Sequence[Interval], sizes: Sequence[int] | None, position: int) -> Sequence[Interval]:

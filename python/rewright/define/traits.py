@@ -6,6 +6,7 @@ An op with no trait about effects may do anything, and is never removed or merge
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rewright.ir import Attribute, Block, Invalid, Op, Region, Type, Value, op_class
@@ -164,7 +165,9 @@ class Branch(Terminator):
 
     def verify(self) -> None:
         for index, (block, values) in enumerate(self.targets()):
-            require_types(values, [value.type for value in block.arguments], f"successor #{index}")
+            arguments = block.arguments
+            if (values or arguments) and [value.type for value in values] != (types := [v.type for v in arguments]):
+                require_types(values, types, f"successor #{index}")
 
 
 class Loop(RegionFlow):
@@ -184,25 +187,30 @@ class Loop(RegionFlow):
 
     def trip_count(self, known: Mapping[Value, int | None] | None = None) -> int | None:
         """How often the body runs, from constant bounds or the `known` values. None too if the counter would wrap."""
-        bounds = self.bounds()
-        if bounds[0] is not None and bounds[0] == bounds[1]:
+        first, limit, step = self.bounds()
+        if first is not None and first == limit:
             return 0
-        span = 1 << self.regions[0].arguments[0].type.width
-        lowest = 0 if self.is_unsigned() else -span // 2
-        numbers: list[int | None] = []
-        for bound in bounds:
-            if isinstance(bound, Value):
-                bound = bound.splat if known is None else known.get(bound)
-            numbers.append(None if bound is None else (bound - lowest) % span + lowest)
-        first, limit, step = numbers
+        if isinstance(first, Value):
+            first = first.splat if known is None else known.get(first)
+        if isinstance(limit, Value):
+            limit = limit.splat if known is None else known.get(limit)
         if first is None or limit is None:
             return None
-        if first >= limit:
-            return 0
-        if step is None or step <= 0:
-            return None
-        count = (limit - first + step - 1) // step
-        return count if first + count * step < lowest + span else None
+        stride = step if not isinstance(step, Value) else step.splat if known is None else known.get(step)
+        return _trip_count(first, limit, stride, self.regions[0].arguments[0].type.width, self.is_unsigned())
+
+
+@lru_cache(maxsize=1024)
+def _trip_count(first: int, limit: int, step: int | None, width: int, is_unsigned: bool) -> int | None:
+    span = 1 << width
+    lowest = 0 if is_unsigned else -span // 2
+    first, limit, step = [(number - lowest) % span + lowest for number in (first, limit, step or 0)]
+    if first >= limit:
+        return 0
+    if step <= 0:
+        return None
+    count = (limit - first + step - 1) // step
+    return count if first + count * step < lowest + span else None
 
 
 def require_types(values: Sequence[Value], types: Sequence[Type], what: str) -> None:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TypeVar
 
 from rewright import _core
 from rewright.ir.attributes import Attribute
 from rewright.ir.primitive import primitive
+
+T = TypeVar("T")
+
+_LEAVES = ("dim", "symbol_ref", "constant")
 
 
 @_core.bind
@@ -51,6 +57,48 @@ class AffineExpr(Attribute):
     @primitive
     def substitute(self, dims: Sequence[AffineExpr | int], symbols: Sequence[AffineExpr | int] = ()) -> AffineExpr:
         """This expression with its dimensions and symbols replaced, and simplified."""
+
+    @property
+    def parts(self) -> tuple[AffineExpr, ...]:
+        """All that it is made of, each operator after its two sides. It is the last itself."""
+        return _parts(self)
+
+    def fold(
+        self,
+        dims: int,
+        inputs: Sequence[T],
+        combine: Callable[[str, T, T], T],
+        constant: Callable[[int], T] | None = None,
+    ) -> T:
+        """Computes it on any kind of value. `inputs` has one for each of `dims` dimensions, and then for each symbol.
+
+        `combine` gets an operator's `kind` and the values of its two sides. `constant` makes a value of a number, where
+        that is not one already.
+        """
+        if self.kind == "dim":
+            return inputs[int(self.value)]
+        stack: list[T] = []
+        for part in _parts(self):
+            kind = part.kind
+            if kind == "constant":
+                stack.append(part.value if constant is None else constant(part.value))
+            elif kind in _LEAVES:
+                stack.append(inputs[part.value if kind == "dim" else dims + part.value])
+            else:
+                stack.append(combine(kind, stack.pop(-2), stack.pop()))
+        return stack[0]
+
+
+@lru_cache(maxsize=256)
+def _parts(expr: AffineExpr) -> tuple[AffineExpr, ...]:
+    """Without recursion, since an expression can be deeper than Python allows."""
+    found, pending = [], [expr]
+    while pending:
+        part = pending.pop()
+        found.append(part)
+        if part.kind not in _LEAVES:
+            pending += [part.lhs, part.rhs]
+    return tuple(reversed(found))
 
 
 @_core.bind

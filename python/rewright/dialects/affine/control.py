@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 from rewright.define import (
@@ -35,8 +36,9 @@ from rewright.dialects._structured import (
     print_carried,
     types_of,
 )
-from rewright.dialects.affine.expressions import conditions, evaluate, input_position, run_on_scalars
+from rewright.dialects.affine.expressions import INPUTS, conditions, evaluate, input_position, run_on_scalars
 from rewright.dialects.affine.operands import (
+    HasCounters,
     can_spell,
     parse_expressions,
     parse_operands,
@@ -73,7 +75,7 @@ class Yield(Pure, Terminator, name="affine.yield"):
     syntax = "attr-dict ($operands^ `:` type($operands))?"
 
 
-class For(CountedLoop, name="affine.for"):
+class For(CountedLoop, HasCounters, name="affine.for"):
     """Runs its body for each value of a counter, from the greatest result of a map up to the least of another."""
 
     lower_bound_map = Attr("affine_map", name="lowerBoundMap")
@@ -110,14 +112,15 @@ class For(CountedLoop, name="affine.for"):
         return cls(*lower, *upper, step, initial, type=types, body=body, attributes=p.attributes())
 
     def print(self, p: Printer) -> None:
-        counter, *carried = self.body.arguments
-        p.write(" ", counter, " = ")
+        arguments = self.body.arguments
+        p.write(" ", arguments[0], " = ")
         _print_bound(p, "max ", self.lower_bound_map, self.lower_bound_operands)
         p.write(" to ")
         _print_bound(p, "min ", self.upper_bound_map, self.upper_bound_operands)
         if self.step != 1:
             p.write(" step ", self.step)
-        print_carried(p, "iter_args", carried, self.inits)
+        if len(arguments) > 1:
+            print_carried(p, "iter_args", arguments[1:], self.inits)
         p.write(" ")
         p.region(self.body, arguments=False)
         p.attributes(self, ("lowerBoundMap", "upperBoundMap", "step"))
@@ -137,15 +140,18 @@ class For(CountedLoop, name="affine.for"):
 
 
 def _simple_bound(map: AffineMap, operands: Sequence[Value], greatest: bool) -> Value | int | None:
-    results = map.results
-    kind = results[0].kind if len(results) == 1 else ""
-    if kind == "constant":
-        return int(results[0].value)
+    if not operands:
+        return _fixed_bound(map, greatest)
     if numbers := evaluate(map, [value.splat for value in operands]):
         return max(numbers) if greatest else min(numbers)
-    if kind in ("dim", "symbol_ref"):
-        return operands[input_position(results[0], map.dims)]
-    return None
+    results = map.results
+    return operands[input_position(results[0], map.dims)] if len(results) == 1 and results[0].kind in INPUTS else None
+
+
+@lru_cache(maxsize=1024)
+def _fixed_bound(map: AffineMap, greatest: bool) -> int | None:
+    numbers = evaluate(map, ())
+    return None if not numbers else max(numbers) if greatest else min(numbers)
 
 
 def _parse_bound(p: Parser, keyword: str) -> tuple[AffineMap, Sequence[Value]]:
@@ -216,7 +222,7 @@ class If(Conditional, name="affine.if"):
         return run.region(self.region_for(run_on_scalars(conditions(self.condition), operands, run)))
 
 
-class Parallel(RecursiveEffects, name="affine.parallel"):
+class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
     """Runs its body for each point of a grid, and reduces what the trips yield.
 
     Each bound is a group of a map's results: the greatest for a lower bound, and the least for an upper one.
@@ -231,6 +237,7 @@ class Parallel(RecursiveEffects, name="affine.parallel"):
     reductions = IntListAttr()
     results = variadic(Result())
     body = Body(terminator="affine.yield", implicit=True)
+    counts_all = True
 
     @property
     def lower_operand_count(self) -> int:

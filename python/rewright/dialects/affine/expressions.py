@@ -6,7 +6,6 @@ Sums and products wrap at 64 bits, as they do in machine code. A divisor that is
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from rewright.define import Evaluator, Lanes
 from rewright.dialects import arith
@@ -26,19 +25,10 @@ def input_position(expr: AffineExpr, dims: int) -> int:
     return int(expr.value if expr.kind == "dim" else dims + expr.value)
 
 
-def parts(exprs: Sequence[AffineExpr]) -> list[AffineExpr]:
-    """All that the expressions are made of, each operator after its two sides, as a stack machine takes them."""
-    found, pending = [], list(exprs)
-    while pending:
-        part = pending.pop()
-        found.append(part)
-        if part.kind not in LEAVES:
-            pending += [part.lhs, part.rhs]
-    return found[::-1]
-
-
-def compute(kind: str, lhs: int, rhs: int) -> int | None:
-    """One operator on two numbers, or None where that is undefined."""
+def compute(kind: str, lhs: int | None, rhs: int | None) -> int | None:
+    """One operator on two numbers, or None where that is undefined or one is unknown."""
+    if lhs is None or rhs is None:
+        return None
     if kind in ("add", "mul"):
         return arith.as_signed(lhs + rhs if kind == "add" else lhs * rhs, 64)
     if rhs <= 0:
@@ -46,41 +36,11 @@ def compute(kind: str, lhs: int, rhs: int) -> int | None:
     return lhs % rhs if kind == "mod" else lhs // rhs if kind == "floordiv" else -(-lhs // rhs)
 
 
-@lru_cache(maxsize=256)
-def _steps(expr: AffineExpr, dims: int) -> tuple[tuple[str, int], ...]:
-    """An expression for a stack machine, since it can be deeper than Python recurses.
-
-    A step is a kind, with a constant's value or an input's position.
-    """
-    steps, pending = [], [expr]
-    while pending:
-        part = pending.pop()
-        if part.kind in LEAVES:
-            steps.append((part.kind, int(part.value) if part.kind == "constant" else input_position(part, dims)))
-        else:
-            steps.append((part.kind, 0))
-            pending += [part.lhs, part.rhs]
-    return tuple(reversed(steps))
-
-
-def _evaluate(expr: AffineExpr, dims: int, inputs: Sequence[int | None]) -> int | None:
-    stack: list[int] = []
-    for kind, number in _steps(expr, dims):
-        if kind in LEAVES:
-            result = number if kind == "constant" else inputs[number]
-        else:
-            result = compute(kind, stack.pop(-2), stack.pop())
-        if result is None:
-            return None
-        stack.append(result)
-    return stack[0]
-
-
 def evaluate(map: AffineMap, inputs: Sequence[int | None]) -> list[int] | None:
     """A map's results for its dimensions and then symbols. None if one is undefined or needs an unknown input."""
     results = []
     for expr in map.results:
-        if (result := _evaluate(expr, map.dims, inputs)) is None:
+        if (result := expr.fold(map.dims, inputs, compute)) is None:
             return None
         results.append(result)
     return results
@@ -104,13 +64,7 @@ def divide(lhs: Lanes, rhs: Lanes) -> tuple[Lanes, Lanes]:
 
 
 def run_on_lanes(expr: AffineExpr, dims: int, inputs: Sequence[Lanes], run: Evaluator) -> Lanes:
-    stack: list[Lanes] = []
-    for kind, number in _steps(expr, dims):
-        if kind in LEAVES:
-            stack.append(run.lanes(number, index) if kind == "constant" else inputs[number])
-        else:
-            stack.append(_combine(kind, stack.pop(-2), stack.pop()))
-    return stack[0]
+    return expr.fold(dims, inputs, _combine, lambda number: run.lanes(number, index))
 
 
 def _combine(kind: str, lhs: Lanes, rhs: Lanes) -> Lanes:
@@ -122,11 +76,11 @@ def _combine(kind: str, lhs: Lanes, rhs: Lanes) -> Lanes:
     return remainder if kind == "mod" else quotient
 
 
-def _expand(expr: AffineExpr, dims: int, operands: Sequence[Value]) -> Value:
-    kind = expr.kind
-    if kind in LEAVES:
-        return arith.constant(expr.value, index) if kind == "constant" else operands[input_position(expr, dims)]
-    lhs, rhs = _expand(expr.lhs, dims, operands), _expand(expr.rhs, dims, operands)
+def _build_constant(number: int) -> Value:
+    return arith.constant(number, index)
+
+
+def _build(kind: str, lhs: Value, rhs: Value) -> Value:
     if kind in ("add", "mul"):
         return (arith.AddI(lhs, rhs) if kind == "add" else arith.MulI(lhs, rhs)).result
     if kind != "mod":
@@ -138,4 +92,4 @@ def _expand(expr: AffineExpr, dims: int, operands: Sequence[Value]) -> Value:
 
 def expand(map: AffineMap, operands: Sequence[Value]) -> list[Value]:
     """Builds a map's results as arith ops."""
-    return [_expand(expr, map.dims, operands) for expr in map.results]
+    return [expr.fold(map.dims, operands, _build, _build_constant) for expr in map.results]

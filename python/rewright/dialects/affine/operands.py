@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rewright.define import Isolated, Name, Parser, Printer
 from rewright.dialects._structured import parse_names
-from rewright.dialects.affine.expressions import INPUTS, input_position, parts
+from rewright.dialects.affine.expressions import INPUTS, input_position
 from rewright.ir import (
     DYNAMIC,
     AffineExpr,
@@ -40,9 +41,16 @@ def is_in_unknown_op(op: Op) -> bool:
     return holder is not None and not holder.is_registered
 
 
+class HasCounters(Op):
+    """An affine loop."""
+
+    counts_all: ClassVar[bool] = False
+    """Whether all arguments of its body are counters, rather than the first."""
+
+
 def _is_counter(argument: Value) -> bool:
-    holder = argument.block.parent.name
-    return holder == "affine.parallel" or (holder == "affine.for" and argument.index == 0)
+    holder = argument.block.parent
+    return isinstance(holder, HasCounters) and (argument.index == 0 or holder.counts_all)
 
 
 def _size_operands(query: Op) -> Sequence[Value] | None:
@@ -66,7 +74,7 @@ def _size_operands(query: Op) -> Sequence[Value] | None:
 
 
 def _is_valid(value: Value, as_dim: bool) -> bool:
-    if is_top_level(value) or (as_dim and value.op is None and _is_counter(value)):
+    if (as_dim and value.op is None and _is_counter(value)) or is_top_level(value):
         return value.type.is_index
     pending = [(value, as_dim)]
     seen = set(pending)
@@ -113,8 +121,12 @@ def verify_count(map: AffineMap | AffineSet, operands: Sequence[Value]) -> None:
 
 def verify_operands(op: Op, map: AffineMap | AffineSet, operands: Sequence[Value]) -> None:
     verify_count(map, operands)
-    dims = map.dims
-    for position, value in enumerate(operands):
+    dims, position = map.dims, -1
+    for value in operands:
+        position += 1
+        is_first_counter = position < dims and value.op is None and value.index == 0
+        if is_first_counter and isinstance(value.block.parent, HasCounters):
+            continue
         if _is_valid(value, position < dims) or is_in_unknown_op(op):
             continue
         if position < dims:
@@ -154,7 +166,7 @@ def can_spell(exprs: Sequence[AffineExpr], dims: int, operands: Sequence[Value])
     """Whether MLIR reads these expressions over names. It fails at the second name with the same part before `#`."""
     if not any(value.has_siblings for value in operands):
         return True
-    named = [operands[input_position(part, dims)] for part in parts(exprs) if part.kind in INPUTS]
+    named = [operands[input_position(part, dims)] for expr in exprs for part in expr.parts if part.kind in INPUTS]
     sources = [value.op for value in named if value.has_siblings]
     return len(set(sources)) == len(sources)
 

@@ -71,9 +71,15 @@ def simplify_extremum(op: Extremum) -> Replacement:
     return Apply(op.map, op.operands)
 
 
+@lru_cache(maxsize=1024)
+def _are_numbers(lower: AffineMap, upper: AffineMap) -> bool:
+    return all(len(map.results) == 1 and map.results[0].kind == "constant" for map in (lower, upper))
+
+
 @rule(canonical=True)
 def simplify_bounds(op: For) -> Replacement:
     """A loop's bounds take in their constants and applies."""
+    require(op.operands or not _are_numbers(op.lower_bound_map, op.upper_bound_map))
     if lower := _simplified_extremum(op.lower_bound_map, op.lower_bound_operands, True):
         op.lower_bound_map = lower[0]
         op.lower_bound_operands = lower[1]

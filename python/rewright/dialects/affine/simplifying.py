@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from rewright.define import ConstantLike, Isolated
 from rewright.dialects import arith
 from rewright.dialects.affine.control import For
 from rewright.dialects.affine.expressions import LEAVES, compute, input_position
@@ -16,6 +17,11 @@ from rewright.ir import DYNAMIC, AffineExpr, AffineMap, Value, affine_constant, 
 _LARGEST_COMPOSITION = 100
 """In operators. Composing a chain of maps that each use their input twice would double the size at every link."""
 _NO_WRAP = 1 << 62
+_REMEMBERED = 4096
+"""A real program has thousands of ops on a handful of maps, so the algebra is kept apart from the IR, and cached."""
+
+Limits = tuple[int, ...]
+"""A bound on the absolute value of each dimension. `_NO_WRAP` stands for unknown."""
 
 Terms = dict[AffineExpr, int]
 """A sum: the factor of each part that is neither a sum nor a multiple. The constant is a multiple of 1."""
@@ -27,50 +33,53 @@ class _Inputs(NamedTuple):
     dims: list[Value]
     symbols: list[Value]
 
-    def value(self, leaf: AffineExpr) -> Value | None:
-        values = self.dims if leaf.kind == "dim" else self.symbols
-        return values[int(leaf.value)] if values else None
-
     def leaf(self, value: Value, as_symbol: bool) -> AffineExpr:
-        if value.splat is not None and value.splat != DYNAMIC:
-            return affine_constant(value.splat)
+        if (number := value.splat) is not None and number != DYNAMIC:
+            return affine_constant(number)
         as_symbol = as_symbol or is_top_level(value)
         values = self.symbols if as_symbol else self.dims
         if value not in values:
             values.append(value)
         return affine_symbol(values.index(value)) if as_symbol else affine_dim(values.index(value))
 
-
-def _nodes(exprs: Sequence[AffineExpr]) -> list[AffineExpr]:
-    nodes = list(exprs)
-    position = 0
-    while position < len(nodes):
-        if nodes[position].kind not in LEAVES:
-            nodes += [nodes[position].lhs, nodes[position].rhs]
-        position += 1
-    return nodes
+    def limits(self, map: AffineMap) -> Limits:
+        """Only a map that divides has a use for them, and without them more ops share one answer."""
+        return tuple([_limit(value) for value in self.dims]) if _divides(map) else ()
 
 
-def _has_dims(expr: AffineExpr) -> bool:
-    return any(node.kind == "dim" for node in _nodes([expr]))
-
-
-def _magnitude(expr: AffineExpr, inputs: _Inputs) -> int:
-    """A bound on the absolute value of an expression and of all its parts. `_NO_WRAP` stands for unknown."""
-    if expr.kind == "constant":
-        return max(1, abs(int(expr.value)))
-    if expr.kind not in LEAVES:
-        lhs, rhs = _magnitude(expr.lhs, inputs), _magnitude(expr.rhs, inputs)
-        return min(_NO_WRAP, lhs + rhs if expr.kind == "add" else lhs * rhs if expr.kind == "mul" else max(lhs, rhs))
-    value = inputs.value(expr)
-    if value is not None and value.op is None and value.index == 0 and isinstance(loop := value.block.parent, For):
+def _limit(value: Value) -> int:
+    if value.op is None and value.index == 0 and isinstance(loop := value.block.parent, For):
         first, limit, _ = loop.bounds()
         if isinstance(first, int) and isinstance(limit, int):
             return max(1, abs(first), abs(limit))
     return _NO_WRAP
 
 
-def _divide(kind: str, lhs: AffineExpr, rhs: AffineExpr, inputs: _Inputs) -> AffineExpr | None:
+@lru_cache(maxsize=_REMEMBERED)
+def _divides(map: AffineMap) -> bool:
+    return any(part.kind in ("mod", "floordiv", "ceildiv") for expr in map.results for part in expr.parts)
+
+
+def _has_dims(expr: AffineExpr) -> bool:
+    return any(part.kind == "dim" for part in expr.parts)
+
+
+def _at_least_one(number: int) -> int:
+    return max(1, abs(number))
+
+
+def _combined_limit(kind: str, lhs: int, rhs: int) -> int:
+    return min(_NO_WRAP, lhs + rhs if kind == "add" else lhs * rhs if kind == "mul" else max(lhs, rhs))
+
+
+def _cannot_wrap(expr: AffineExpr, limits: Limits) -> bool:
+    """Whether an expression and all its parts stay far from the ends of 64 bits."""
+    if any(part.kind == "symbol_ref" or (part.kind == "dim" and part.value >= len(limits)) for part in expr.parts):
+        return False
+    return expr.fold(len(limits), limits, _combined_limit, _at_least_one) < _NO_WRAP
+
+
+def _divide(kind: str, lhs: AffineExpr, rhs: AffineExpr, limits: Limits) -> AffineExpr | None:
     divisor = int(rhs.value) if rhs.kind == "constant" else None
     if (divisor is not None and divisor <= 0) or _has_dims(rhs):
         return None
@@ -81,7 +90,7 @@ def _divide(kind: str, lhs: AffineExpr, rhs: AffineExpr, inputs: _Inputs) -> Aff
         return result
     # The operators have cancelled a factor, as in `(x * 4) floordiv 4`, which only holds if nothing wraps.
     survives_wrapping = kind == "mod" and divisor & (divisor - 1) == 0
-    return result if survives_wrapping or _magnitude(lhs, inputs) < _NO_WRAP else None
+    return result if survives_wrapping or _cannot_wrap(lhs, limits) else None
 
 
 def _collect(expr: AffineExpr, factor: int, terms: Terms) -> None:
@@ -109,7 +118,7 @@ def _sum(parts: Sequence[AffineExpr]) -> AffineExpr:
     return total + terms.get(affine_constant(1), 0)
 
 
-def _rewrite(expr: AffineExpr, dims: int, leaves: Sequence[AffineExpr], inputs: _Inputs) -> AffineExpr | None:
+def _rewrite(expr: AffineExpr, dims: int, leaves: Sequence[AffineExpr], limits: Limits) -> AffineExpr | None:
     """An expression on other leaves. None if that would not be affine, or could give another value."""
     if expr.kind in LEAVES:
         return expr if expr.kind == "constant" else leaves[input_position(expr, dims)]
@@ -118,66 +127,82 @@ def _rewrite(expr: AffineExpr, dims: int, leaves: Sequence[AffineExpr], inputs: 
         summands.append(expr.rhs)
         expr = expr.lhs
     if summands:
-        parts = [_rewrite(part, dims, leaves, inputs) for part in [expr, *reversed(summands)]]
+        parts = [_rewrite(part, dims, leaves, limits) for part in [expr, *reversed(summands)]]
         return None if None in parts else _sum([part for part in parts if part is not None])
-    lhs, rhs = _rewrite(expr.lhs, dims, leaves, inputs), _rewrite(expr.rhs, dims, leaves, inputs)
+    lhs, rhs = _rewrite(expr.lhs, dims, leaves, limits), _rewrite(expr.rhs, dims, leaves, limits)
     if lhs is None or rhs is None:
         return None
     if expr.kind != "mul":
-        return _divide(expr.kind, lhs, rhs, inputs)
+        return _divide(expr.kind, lhs, rhs, limits)
     if lhs.kind == "constant" and rhs.kind == "constant":
         return affine_constant(compute("mul", lhs.value, rhs.value) or 0)
     return None if _has_dims(rhs) and _has_dims(lhs) else _sum([lhs * rhs])
 
 
-def _substitute(
-    map: AffineMap, operands: Sequence[Value], inputs: _Inputs, symbols: Sequence[bool], compose: bool
-) -> list[AffineExpr] | None:
-    """A map's results on `inputs`. `symbols` tells which operands must stay symbols."""
-    leaves = [affine_constant(0) for _ in operands]
-    for position in [*range(map.dims, len(operands)), *range(map.dims)]:
-        value, as_symbol = operands[position], symbols[position]
-        source = value.op
-        if compose and isinstance(source, Apply) and not (as_symbol and any(is_only_dim(v) for v in source.operands)):
-            inner = [as_symbol or place >= source.map.dims for place in range(len(source.operands))]
-            results = _substitute(source.map, source.operands, inputs, inner, False)
-            if results is None:
+@lru_cache(maxsize=_REMEMBERED)
+def _rewritten(map: AffineMap, leaves: tuple[AffineExpr, ...], limits: Limits) -> tuple[AffineExpr, ...] | None:
+    results = [_rewrite(expr, map.dims, leaves, limits) for expr in map.results]
+    return None if None in results else tuple([expr for expr in results if expr is not None])
+
+
+def _leaves(
+    map: AffineMap, operands: Sequence[Value], inputs: _Inputs, symbols: Sequence[Value], compose: bool
+) -> tuple[AffineExpr, ...] | None:
+    """What each operand of a map is on `inputs`. Those among `symbols` must stay symbols."""
+    dims, leaves = map.dims, []
+    for value in operands if dims == len(operands) else [*operands[dims:], *operands[:dims]]:
+        as_symbol = value in symbols
+        source = value.op if compose else None
+        if isinstance(source, Apply) and not (as_symbol and any(is_only_dim(v) for v in source.operands)):
+            inner, given = source.map, source.operands
+            below = _leaves(inner, given, inputs, given if as_symbol else given[inner.dims :], False)
+            if below is None or (results := _rewritten(inner, below, inputs.limits(inner))) is None:
                 return None
-            leaves[position] = results[0]
+            leaves.append(results[0])
         else:
-            leaves[position] = inputs.leaf(value, as_symbol)
-    rewritten = [_rewrite(expr, map.dims, leaves, inputs) for expr in map.results]
-    return None if None in rewritten else [expr for expr in rewritten if expr is not None]
+            leaves.append(inputs.leaf(value, as_symbol))
+    split = len(operands) - dims
+    return (*leaves[split:], *leaves[:split]) if split else tuple(leaves)
 
 
-def _renumbered(values: Sequence[Value], kind: str, nodes: set[AffineExpr]) -> tuple[list[Value], list[AffineExpr]]:
-    """The values that are used, and the new leaf for each old one."""
-    leaf = affine_dim if kind == "dim" else affine_symbol
-    used: list[Value] = []
-    leaves = []
-    for position, value in enumerate(values):
-        leaves.append(leaf(len(used)))
-        if leaf(position) in nodes:
-            used.append(value)
-    return used, leaves
+def _renumbered(kind: str, parts: Sequence[AffineExpr]) -> tuple[tuple[int, ...], list[AffineExpr]]:
+    """The positions of the dimensions or symbols that are used, and the new leaf for each old one."""
+    used = sorted({part.value for part in parts if part.kind == kind})
+    leaves = [affine_constant(0) for _ in range(max(used, default=-1) + 1)]
+    for new, old in enumerate(used):
+        leaves[old] = affine_dim(new) if kind == "dim" else affine_symbol(new)
+    return tuple(used), leaves
 
 
-@lru_cache
+@lru_cache(maxsize=_REMEMBERED)
+def _normal_form(
+    map: AffineMap, leaves: tuple[AffineExpr, ...], limits: Limits, is_composed: bool
+) -> tuple[AffineMap, tuple[int, ...], tuple[int, ...]] | None:
+    """A map on other leaves, with the positions of the dimensions and of the symbols that it still needs."""
+    results = _rewritten(map, leaves, limits)
+    parts = [part for expr in results or () for part in expr.parts]
+    # MLIR cannot read the least integer in an expression.
+    if results is None or (is_composed and len(parts) > 2 * _LARGEST_COMPOSITION) or affine_constant(DYNAMIC) in parts:
+        return None
+    (dims, dim_leaves), (symbols, symbol_leaves) = _renumbered("dim", parts), _renumbered("symbol_ref", parts)
+    exprs = [expr.substitute(dim_leaves, symbol_leaves) for expr in results]
+    return affine_map(len(dims), len(symbols), exprs), dims, symbols
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _is_normal(map: AffineMap) -> bool:
     """Whether a map stays as it is on any operands that it cannot take in."""
-    leaves = [*[affine_dim(at) for at in range(map.dims)], *[affine_symbol(at) for at in range(map.symbols)]]
-    used = set(_nodes(map.results))
-    return all(leaf in used for leaf in leaves) and all(
-        _rewrite(expr, map.dims, leaves, _Inputs([], [])) == expr for expr in map.results
-    )
+    leaves = (*[affine_dim(at) for at in range(map.dims)], *[affine_symbol(at) for at in range(map.symbols)])
+    normal = _normal_form(map, leaves, (), False)
+    return normal is not None and normal[0] == map
 
 
-def _are_opaque(operands: Sequence[Value], dims: int, demote: bool) -> bool:
+def _are_opaque(operands: Sequence[Value], dims: int) -> bool:
     """Whether the operands are all different, neither constants nor applies, and in the right roles."""
-    for place, value in enumerate(operands):
-        is_misplaced = is_top_level(value) if place < dims else demote and is_only_dim(value)
-        if is_misplaced or value.splat is not None or isinstance(value.op, Apply):
+    for value in operands:
+        if isinstance(value.op, ConstantLike | Apply) or (dims > 0 and isinstance(value.block.parent, Isolated)):
             return False
+        dims -= 1
     return len(operands) < 2 or len(set(operands)) == len(operands)
 
 
@@ -189,20 +214,17 @@ def simplified(
     Repeated and unused operands go, and those defined outside all loops become symbols. With `demote`, symbols
     that have come to depend on a loop's counter become dimensions.
     """
-    if _are_opaque(operands, map.dims, demote) and _is_normal(map):
+    if not demote and _are_opaque(operands, map.dims) and _is_normal(map):
         return None
-    symbols = [place >= map.dims and not (demote and is_only_dim(value)) for place, value in enumerate(operands)]
+    symbols: Sequence[Value] = operands[map.dims :]
+    if demote:
+        symbols = [value for value in symbols if not is_only_dim(value)]
     for compose in (True, False) if any(isinstance(value.op, Apply) for value in operands) else (False,):
         inputs = _Inputs([], [])
-        results = _substitute(map, operands, inputs, symbols, compose)
-        if results is None:
-            continue
-        nodes = _nodes(results)
-        # MLIR cannot read the least integer in an expression.
-        if (compose and len(nodes) > 2 * _LARGEST_COMPOSITION) or affine_constant(DYNAMIC) in nodes:
-            continue
-        dims, dim_leaves = _renumbered(inputs.dims, "dim", set(nodes))
-        kept, symbol_leaves = _renumbered(inputs.symbols, "symbol_ref", set(nodes))
-        new = affine_map(len(dims), len(kept), [expr.substitute(dim_leaves, symbol_leaves) for expr in results])
-        return None if new == map and [*dims, *kept] == list(operands) else (new, [*dims, *kept])
+        leaves = _leaves(map, operands, inputs, symbols, compose)
+        normal = None if leaves is None else _normal_form(map, leaves, inputs.limits(map), compose)
+        if normal is not None:
+            new, kept_dims, kept_symbols = normal
+            kept = [inputs.dims[at] for at in kept_dims] + [inputs.symbols[at] for at in kept_symbols]
+            return None if new == map and kept == list(operands) else (new, kept)
     return None

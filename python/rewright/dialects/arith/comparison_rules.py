@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from types import MappingProxyType
 
 from rewright.dialects.arith.casts import Extension, ExtUI, IntToFloat
@@ -37,16 +38,21 @@ def compare_constant_last(op: CmpI) -> Replacement:
     return CmpI(op.predicate[:-2] + _MIRRORED[op.predicate[-2:]], op.rhs, op.lhs)
 
 
+@lru_cache
+def _deciding_bound(predicate: str, width: int) -> int | None:
+    """The right side with which a comparison does not depend on its left."""
+    relation, signed = predicate[-2:], predicate.startswith("s")
+    if relation in ("lt", "ge"):
+        return signed_min(width) if signed else 0
+    return None if relation not in ("gt", "le") else signed_max(width) if signed else -1
+
+
 @rule(canonical=True)
 def compare_with_limit(op: CmpI) -> Replacement:
     """x < least is false, x <= greatest is true, and so on"""
     bound = op.rhs.constant()
-    relation, signed, width = op.predicate[-2:], op.predicate.startswith("s"), op.lhs.type.width
-    if relation in ("lt", "ge"):
-        require(bound == (signed_min(width) if signed else 0))
-    else:
-        require(relation in ("gt", "le") and bound == (signed_max(width) if signed else -1))
-    return constant(int(relation in _REFLEXIVE), op.type)
+    require(bound == _deciding_bound(op.predicate, op.lhs.type.width))
+    return constant(int(op.predicate[-2:] in _REFLEXIVE), op.type)
 
 
 @rule(canonical=True)

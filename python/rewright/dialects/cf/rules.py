@@ -40,12 +40,18 @@ def _jump(op: Transfer, position: int) -> None:
 
 
 @rule(canonical=True, benefit=2)
-def branch_on_constant(op: CondBr | Switch) -> Replacement:
-    """A branch whose successor is known goes there."""
-    position = op.chosen([op.operands[0].splat])
-    if position is None:
-        return None
-    _jump(op, position)
+def branch_on_constant(op: CondBr) -> Replacement:
+    """A branch on a constant goes to the successor that it chooses."""
+    _jump(op, 0 if op.condition.constant() else 1)
+    return None
+
+
+@rule(canonical=True, benefit=2)
+def switch_on_constant(op: Switch) -> Replacement:
+    """A switch whose successor is known goes there."""
+    position = op.chosen([op.flag.splat])
+    if position is not None:
+        _jump(op, position)
     return None
 
 
@@ -100,7 +106,7 @@ def _feeds_back(op: Br) -> bool:
 
     Merging the two blocks would make an op depend on itself.
     """
-    if op.block == op.block.region.entry:
+    if not op.operands or op.block == op.block.region.entry:
         return False
     values = list(op.dest_operands)
     dest, most = op.dest, _LONGEST_RECURRENCE + len(values)
@@ -157,39 +163,54 @@ def merge_blocks(op: Br) -> Replacement:
 def _passes_through(block: Block) -> bool:
     """Whether a block only hands its arguments on."""
     only = block.first
-    return isinstance(only, Br) and all(user == only for argument in block.arguments for user in argument.users)
+    if not isinstance(only, Br):
+        return False
+    return not block.arguments or all(user == only for argument in block.arguments for user in argument.users)
 
 
 def _beyond(block: Block, values: Sequence[Value]) -> Target:
     """Where a block that passes through leads, when it is entered with these values."""
-    given = dict(zip(block.arguments, values))
     onward = block.terminator
+    if not values:
+        return onward.successors[0], onward.operands
+    given = dict(zip(block.arguments, values))
     return onward.successors[0], [given.get(value, value) for value in onward.operands]
+
+
+def _is_shortcut(start: Block, home: Block) -> bool:
+    """Whether a branch in `home` can go beyond a block. If so, that block now leads straight to the end of its path."""
+    if start == home or not _passes_through(start):
+        return False
+    block = start.terminator.successors[0]
+    if not isinstance(block.first, Br):
+        return True
+    path, seen = [start], {home, start}
+    while block not in seen and _passes_through(block):
+        path.append(block)
+        seen.add(block)
+        block = block.terminator.successors[0]
+    if block in seen and _passes_through(block):
+        return False
+    # Shortening the whole path spares the other branches into it the same walk.
+    for step in reversed(path[:-1]):
+        branch = step.terminator
+        assert isinstance(branch, Br)
+        branch.set_targets([_beyond(branch.dest, branch.dest_operands)])
+    return True
 
 
 @rule(canonical=True)
 def skip_empty_blocks(op: Transfer) -> Replacement:
     """A branch to a block that only branches again goes straight to the end of that path."""
-    require(any(isinstance(block.first, Br) for block in op.successors))
-    targets, changed = op.targets(), False
-    for position, (start, values) in enumerate(targets):
-        path: list[Block] = []
-        seen = {op.block}
-        block = start
-        while block not in seen and _passes_through(block):
-            path.append(block)
-            seen.add(block)
-            block = block.terminator.successors[0]
-        if not path or block in path or (block == op.block and _passes_through(block)):
-            continue
-        # Shortening the whole path spares the other branches into it the same walk.
-        for step in reversed(path[:-1]):
-            branch = step.terminator
-            assert isinstance(branch, Br)
-            branch.set_targets([_beyond(branch.dest, branch.dest_operands)])
-        targets[position], changed = _beyond(start, values), True
-    if changed:
-        op.set_targets(targets)
+    for block in op.successors:
+        if isinstance(block.first, Br):
+            break
+    else:
+        return None
+    home, targets = op.block, op.targets()
+    shorter = [_beyond(*target) if _is_shortcut(target[0], home) else target for target in targets]
+    require(shorter != targets)
+    op.set_targets(shorter)
     return None
 
 
@@ -198,8 +219,10 @@ def drop_unused_arguments(op: Br | CondBr, simplify_regions: bool = True) -> Rep
     """Branches do not pass a value that their successor never uses."""
     require(simplify_regions)
     for block in op.successors:
-        if not all(argument.is_used for argument in block.arguments):
-            _drop_dead_arguments(block)
+        for argument in block.arguments:
+            if not argument.is_used:
+                _drop_dead_arguments(block)
+                break
     return None
 
 

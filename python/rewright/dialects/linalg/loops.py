@@ -10,17 +10,17 @@ from rewright.define import Evaluator, Lanes
 from rewright.ir import DYNAMIC, AffineExpr, AffineMap, Region, index
 
 
-def evaluate(expr: AffineExpr, point: Sequence[Any]) -> Any:
-    """An expression without symbols at a point, whose coordinates are numbers or arrays of them."""
-    kind = expr.kind
-    if kind in ("dim", "constant"):
-        return point[expr.value] if kind == "dim" else expr.value
-    lhs, rhs = evaluate(expr.lhs, point), evaluate(expr.rhs, point)
+def _apply(kind: str, lhs: Any, rhs: Any) -> Any:
     if kind in ("add", "mul"):
         return lhs + rhs if kind == "add" else lhs * rhs
     if kind == "mod":
         return lhs % rhs
     return lhs // rhs if kind == "floordiv" else -(-lhs // rhs)
+
+
+def evaluate(expr: AffineExpr, point: Sequence[Any]) -> Any:
+    """An expression without symbols at a point, whose coordinates are numbers or arrays of them."""
+    return expr.fold(len(point), point, _apply)
 
 
 def loop_sizes(count: int, maps: Sequence[AffineMap], shapes: Sequence[Sequence[int]]) -> list[int | None]:
@@ -50,9 +50,7 @@ def misfit(sizes: Sequence[int], maps: Sequence[AffineMap], shapes: Sequence[Seq
 
 
 def _moves_with(expr: AffineExpr, loops: Sequence[int]) -> bool:
-    if expr.kind in ("dim", "constant"):
-        return expr.kind == "dim" and expr.value in loops
-    return _moves_with(expr.lhs, loops) or _moves_with(expr.rhs, loops)
+    return any(part.kind == "dim" and part.value in loops for part in expr.parts)
 
 
 def run_loops(

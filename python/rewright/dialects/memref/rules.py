@@ -45,22 +45,25 @@ def merge_memref_casts(op: Cast) -> Replacement:
     return Cast(original, type=op.type)
 
 
-def _uncast(value: Value) -> Value:
-    """The memref before a cast that only forgets sizes."""
-    cast = value.op
-    if not isinstance(cast, Cast) or not cast.source.type.is_ranked or cast.source.type.rank == 0:
-        return value
-    sizes = zip(cast.source.type.shape, value.type.shape)
-    return cast.source if all(after in (before, DYNAMIC) for before, after in sizes) else value
+def _uncast(cast: Cast) -> Value:
+    """A guard: the memref before a cast that only forgets sizes."""
+    source = cast.source.type
+    require(source.is_ranked and source.rank > 0)
+    require(all(after in (before, DYNAMIC) for before, after in zip(source.shape, cast.type.shape)))
+    return cast.source
 
 
 @rule(canonical=True)
-def look_through_memref_casts(op: Access | Dim | Rank | Dealloc) -> Replacement:
+def look_through_memref_casts(op: Access | Rank | Dealloc) -> Replacement:
     """An op that takes any memref needs no cast of it."""
-    for position, value in enumerate(op.operands):
-        is_stored = position == 0 and isinstance(op, Store)
-        if not is_stored and _uncast(value) != value:
-            op.set_operand(position, _uncast(value))
+    op.memref = _uncast(op.memref.match(Cast))
+    return None
+
+
+@rule(canonical=True)
+def memref_dim_through_cast(op: Dim) -> Replacement:
+    """dim(cast(m), i) = dim(m, i)"""
+    op.source = _uncast(op.source.match(Cast))
     return None
 
 
@@ -83,6 +86,7 @@ def drop_whole_subview(op: SubView) -> Replacement:
 @rule(canonical=True)
 def static_allocation(op: Allocation) -> Replacement:
     """alloc(4) : memref<?xT> = cast(alloc() : memref<4xT>)"""
+    require(op.operands)
     sizes, shape = split_mixed(inline_constants(join_mixed(op.dynamic_sizes, op.type.shape)))
     require(len(sizes) < len(op.dynamic_sizes))
     static = memref_type(shape, op.type.element, op.type.layout, op.type.memory_space)

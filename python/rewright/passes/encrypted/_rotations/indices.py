@@ -155,16 +155,18 @@ def _unwrapped(op: Op, operands: Sequence[Integer], width: int) -> Integer | Non
     return _ON_NUMBERS[kind](a, b) if kind in _ON_NUMBERS else None
 
 
+def _known(operand: object) -> Integer:
+    if not isinstance(operand, int | Index):
+        raise Refusal("an index or a bound is not known at compile time")
+    return operand
+
+
 def evaluate(expr: AffineExpr, dims: int, operands: Sequence[object]) -> Integer:
-    kind = expr.kind
-    if kind == "constant":
-        return int(expr.value)
-    if kind in ("dim", "symbol_ref"):
-        operand = operands[expr.value + (dims if kind == "symbol_ref" else 0)]
-        if not isinstance(operand, int | Index):
-            raise Refusal("an index or a bound is not known at compile time")
-        return operand
-    a, b = evaluate(expr.lhs, dims, operands), evaluate(expr.rhs, dims, operands)
+    return _known(expr.fold(dims, operands, _affine_step))
+
+
+def _affine_step(kind: str, lhs: object, rhs: object) -> Integer:
+    a, b = _known(lhs), _known(rhs)
     if kind in ("add", "mul"):
         return signed(add(a, b) if kind == "add" else multiply(a, b), 64)
     if isinstance(b, int) and b > 0:
