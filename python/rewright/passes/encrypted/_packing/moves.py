@@ -39,16 +39,10 @@ def check_shape(type: Type) -> None:
 
 def formula(expr: AffineExpr, dims: int) -> Callable[[Sequence[Any]], Any]:
     """An affine expression as a function of numbers, or of arrays."""
-    kind = expr.kind
-    if kind == "constant":
-        number = expr.value
-        return lambda operands: number
-    if kind in ("dim", "symbol_ref"):
-        return operator.itemgetter(expr.value + (dims if kind == "symbol_ref" else 0))
-    if kind not in ("add", "mul") and not (expr.rhs.kind == "constant" and expr.rhs.value > 0):
+    divisors = [part.rhs for part in expr.parts if part.kind in ("mod", "floordiv", "ceildiv")]
+    if not all(divisor.kind == "constant" and divisor.value > 0 for divisor in divisors):
         raise Refusal("an index is divided by something else than a positive constant")
-    function, lhs, rhs = _OPERATORS[kind], formula(expr.lhs, dims), formula(expr.rhs, dims)
-    return lambda operands: function(lhs(operands), rhs(operands))
+    return lambda operands: expr.fold(dims, operands, lambda kind, lhs, rhs: _OPERATORS[kind](lhs, rhs))
 
 
 def places(map: AffineMap, point: Sequence[Ids], shape: Sequence[int]) -> Ids:
