@@ -141,7 +141,7 @@ def test_prove_fails_when_a_worker_is_killed(stuck_prover):
     assert prover.communicate(timeout=60) == (
         "",
         "error: a process of the prover was killed, perhaps for lack of memory, with 0 of 2 proofs done; "
-        "the next was that of slow.stuck\n",
+        "it was working on slow.stuck\n",
     )
     assert prover.returncode == 1
 

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from rewright.ir import DYNAMIC, Type, parse_type, tensor_type, vector_type
 
+FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, float("inf"), float("-inf"), float("nan"))
+"""Tried for an attribute, and in search of a counterexample where a float constant cannot stay unknown."""
+
 
 class Family(NamedTuple):
     """Programs in which every value has one of a few types."""
@@ -19,6 +22,8 @@ class Family(NamedTuple):
     """Whether the types hide the last dimension, which is then that of the first shape."""
     is_fallback: bool = False
     """Whether it is skipped once a rule has applied in a family of scalars, and so has little to do with this one."""
+    numbers: tuple[float, ...] = ()
+    """Further values to try for attributes."""
 
     def types(self) -> list[Type]:
         scalars = [parse_type(name) for name in self.elements.split()]
@@ -34,7 +39,7 @@ class Family(NamedTuple):
         return tuple(self.shapes[0][-1] if size == DYNAMIC else size for size in type.shape)
 
     def __str__(self) -> str:
-        elements = self.elements.replace(" ", ",")
+        elements = self.elements.replace(" ", ",") + f" with attributes {self.numbers}" * bool(self.numbers)
         if not self.container:
             return elements
         shapes = [
@@ -62,6 +67,19 @@ FAMILIES = (
     Family("index", "tensor", ((3,),), is_fallback=True),
     Family("i2 f16", "tensor", ((2,),), is_fallback=True),
 )
+SPARE_FAMILIES = (
+    Family("f8E5M2 f16 f32"),
+    Family("i16 i32 f16 f32"),
+    Family("f16 f32 f64"),
+    Family("i16 bf16 f32"),
+    Family("i3 i128"),
+    Family("ui3 si3 ui8", "tensor", ((2,),)),
+    Family("i3", "vector", ((2,), (2, 2), (2, 1, 2))),
+    Family("i3", "tensor", ((), (0,), (2,), (2, 1, 2))),
+    Family("i3 index", "tensor", ((2, 3),), dynamic=True),
+    Family("i2 f16", "vector", ((2,),)),
+)
+"""Tried only on a rule with a branch that the other families do not reach."""
 TRANSFER_FAMILIES = (
     Family("i1 i2 i3"),
     Family("i4"),

@@ -19,14 +19,17 @@ from rewright.staging import Rule, rules
 
 Claim = RuleClaim | TransferClaim
 
-_WIDTH_LISTS = ((1, 2, 3, 4, 5, 6, 7, 8, 16, 32), (4, 24))
-"""Tried for an option that is a list of integers, unless it is given."""
+_SAMPLES: Mapping[str, Sequence[object]] = {
+    "bool": (False, True),
+    "tuple[int, ...]": ((1, 2, 3, 4, 5, 6, 7, 8, 16, 32), (4, 24)),
+}
+"""Tried for an option of each type, unless it is given."""
 
 
 def _import_built_ins() -> None:
     for package in ("rewright.dialects", "rewright.analyses", "rewright.passes"):
-        for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
-            importlib.import_module(f"{package}.{module.name}")
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+            importlib.import_module(module.name)
 
 
 class _Recorder(Scope):
@@ -48,12 +51,12 @@ def _canonical() -> list[Rule]:
 
 def _applied_by(step: Step) -> Iterator[tuple[Rule, Mapping[str, object]]]:
     options = step.pass_.options.values()
-    open_lists = [one.name for one in options if one.type == "tuple[int, ...]" and one.name not in step.options]
-    for lists in itertools.product(_WIDTH_LISTS, repeat=len(open_lists)):
+    unset = {one.name: _SAMPLES[one.type] for one in options if one.type in _SAMPLES and one.name not in step.options}
+    for values in itertools.product(*unset.values()):
         recorder = _Recorder()
         # A pass need not expect an empty scope, but it may refuse options that the user gave.
         with suppress(*(LookupError, ValueError) if step.options else (Exception,)):
-            step.pass_(recorder, **step.options, **dict(zip(open_lists, lists)))
+            step.pass_(recorder, **step.options, **dict(zip(unset, values)))
         yield from recorder.applied
     yield from ((rule, {}) for rule in step.pass_.rules)
 

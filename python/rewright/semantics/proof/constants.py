@@ -1,4 +1,4 @@
-"""Constants whose integers are unknown."""
+"""Constants whose numbers are unknown."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from rewright.semantics.proof import terms
 from rewright.semantics.proof.integers import Integer, bits_of
 from rewright.semantics.proof.lanes import Symbols
 from rewright.semantics.proof.paths import MAX_VALUES, current
+from rewright.semantics.proof.reals import Real, as_float, float_bits, plain_bits
 from rewright.semantics.proof.solver import GiveUp
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.running.definitions import fields_of
@@ -31,12 +32,12 @@ def value_name(constant: type[Op]) -> str:
 
 
 class Literal:
-    """Answers as an integer or dense `Attribute` does, from one term for each element."""
+    """Answers as a number or a dense `Attribute` does, from one term for each element."""
 
     def __init__(self, type: Type, elements: Sequence[Term]) -> None:
         self.type = type
         self.terms = list(elements) * (math.prod(type.shape) if len(elements) == 1 else 1)
-        self.kind = "dense" if type.is_shaped else "integer"
+        self.kind = "dense" if type.is_shaped else "float" if type.is_float else "integer"
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -44,17 +45,24 @@ class Literal:
 
     @staticmethod
     def of(values: Sequence[Any], type: Type) -> Literal:
+        if type.element.is_float:
+            return Literal(type, [float_bits(value, type.element) for value in values])
         return Literal(type, [bits_of(value, type.width) for value in values])
 
     @property
     def lanes(self) -> Symbols:
-        return Symbols(self.type, np.array(self.terms, object).reshape(self.type.shape))
+        pinned = current.get().pinned
+        return Symbols(
+            self.type, np.array([pinned.get(term, term) for term in self.terms], object).reshape(self.type.shape)
+        )
 
     @property
     def is_splat(self) -> Term:
         return terms.all_of(terms.equal(self.terms[0], term) for term in self.terms)
 
     def _number(self, term: Term) -> Any:
+        if self.type.element.is_float:
+            return Real.reading(term, self.type.element)
         return Integer.reading(term, not self.type.element.is_unsigned)
 
     @property
@@ -63,6 +71,8 @@ class Literal:
 
     @property
     def value(self) -> Any:
+        if self.type.is_shaped:
+            return self.known().value
         return bool(self.splat) if self.type.width == 1 else self.splat
 
     @property
@@ -83,11 +93,15 @@ class Literal:
     def to_numpy(self) -> Any:
         return self.known().to_numpy()
 
-    def holding(self, values: Sequence[int]) -> Attribute:
+    def holding(self, bits: Sequence[int]) -> Attribute:
+        element = self.type.element
+        values = [as_float(value, element) for value in bits] if element.is_float else bits
         return dense(values, self.type) if self.type.is_shaped else number(values[0], self.type)
 
     def known(self) -> Attribute:
         """A real attribute, on a path of its own for each value."""
+        if self.type.element.is_float:
+            return self.holding([plain_bits(term, self.type.element) for term in self.terms])
         if 1 << self.type.width * len(set(self.terms)) > MAX_VALUES:
             raise GiveUp("it needs the plain numbers of a constant that has too many values")
         return self.holding([current.get().value(term) for term in self.terms])
@@ -99,4 +113,10 @@ class Literal:
         return current.get().decide(terms.all_of(map(terms.equal, self.terms, theirs.terms)))
 
     def __hash__(self) -> int:
-        return hash(self.type)
+        return hash(self.known())
+
+    def __str__(self) -> str:
+        return str(self.known())
+
+    def __repr__(self) -> str:
+        return repr(self.known())

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rewright.ir import Attribute, NoMatch, Op, Value, before, integer_type, parse, to_text, verify
-from rewright.semantics.checking.comparing import Trial, first_difference
+from rewright.ir import Op, Value, integer_type, parse, to_text, verify
+from rewright.semantics.checking.comparing import first_difference
+from rewright.semantics.checking.trials import Trial
 from rewright.semantics.errors import UndefinedBehaviour, unlocated
-from rewright.semantics.proof.constants import value_field
 from rewright.semantics.proof.facts import known_fact
 from rewright.semantics.proof.interception import listening
 from rewright.semantics.proof.lanes import Symbols, each
 from rewright.semantics.proof.report import Counterexample
 from rewright.semantics.proof.solver import Model
+from rewright.semantics.proof.staged import apply_rule, as_it_runs
 from rewright.semantics.proof.tracing import Trace
 from rewright.semantics.running.budget import DEFAULT_BUDGET, spending
 from rewright.semantics.running.calling import as_output, execute
@@ -26,18 +27,6 @@ from rewright.semantics.running.numbers import Numbers
 from rewright.staging import Rule
 
 
-def apply_rule(function: Callable[..., Any], root: Op, options: Mapping[str, Any]) -> bool:
-    """Whether the function gave a replacement, which is then in place."""
-    try:
-        with before(root):
-            replacement = function(root, **options)
-    except NoMatch:
-        return False
-    if replacement is not None:
-        root.replace(replacement)
-    return replacement is not None
-
-
 def _array(lanes: Symbols, model: Model, function: Op) -> Array:
     bits, poison = (each(lambda term: model.get(term, 0), terms) for terms in (lanes.data, lanes.poison))
     with spending(function, DEFAULT_BUDGET):
@@ -45,13 +34,9 @@ def _array(lanes: Symbols, model: Model, function: Op) -> Array:
     return np.ma.MaskedArray(array, poison.astype(bool)) if poison.any() else array
 
 
-def fill_in(trace: Trace, model: Model) -> tuple[str, list[Array]]:
-    """Gives the trace's program the model's constants. Returns its text, and the model's arguments."""
+def shown_with(trace: Trace, model: Model) -> tuple[str, list[Array]]:
+    """The text of a program that is filled in, and the model's arguments."""
     function = trace.program.function
-    for op, literal in trace.literals.items():
-        field = value_field(type(op)).name
-        value = literal.holding([model.get(term, 0) for term in literal.terms])
-        op.set(field, value if isinstance(op.get(field), Attribute) else value.splat)
     inputs = [_array(trace.input(value), model, function) for value in trace.program.inputs]
     return to_text(function, local_scope=True).rstrip() + "\n", inputs
 
@@ -75,20 +60,19 @@ class _GivenFacts:
     def construct(self, kind: Any, arguments: tuple[Any, ...], fields: dict[str, Any]) -> Any:
         return kind(*arguments, **fields)
 
-    def same_value(self, first: Value, second: Value) -> bool:
-        return False
-
 
 def confirm(rule: Rule, options: Mapping[str, Any], trace: Trace, model: Model) -> Counterexample | None:
     """Tries the rule on a copy of the program that the model describes."""
-    source, (text, inputs) = trace.program.function, fill_in(trace, model)
+    trace = trace.filled_in(model)
+    source, (text, inputs) = trace.program.function, shown_with(trace, model)
     target = find_function(parse(text, rule.name), None)
     twins, notes, facts = dict(zip(_values(source), _values(target))), dict(options), {}
     for (analysis, number), fact in trace.facts.items():
         value = twins[trace.program.values[number]]
         notes[f"{analysis.name} of {value!r}"] = facts[analysis, value] = known_fact(fact, model)
+    function = partial(listening, _GivenFacts(facts), rule.function) if facts else as_it_runs(rule)
     try:
-        apply_rule(partial(listening, _GivenFacts(facts), rule.function), target.regions[0].entry.ops[-2], options)
+        apply_rule(function, target.regions[0].entry.ops[-2], options)
         verify(target)
     except Exception as error:
         return Counterexample(text, inputs, f"the rule fails, or builds invalid IR: {unlocated(error)}", "", notes)

@@ -52,6 +52,8 @@ def _fact_and_validity(analysis: Any, name: str, width: int) -> tuple[Any, Term]
 
 def known_fact(fact: Any, model: Model) -> Any:
     """An `unknown_fact` with a model's values."""
+    if fact is None:
+        return None
     fields = (terms.as_signed(model.get(x.term, 0), x.term.width) if type(x) is Integer else x for x in fact)
     return type(fact)(*fields)
 

@@ -8,8 +8,22 @@ from typing import Any, NamedTuple
 
 from rewright.define import ConstantLike, DialectType, TypeVariable
 from rewright.define.fields import DerivedType, Field
-from rewright.ir import DYNAMIC, Block, Error, Op, Type, Value, at_end, before, number, parse, verify
-from rewright.semantics.proof.bounds import Family
+from rewright.ir import (
+    DYNAMIC,
+    Block,
+    Error,
+    Op,
+    Type,
+    Value,
+    at_end,
+    before,
+    number,
+    parse,
+    parse_attribute,
+    registry,
+    verify,
+)
+from rewright.semantics.proof.bounds import FLOATS, Family
 from rewright.semantics.running.definitions import cached, fields_of, has_meaning
 
 _LISTS = ("ints", "int_list")
@@ -17,14 +31,51 @@ _MOST_OPERANDS = 4
 """In a variadic field."""
 _MOST_ATTEMPTS = 30_000
 _INTEGERS = (0, 1, 2, 3, 4, -1, -2)
-FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, float("inf"), float("-inf"), float("nan"))
-"""The float constants that are tried. Integer constants are left unknown."""
+_VARIED = ("bool", "unit", "flags", "enum", "int_enum", "int", "float")
+_FEW_FLAGS = 2
+_SAMPLES = {
+    ("vector.contract", "indexing_maps"): (
+        "[affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>]",
+        "[affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]",
+    ),
+    ("vector.contract", "iterator_types"): (
+        "[#vector.iterator_type<reduction>]",
+        "[#vector.iterator_type<parallel>, #vector.iterator_type<reduction>]",
+    ),
+}
+"""For attributes whose valid values no enumeration would hit upon."""
 
 
 @cached
 def choice_fields(kind: type[Op]) -> frozenset[str]:
     fields: Sequence[Any] = fields_of(kind, "attribute")
     return frozenset(field.name for field in fields if field.codec in ("bool", "unit", "flags", "enum", "int_enum"))
+
+
+@cached
+def number_fields(kind: type[Op]) -> frozenset[str]:
+    fields: Sequence[Any] = fields_of(kind, "attribute")
+    return frozenset(field.name for field in fields if field.codec in ("int", "float"))
+
+
+@cached
+def fixed_fields(kind: type[Op]) -> frozenset[str]:
+    """The attributes that every instance leaves out, although an op may have them."""
+    fields: Sequence[Any] = fields_of(kind, "attribute")
+    omitted = (field for field in fields if field.arity == "optional" or field.default is not None)
+    return frozenset(f.name for f in omitted if f.codec not in _VARIED and (f.codec not in _LISTS or f.arity != "one"))
+
+
+@cached
+def many_flags(kind: type[Op], name: str) -> tuple[tuple[str, ...], ...]:
+    """Every setting of a field of so many flags that instances have only none and all of them."""
+    fields: Sequence[Any] = fields_of(kind, "attribute")
+    cases = next((field.enum.cases for field in fields if field.name == name and field.codec == "flags"), ())
+    return _subsets(cases) if len(cases) > _FEW_FLAGS else ()
+
+
+def _subsets(cases: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    return tuple(subset for size in range(len(cases) + 1) for subset in itertools.combinations(cases, size))
 
 
 class Instance(NamedTuple):
@@ -108,7 +159,7 @@ def _own_types(kind: type[Op], types: Sequence[Type]) -> Iterator[Type]:
 
 class _Enumeration:
     def __init__(self, kind: type[Op], family: Family) -> None:
-        self.kind, self.types = kind, family.types()
+        self.kind, self.types, self.numbers = kind, family.types(), family.numbers
         self.types += _own_types(kind, self.types[:])
         self.function = empty_function()
         self.block: Block = self.function.regions[0].entry
@@ -152,22 +203,23 @@ class _Enumeration:
 
     def _settings(self, field: Any) -> Sequence[Any]:
         """The values to try for an attribute. None leaves it out."""
+        if samples := _SAMPLES.get((registry.names[self.kind], field.name)):
+            return [parse_attribute(text).value for text in samples]
         absent = [None] if field.arity == "optional" else []
         if field.codec in ("bool", "unit"):
             return [*absent, False, True]
         if field.codec == "int":
-            return [*absent, *_INTEGERS[: 1 if issubclass(self.kind, ConstantLike) else None]]
+            integers = [*_INTEGERS, *(each for each in self.numbers if isinstance(each, int))]
+            return [*absent, *integers[: 1 if issubclass(self.kind, ConstantLike) else None]]
         if field.codec == "float":
-            return [*absent, *FLOATS]
+            return [*absent, *FLOATS, *map(float, self.numbers)]
         if field.codec == "int_enum":
-            return absent or field.detail[0]
+            return [*absent, *field.detail[0]]
         if field.codec in ("enum", "flags"):
             cases = list(field.enum.cases)
             if field.codec == "enum":
                 return [*absent, *cases]
-            # Two flags have four settings. Fast-math has 128, and under most of them no result is promised.
-            subsets = [subset for size in range(3) for subset in itertools.combinations(cases, size)]
-            return subsets if len(cases) <= 2 else absent or [()]
+            return _subsets(cases) if len(cases) <= _FEW_FLAGS else [None if absent else (), tuple(cases)]
         if absent or field.default is not None or field.codec != "any":
             return [None]
         numbers = _INTEGERS[: 1 if issubclass(self.kind, ConstantLike) else 3]

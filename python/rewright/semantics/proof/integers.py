@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from builtins import max, min  # noqa: UP029  These stay the plain ones while a rule runs.
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 from rewright.semantics.proof import terms
@@ -194,21 +195,27 @@ class Integer:
         return terms.less(self.bits(width), other.bits(width), True)
 
     def __eq__(self, value: object) -> bool:
-        if isinstance(value, float):
+        if type(value) is float:
             return value.is_integer() and self == int(value)
-        return isinstance(value, int) and current.get().decide(self.equals(value))
+        if isinstance(value, int):
+            return current.get().decide(self.equals(value))
+        return self == int(value) if isinstance(value, Integral) else NotImplemented
 
     def __lt__(self, value: Any) -> bool:
-        return current.get().decide(self.is_below(value))
+        if type(value) is float:
+            return self < math.ceil(value) if math.isfinite(value) else value > 0
+        return NotImplemented if isinstance(value, float) else current.get().decide(self.is_below(value))
 
     def __gt__(self, value: Any) -> bool:
-        return current.get().decide(Integer.of(value).is_below(self))
+        if type(value) is float:
+            return self > math.floor(value) if math.isfinite(value) else value < 0
+        return NotImplemented if isinstance(value, float) else current.get().decide(Integer.of(value).is_below(self))
 
     def __le__(self, value: Any) -> bool:
-        return not self > value
+        return self < value or self == value if isinstance(value, float) else not self > value
 
     def __ge__(self, value: Any) -> bool:
-        return not self < value
+        return self > value or self == value if isinstance(value, float) else not self < value
 
     def __bool__(self) -> bool:
         return self != 0
@@ -218,6 +225,9 @@ class Integer:
 
     def __hash__(self) -> int:
         return hash(self.__index__())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.__index__(), spec)
 
     def __repr__(self) -> str:
         return str(self.__index__())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -20,7 +21,9 @@ from rewright.semantics.running.floats import Array
 from rewright.semantics.running.interpreter import Interpreter
 from rewright.semantics.running.numbers import NotUniform, Numbers, format_of, joint_shape
 
-_IEEE_FORMATS = {"f16": "5 11", "bf16": "8 8", "f32": "8 24", "f64": "11 53"}
+IEEE_FORMATS = {"f8E5M2": "5 3", "f16": "5 11", "bf16": "8 8", "f32": "8 24", "f64": "11 53"}
+"""The bits of the exponent and of the significand."""
+_WIDEST_TABLE = 4
 _ROUNDINGS = {"ceil": "RTP", "floor": "RTN", "trunc": "RTZ", "round": "RNA", "roundeven": "RNE"}
 
 
@@ -29,9 +32,9 @@ def each(function: Callable[..., Any], *arrays: Any) -> Array:
 
 
 def _to_float(type: Type) -> str:
-    if str(type) not in _IEEE_FORMATS:
+    if str(type) not in IEEE_FORMATS:
         raise Stop(CannotRun, f"works on {type}, which z3 lacks")
-    return f"(_ to_fp {_IEEE_FORMATS[str(type)]})"
+    return f"(_ to_fp {IEEE_FORMATS[str(type)]})"
 
 
 def _float_form(form: str, type: Type) -> str:
@@ -39,9 +42,55 @@ def _float_form(form: str, type: Type) -> str:
     return form.replace("{}", f"({_to_float(type)} {{}})")
 
 
+def sign_and_size(bits: Term) -> tuple[Term, Term]:
+    """A float's first bit, and the others. A negation leaves those the same term, which spares z3 most of its work."""
+    if bits.form == "(bvxor {} {})" and bits.arguments[1].value == 1 << bits.width - 1:
+        sign, size = sign_and_size(bits.arguments[0])
+        return terms.invert(sign), size
+    if bits.form == "(concat {} {})":
+        return bits.arguments[0], bits.arguments[1]
+    return terms.less(bits, terms.constant(0, bits.width), True), terms.resize(bits, bits.width - 1, False)
+
+
+def infinity(type: Type) -> Term:
+    """The size of an infinity. Those of NaNs are greater."""
+    _to_float(type)
+    fraction = int(IEEE_FORMATS[str(type)].split()[1]) - 1
+    return terms.constant(-1 << fraction, type.width - 1)
+
+
+def _is_nan(type: Type, bits: Term) -> Term:
+    return terms.less(infinity(type), sign_and_size(bits)[1], False)
+
+
+def _rank(bits: Term) -> Term:
+    """A signed number that orders floats as they compare. Tests on bits cost z3 far less than those on floats."""
+    sign, size = sign_and_size(bits)
+    size = terms.resize(size, bits.width, False)
+    return terms.select(sign, terms.binary("bvsub", terms.constant(0, bits.width), size), size)
+
+
 def identical(type: Type, a: Term, b: Term) -> Term:
     """Whether two lanes cannot be told apart. All NaNs are alike."""
-    return terms.test(_float_form("(= {} {})", type), a, b) if type.is_float and a is not b else terms.equal(a, b)
+    if not type.is_float or a is b:
+        return terms.equal(a, b)
+    return terms.either(
+        terms.all_of(map(terms.equal, sign_and_size(a), sign_and_size(b))),
+        terms.both(_is_nan(type, a), _is_nan(type, b)),
+    )
+
+
+def _float_arithmetic(name: str, type: Type, a: Term, b: Term) -> Term:
+    form, width = f"(fp.to_ieee_bv {_float_form(f'(fp.{name} RNE {{}} {{}})', type)})", type.width
+    (sign_a, size_a), (sign_b, size_b) = sign_and_size(a), sign_and_size(b)
+    if name in ("mul", "div"):
+        result = terms.make(form, width, *(terms.resize(size, width, False) for size in (size_a, size_b)))
+        sign = terms.invert(terms.equal(sign_a, sign_b))
+        return terms.make("(concat {} {})", width, sign, terms.resize(result, width - 1, False))
+    if name == "sub" and a is b:
+        is_finite = terms.less(size_a, infinity(type), False)
+        return terms.select(is_finite, terms.constant(0, width), terms.constant(-1, width))
+    return terms.make(form, width, a, b)
 
 
 class Symbols(Lanes):
@@ -103,7 +152,7 @@ class Symbols(Lanes):
 
     def _binary(self, name: str, other: Lanes | float) -> Symbols:
         if self._type.is_float:
-            return self._float(f"(fp.{name} RNE {{}} {{}})", other)
+            return self._map(self._type, partial(_float_arithmetic, name, self._type), other)
         return self._map(self._type, lambda a, b: terms.binary(f"bv{name}", a, b), other)
 
     def __add__(self, other: Lanes | float) -> Symbols:
@@ -156,12 +205,19 @@ class Symbols(Lanes):
             return self.apply("fmod", self._operand(other))
         return self._divide("bvsrem" if signed else "bvurem", other)
 
+    def _ordered(self, relation: Callable[[Term, Term], Term], other: Lanes | float) -> Symbols:
+        def holds(a: Term, b: Term) -> Term:
+            has_nan = terms.either(_is_nan(self._type, a), _is_nan(self._type, b))
+            return terms.both(terms.invert(has_nan), relation(_rank(a), _rank(b)))
+
+        return self._map(i1, holds, other)
+
     def eq(self, other: Lanes | float) -> Symbols:
-        return self._float_test("(fp.eq {} {})", other) if self._type.is_float else self._map(i1, terms.equal, other)
+        return self._ordered(terms.equal, other) if self._type.is_float else self._map(i1, terms.equal, other)
 
     def lt(self, other: Lanes | float, signed: bool = True) -> Symbols:
         if self._type.is_float:
-            return self._float_test("(fp.lt {} {})", other)
+            return self._ordered(partial(terms.less, signed=True), other)
         return self._map(i1, lambda a, b: terms.less(a, b, signed), other)
 
     def select(self, then: Lanes, otherwise: Lanes) -> Symbols:
@@ -177,9 +233,11 @@ class Symbols(Lanes):
             if not type.is_float:
                 return self._map(type, lambda lane: terms.resize(lane, width, signed))
             form = f"(fp.to_ieee_bv ({_to_float(type)} RNE {{}}))"
+            if self.width <= _WIDEST_TABLE:
+                return self._map(type, partial(_looked_up, type, signed))
             return self._map(type, lambda lane: terms.make(form, width, terms.resize(lane, lane.width + 1, signed)))
         if type.is_float:
-            return self._float(f"({_to_float(type)} RNE {{}})", type=type)
+            return self._map(type, partial(_converted, self._type, type))
         whole = "((_ to_fp 15 113) RNE (fp.roundToIntegral RTZ {}))"
         limit = 1 << width - signed
         low, high = (
@@ -275,6 +333,31 @@ class Symbols(Lanes):
 
     def to_numpy(self, signed: bool = True) -> NoReturn:
         raise Stop(CannotRun, "has a meaning that only numpy can follow")
+
+
+_widenings: dict[str, Type] = {}
+"""The forms that convert a float without rounding, and the type that each starts from."""
+
+
+def _converted(old: Type, new: Type, lane: Term) -> Term:
+    """A float in another type. A step that lost nothing is passed over, as z3 is slow to find that it may be."""
+    if lane.form in _widenings and lane.form.startswith(f"(fp.to_ieee_bv ({_to_float(old)} "):
+        old, lane = _widenings[lane.form], lane.arguments[0]
+    if old == new:
+        return lane
+    form = f"(fp.to_ieee_bv ({_to_float(new)} RNE ({_to_float(old)} {{}})))"
+    if all(int(a) <= int(b) for a, b in zip(*(IEEE_FORMATS[str(type)].split() for type in (old, new)))):
+        _widenings[form] = old
+    return terms.make(form, new.width, lane)
+
+
+def _looked_up(type: Type, signed: bool, lane: Term) -> Term:
+    """A narrow integer as a float."""
+    numbers = [terms.as_signed(bits, lane.width) if signed else bits for bits in range(1 << lane.width)]
+    result, *others = Symbols.of(numbers, type).data
+    for bits, other in enumerate(others, 1):
+        result = terms.select(terms.equal(lane, terms.constant(bits, lane.width)), other, result)
+    return result  # type: ignore[no-any-return]
 
 
 class SymbolicEvaluator(Interpreter):

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
-from types import FunctionType
 from typing import Any
 
 from rewright.ir import NoMatch
 from rewright.semantics.proof import solver, terms
 from rewright.semantics.proof.integers import Integer, choose
 from rewright.semantics.proof.paths import current, explore
-from rewright.semantics.proof.solver import GiveUp, OutOfWork
+from rewright.semantics.proof.solver import CannotFollow, GiveUp, OutOfWork
 from rewright.semantics.proof.terms import Term
 
 _MOST_PATHS = 40
@@ -31,7 +29,7 @@ def _outcomes(code: Callable[[], Any]) -> list[tuple[Term, Any]]:
     paths = list(itertools.islice(explore(attempt, None), _MOST_PATHS + 1))
     solver.session.charge(len(paths) // 4)
     if len(paths) > _MOST_PATHS:
-        raise GiveUp("a predicate on facts has too many branches")
+        raise CannotFollow("a predicate on facts has too many branches")
     return [(terms.all_of(path.conditions), outcome) for path, outcome in paths]
 
 
@@ -54,7 +52,9 @@ def _joined(conditions: Sequence[Term], values: Sequence[Any]) -> Any:
     raise GiveUp
 
 
-def _merged(function: Callable[..., Any]) -> Callable[..., Any]:
+def merged(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that gives the same results, on one path where it can."""
+
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         path = current.get()
@@ -70,36 +70,3 @@ def _merged(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(*arguments, **keywords)
 
     return call
-
-
-def with_merged_helpers(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A copy of a function that sees merged copies of the other functions in its module."""
-    names = dict(function.__globals__)
-
-    def rebound(original: Any) -> FunctionType:
-        copy = FunctionType(original.__code__, names, original.__name__, original.__defaults__, original.__closure__)
-        copy.__kwdefaults__ = original.__kwdefaults__
-        return copy
-
-    for name, item in function.__globals__.items():
-        if isinstance(item, FunctionType) and item.__globals__ is function.__globals__:
-            names[name] = _merged(rebound(item))
-    return rebound(function)
-
-
-@contextmanager
-def merged_methods(lattice: type) -> Iterator[None]:
-    originals = {
-        name: item
-        for name, item in vars(lattice).items()
-        if isinstance(item, FunctionType | staticmethod) and not name.startswith("_")
-    }
-    for name, item in originals.items():
-        setattr(
-            lattice, name, staticmethod(_merged(item.__func__)) if isinstance(item, staticmethod) else _merged(item)
-        )
-    try:
-        yield
-    finally:
-        for name, item in originals.items():
-            setattr(lattice, name, item)

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 from rewright.semantics.proof import terms
-from rewright.semantics.proof.solver import GiveUp, Model, solve
+from rewright.semantics.proof.solver import CannotFollow, GiveUp, Model, OutOfWork, solve
 from rewright.semantics.proof.terms import Term
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class Path:
         self.effort, self.conditions = effort, list(conditions)
         self.undefined = terms.FALSE
         """Where the program being evaluated has undefined behaviour."""
-        self.pinned: dict[Term, Term] = {}
+        self.pinned: dict[Term, Term] = dict(filter(None, map(terms.as_assignment, conditions)))
         """Terms that have only one value here. Using it makes later queries easier."""
         self.alternatives: list[tuple[bool, ...]] = []
         self._planned = planned
@@ -40,6 +40,9 @@ class Path:
         if condition.value is not None:
             return bool(condition.value)
         if self.effort is None:
+            return True
+        flag = condition.arguments[0] if condition.form == "(bvnot {})" else condition
+        if flag.form[0] == "?" and not any(flag.form in known.unknowns for known in self.conditions):
             return True
         reached, rest = condition.unknowns, {known: known.unknowns for known in self.conditions}
         while linked := [known for known, unknowns in rest.items() if unknowns & reached]:
@@ -56,13 +59,25 @@ class Path:
         assert self.effort is not None
         return solve([*self.conditions, condition], self.effort) if self.allows(condition) else None
 
+    def example(self, condition: Term, free: Sequence[Term]) -> Model | None:
+        """A `witness`, if one is easy to find. The `free` terms that it leaves open get some bits set."""
+        assert self.effort is not None
+        try:
+            model = solve([*self.conditions, condition], self.effort // 10) if self.conditions else {}
+        except OutOfWork:
+            raise
+        except GiveUp:
+            return None
+        patterns = {term: 0x9E3779B97F4A7C15 * (n + 3) % (1 << term.width) for n, term in enumerate(free)}
+        return None if model is None else patterns | model
+
     def decide(self, condition: Term) -> bool:
         """Takes one side of a condition, and leaves the other for a later replay."""
         opposite = terms.invert(condition)
         if condition.value is not None or condition in self.conditions or opposite in self.conditions:
             return condition.value == 1 or condition in self.conditions
         if len(self._taken) >= MAX_DECISIONS:
-            raise GiveUp("it branches on unknown values without end")
+            raise CannotFollow("it branches on unknown values without end")
         if len(self._taken) < len(self._planned):
             holds = self._planned[len(self._taken)]
         else:
@@ -71,6 +86,8 @@ class Path:
                 self.alternatives.append((*self._taken, False))
         self._taken.append(holds)
         self.conditions.append(condition if holds else opposite)
+        if assignment := terms.as_assignment(self.conditions[-1]):
+            self.pinned.update([assignment])
         return holds
 
     def below(self, term: Term, limit: int) -> int:
@@ -97,7 +114,7 @@ class Path:
         if term.value is not None:
             return terms.as_signed(term.value, term.width)
         if self.effort is None:
-            raise GiveUp("a predicate on facts needs a plain number")
+            raise CannotFollow("a predicate on facts needs a plain number")
         half = min(MAX_VALUES, 1 << term.width) // 2
         shifted = terms.binary("bvadd", term, terms.constant(half, term.width))
         if self.allows(terms.less(terms.constant(2 * half - 1, term.width), shifted, False)):

@@ -42,17 +42,33 @@ class Finding(NamedTuple):
     counterexample: Counterexample | None = None
     covered: tuple[str, ...] = ()
     """The kinds of root that have `cases`."""
+    tried: tuple[str, ...] = ()
+    """Those, and the kinds that it was shown not to apply to."""
+    reached: frozenset[object] = frozenset()
+    """The outcomes of tests, and the kinds of op, that the cases had."""
+    drawn: int = 0
+    """Further cases, of patterns that were drawn at random."""
+    has_skipped: bool = False
+    """Whether cases were left out that z3 gave up on."""
 
     def joined(self, other: Finding) -> Finding:
         for finding in (self, other):
             if finding.counterexample:
                 return finding
+        left_out = self.left_out + other.left_out
         if self.obstacle or other.obstacle:
-            return Finding(obstacle=self.obstacle or other.obstacle)
-        covered = self.covered + other.covered
-        sizes = [size for size in (self.size, other.size) if size is not None]
-        limits_numbers, left_out = self.limits_numbers or other.limits_numbers, self.left_out + other.left_out
-        return Finding(self.cases + other.cases, min(sizes, default=None), limits_numbers, left_out, covered=covered)
+            return Finding(obstacle=self.obstacle or other.obstacle, left_out=left_out)
+        return Finding(
+            self.cases + other.cases,
+            min((size for size in (self.size, other.size) if size is not None), default=None),
+            self.limits_numbers or other.limits_numbers,
+            left_out,
+            covered=self.covered + other.covered,
+            tried=self.tried + other.tried,
+            reached=self.reached | other.reached,
+            drawn=self.drawn + other.drawn,
+            has_skipped=self.has_skipped or other.has_skipped,
+        )
 
 
 class Verdict(NamedTuple):
@@ -79,11 +95,13 @@ class Verdict(NamedTuple):
         detail = f"{sum(finding.cases for finding in proved.values()):,} cases over {'; '.join(bounds)}"
         if any(finding.limits_numbers for finding in proved.values()):
             detail += "; run-time sizes up to 7"
+        if drawn := sum(finding.drawn for finding in proved.values()):
+            detail += f"; and {drawn:,} drawn at random from any size"
         if stuck:
             detail += f". Not over {'; '.join(stuck)}, as {next(iter(stuck.values()))}"
         covered = {kind for finding in proved.values() for kind in finding.covered}
-        if left_out := sorted({kind for finding in proved.values() for kind in finding.left_out} - covered):
-            return Verdict(name, source, "not proved", f"it has too many cases at {', '.join(left_out)}")
+        if left_out := sorted({kind for finding in findings.values() for kind in finding.left_out} - covered):
+            return Verdict(name, source, "not proved", f"it takes too much work at {', '.join(left_out)}")
         return Verdict(name, source, "proved", detail)
 
 

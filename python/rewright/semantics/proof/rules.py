@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial, reduce
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from rewright.ir import verify
+from rewright.ir import Op, verify
 from rewright.semantics.errors import unlocated
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.bounds import Bounds, Family
-from rewright.semantics.proof.counterexamples import apply_rule, confirm
-from rewright.semantics.proof.instances import common_obstacle
-from rewright.semantics.proof.interception import listening
+from rewright.semantics.proof.counterexamples import confirm
+from rewright.semantics.proof.following import Follower
+from rewright.semantics.proof.instances import Instance, common_obstacle, many_flags
+from rewright.semantics.proof.interception import questioning
 from rewright.semantics.proof.lanes import Symbols, identical
-from rewright.semantics.proof.paths import Path, explore
-from rewright.semantics.proof.report import Finding
-from rewright.semantics.proof.search import USER_ERRORS, Refuted, Search, plainest_witness
+from rewright.semantics.proof.paths import Path, current, explore
+from rewright.semantics.proof.questions import Inquiry
+from rewright.semantics.proof.search import Refuted, Search, plainest_witness
 from rewright.semantics.proof.sketches import Sketch
-from rewright.semantics.proof.solver import GiveUp
+from rewright.semantics.proof.solver import CannotFollow
+from rewright.semantics.proof.staged import apply_rule, rule_agrees
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.proof.tracing import Trace, kinds_of
 from rewright.staging import Rule
+
+_UNCONFIRMED = "it may be wrong on a path for which no real counterexample was found"
+_FLAGS_WITH_MEANING = ("nnan", "ninf")
 
 
 class RuleClaim(NamedTuple):
@@ -34,7 +39,8 @@ class RuleClaim(NamedTuple):
     @property
     def name(self) -> str:
         parts = self.rule.function.__module__.split(".")
-        owner = parts[2] if parts[0] == "rewright" and len(parts) > 2 else parts[0]
+        is_built_in = parts[0] == "rewright" and len(parts) > 2
+        owner = parts[3 if parts[1] == "passes" and len(parts) > 3 else 2] if is_built_in else parts[0]
         return f"{owner.lstrip('_')}.{self.rule.name}"
 
     @property
@@ -46,55 +52,83 @@ class RuleClaim(NamedTuple):
         """Why it is not worth trying."""
         if not self.settings:
             return "no pass gives values for its options"
-        return common_obstacle(kinds_of(self.rule.roots))
+        return common_obstacle(self.kinds)
+
+    @property
+    def kinds(self) -> Sequence[type[Op]]:
+        return kinds_of(self.rule.roots)
+
+    @property
+    def notes(self) -> list[str]:
+        """The bounds that no family shows."""
+        settings = [", ".join(f"{name}={value!r}" for name, value in one.items()) for one in self.settings if one]
+        return [f"With {' or '.join(settings)}"] * bool(settings) + ["For integers only"] * self.is_inexact
+
+    def allows(self, family: Family) -> bool:
+        return not self.is_inexact or not any(type.element.is_float for type in family.types())
 
     def families(self, bounds: Bounds) -> Sequence[Family]:
-        exact = (family for family in bounds.families if not any(type.element.is_float for type in family.types()))
-        return list(exact) if self.is_inexact else bounds.families
+        return list(filter(self.allows, bounds.families))
 
-    def prove(self, family: Family, bounds: Bounds) -> Finding:
-        kinds = kinds_of(self.rule.roots)
-        return reduce(Finding.joined, (_Proof(self.rule, one, family, bounds).run(kinds) for one in self.settings))
+    def kinds_in(self, family: Family, bounds: Bounds) -> list[type[Op]]:
+        return list(self.kinds)
+
+    def follower(self) -> Follower:
+        return Follower(self.rule.function, self.rule.staged)
+
+    def searches(self, follower: Follower, family: Family, bounds: Bounds) -> Sequence[Search]:
+        return [_Proof(self.rule, options, follower, family, bounds) for options in self.settings]
 
 
 class _Proof(Search):
-    def __init__(self, rule: Rule, options: Mapping[str, Any], family: Family, bounds: Bounds) -> None:
-        super().__init__(family, bounds)
+    def __init__(
+        self, rule: Rule, options: Mapping[str, Any], follower: Follower, family: Family, bounds: Bounds
+    ) -> None:
+        super().__init__(follower, family, bounds)
         self.rule, self.options = rule, options
 
     def prove(self, sketch: Sketch) -> None:
         source: Trace | None = None
         for path, (target, applied) in explore(partial(self._rewrite, sketch), self.bounds.effort):
-            if applied is False:
+            if isinstance(applied, CannotFollow):
+                self.follower.doubt(str(applied))
                 continue
-            target.settle(target.program.nodes.values())
-            source = source or Trace(sketch, self.family)
-            source.facts = target.facts
-            if isinstance(applied, Exception):
-                reason = f"it cannot be run on unknowns: {unlocated(applied)}"
-                self.discharge(lambda: [terms.FALSE, terms.TRUE], path, partial(self._refute, source, reason))
-            else:
-                reason = "z3 doubts it, as it may of a float function, on values where it is right"
-                self.discharge(partial(_goals, source, target), path, partial(self._refute, source, reason))
+            if applied is not False:
+                target.settle(target.program.nodes.values())
+                source = source or Trace(sketch, self.family)
+                source.facts = target.facts
+                if isinstance(applied, Exception):
+                    goals: Callable[[], list[Term]] = lambda: [terms.FALSE, terms.TRUE]  # noqa: E731
+                    reason = f"it cannot be run on unknowns: {unlocated(applied)}"
+                else:
+                    goals, reason = partial(_goals, source, target), _UNCONFIRMED
+                self.discharge(goals, path, partial(self._refute, source, target.reads_many_flags, reason))
+            self.finish(target, path, applied is not False, partial(rule_agrees, self.rule, self.options, target))
 
-    def _rewrite(self, sketch: Sketch) -> tuple[Trace, bool | Exception]:
+    def _rewrite(self, sketch: Sketch) -> tuple[Inquiry, bool | Exception | CannotFollow]:
         """The program after the rule, and whether it applied or else what went wrong."""
-        self.count_case()
-        trace = Trace(sketch, self.family)
-        trace.assume_constants()
+        trace = self.inquiry(sketch)
         try:
-            applied = apply_rule(partial(listening, trace, self.rule.function), trace.program.root, self.options)
+            applied = apply_rule(partial(questioning, trace, self.follower.function), trace.program.root, self.options)
             trace.is_edited |= applied
             if trace.is_edited:
                 verify(trace.program.function)
-        except USER_ERRORS as error:
+        except (Exception, CannotFollow) as error:
             return trace, error
         return trace, trace.is_edited
 
-    def _refute(self, source: Trace, otherwise: str, path: Path, goal: Term) -> None:
-        if counterexample := confirm(self.rule, self.options, source, plainest_witness(source, path, goal)):
+    def _refute(self, source: Trace, reads_flags: bool, otherwise: str, path: Path, goal: Term) -> None:
+        if reads_flags and any(_allows_other_results(node.instance) for node in source.program.nodes.values()):
+            self.follower.doubt("it changes results under fast-math flags, and no meaning says how far it may")
+        elif counterexample := confirm(self.rule, self.options, source, plainest_witness(source, path, goal)):
             raise Refuted(counterexample)
-        raise GiveUp(otherwise)
+        else:
+            self.follower.doubt(otherwise)
+
+
+def _allows_other_results(instance: Instance) -> bool:
+    flags = (flag for name, value in instance.attributes if many_flags(instance.kind, name) for flag in value or ())
+    return any(flag not in _FLAGS_WITH_MEANING for flag in flags)
 
 
 def _goals(source: Trace, target: Trace) -> list[Term]:
@@ -102,6 +136,8 @@ def _goals(source: Trace, target: Trace) -> list[Term]:
     if before.undefined is terms.TRUE:
         return [terms.FALSE]
     after = target.evaluate()
+    if after.undefined is terms.TRUE:
+        return [source.premise(before)] * 2
     given = source.premise(before)
     wrong = [goal for old, new in zip(before.results, after.results) for goal in _differences(old, new)]
     if not terms.implies(after.undefined, before.undefined):
@@ -109,14 +145,22 @@ def _goals(source: Trace, target: Trace) -> list[Term]:
     return [given, *(terms.both(given, goal) for goal in wrong)]
 
 
+def _is_impossible(condition: Term) -> bool:
+    path = current.get()
+    return not any(known.unknowns & condition.unknowns for known in path.conditions) and not path.allows(condition)
+
+
 def _differences(old: Symbols, new: Symbols) -> Iterator[Term]:
     if not isinstance(old, Symbols) or not isinstance(new, Symbols):
-        raise GiveUp("it has a result that is not made of numbers")
+        raise CannotFollow("it has a result that is not made of numbers")
     if old.shape != new.shape:
         yield terms.TRUE
         return
     for a, was_poison, b, is_poison in zip(old.data.flat, old.poison.flat, new.data.flat, new.poison.flat):
         wrong = terms.invert(identical(old.type, a, b))
+        # The same floats come up under each setting of the flags, and z3 is slow enough on them to ask only once.
+        if old.type.is_float and _is_impossible(wrong):
+            wrong = terms.FALSE
         if not terms.implies(is_poison, was_poison):
             wrong = terms.either(wrong, is_poison)
         yield terms.both(terms.invert(was_poison), wrong)

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rewright.ir import Op, Type, Value, at_end, before, dense, function_type, number, op_class
+from rewright.ir import Op, Type, Value, at_end, before, function_type, number, op_class
 from rewright.semantics.proof.instances import Instance, empty_function
 
 
@@ -32,6 +32,8 @@ class Sketch(NamedTuple):
     """The questions that the rule has asked, and that were answered with no."""
     returned: frozenset[int] = frozenset()
     """The values that have a use beyond the sketch."""
+    opaque: frozenset[tuple[int, type[Op]]] = frozenset()
+    """The inputs that are results of a kind of op of which no instance can be made."""
 
     @staticmethod
     def around(roots: tuple[Instance, ...]) -> Sketch:
@@ -40,6 +42,9 @@ class Sketch(NamedTuple):
 
     def node_of(self, value: int) -> Node | None:
         return next((node for node in self.nodes if value in node.results), None)
+
+    def opaque_kind(self, value: int) -> type[Op] | None:
+        return next((kind for number, kind in self.opaque if number == value), None)
 
     def denying(self, question: object) -> Sketch:
         return self._replace(answers=self.answers | {question})
@@ -70,16 +75,20 @@ class Sketch(NamedTuple):
         if self.node_of(first):
             first, second = second, first
         old, new = self.node_of(first), self.node_of(second)
-        if self.types[first] != self.types[second] or (
-            old and new and (old == new or old.instance.outline != new.instance.outline)
-        ):
+        if self.types[first] != self.types[second] or self._depends(second, first) or self._depends(first, second):
             return None
-        if self._depends(second, first) or self._depends(first, second):
-            return None
-        nodes = [
-            node._replace(operands=tuple(second if x == first else x for x in node.operands)) for node in self.nodes
-        ]
-        return self._replace(nodes=tuple(nodes))
+        renamed = {first: second}
+        if old and new:
+            renamed = dict(zip(old.results, new.results))
+            if renamed[first] != second or old.instance.outline != new.instance.outline:
+                return None
+        nodes = [node._replace(operands=tuple(renamed.get(x, x) for x in node.operands)) for node in self.nodes]
+        # A use that seemed to lie beyond the sketch may be one of those that are now in it.
+        answers = self.answers - {(value, "used") for value in renamed.values()}
+        return self._replace(nodes=tuple(nodes), answers=answers)
+
+    def replacing(self, old: Node, new: Node) -> Sketch:
+        return self._replace(nodes=tuple(new if node == old else node for node in self.nodes))
 
     def _depends(self, value: int, other: int) -> bool:
         node = self.node_of(value)
@@ -97,10 +106,9 @@ class Sketch(NamedTuple):
         return list(dict.fromkeys(visit(self.nodes[0])))
 
 
-def constant_instance(values: Sequence[float], type: Type) -> tuple[Instance]:
-    """A constant with these elements, or with one, a splat."""
-    value = number(values[0], type) if len(values) == 1 else dense(values, type)
-    return (Instance(op_class("arith.constant"), (), (("value", value),), (type,)),)
+def constant_instance(type: Type) -> Instance:
+    """A constant whose value is a stand-in."""
+    return Instance(op_class("arith.constant"), (), (("value", number(0, type)),), (type,))
 
 
 class Program:
@@ -121,9 +129,13 @@ class Program:
                 self.root = node.instance.build([self.values[operand] for operand in node.operands])
                 self.nodes[self.root] = node
                 self.values.update(zip(node.results, self.root.results))
-        returned = [self.values[value] for value in sorted(sketch.returned) if value in self.values]
+        self.returned = [value for value in sorted(sketch.returned) if value in self.values]
+        self.set_results([self.values[value] for value in self.returned])
+
+    def set_results(self, results: Sequence[Value]) -> None:
+        block = self.function.regions[0].entry
         block.terminator.erase()
         with at_end(block):
-            op_class("func.return")(returned)
-        signature = function_type([sketch.types[value] for value in self.inputs], [value.type for value in returned])
-        self.function.set("function_type", signature)
+            op_class("func.return")(results)
+        types = ([value.type for value in values] for values in (block.arguments, results))
+        self.function.set("function_type", function_type(*types))

@@ -39,6 +39,10 @@ class GiveUp(BaseException):
     """The proof cannot go on. No rule or meaning that catches `Exception` may swallow this."""
 
 
+class CannotFollow(GiveUp):
+    """A path goes on in a way that the prover cannot. A plain `GiveUp` only leaves one family out of the bounds."""
+
+
 def solve(conditions: Sequence[Term], effort: int, relaxed: bool = False) -> Model | None:
     """Values that satisfy all conditions, or None if there are none. `effort` is in z3's own steps.
 

@@ -7,7 +7,7 @@ about data movement are settled by identity, and the rest become SMT-LIB text by
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 from weakref import WeakValueDictionary
 
 
@@ -18,14 +18,16 @@ class Term:
 
     def __init__(self, form: str, arguments: tuple[Term, ...], width: int, value: int | None) -> None:
         self.form, self.arguments, self.width, self.value = form, arguments, width, value
-        self.unknowns: frozenset[str] = frozenset([form] if form[0] == "?" else ()).union(
-            *(argument.unknowns for argument in arguments)
-        )
+        unknowns = frozenset([form] if form[0] == "?" else ())
+        for argument in arguments:
+            unknowns = unknowns | argument.unknowns if unknowns else argument.unknowns
+        self.unknowns: frozenset[str] = unknowns
 
 
 _shared: WeakValueDictionary[tuple[str, tuple[Term, ...], int], Term] = WeakValueDictionary()
 
 
+@lru_cache(1 << 16)
 def make(form: str, width: int, *arguments: Term, value: int | None = None) -> Term:
     key = (form, arguments, width)
     term = _shared.get(key)
@@ -34,6 +36,7 @@ def make(form: str, width: int, *arguments: Term, value: int | None = None) -> T
     return term
 
 
+@lru_cache(1 << 12)
 def constant(value: int, width: int) -> Term:
     value &= (1 << width) - 1
     return make(f"(_ bv{value} {width})", width, value=value)
@@ -126,6 +129,13 @@ def equal(a: Term, b: Term) -> Term:
     if a is b or (a.value is not None and b.value is not None):
         return constant(a is b, 1)
     return test("(= {} {})", a, b)
+
+
+def as_assignment(condition: Term) -> tuple[Term, Term] | None:
+    """The term and the constant, if the condition is that they are equal."""
+    if condition.form == "(ite (= {} {}) #b1 #b0)" and condition.arguments[1].value is not None:
+        return condition.arguments[0], condition.arguments[1]
+    return None
 
 
 def less(a: Term, b: Term, signed: bool) -> Term:

@@ -1,47 +1,33 @@
-"""Runs a rule, and then meanings, on a program whose constants are unknown and whose inputs may yet become ops."""
+"""Runs meanings on a program whose inputs and constants are unknown."""
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rewright.define import ConstantLike
 from rewright.ir import Attribute, NoMatch, Op, Type, Value, number, registry
-from rewright.rewrite import BackwardAnalysis
 from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
 from rewright.semantics.proof import facts, terms
 from rewright.semantics.proof.bounds import Family
 from rewright.semantics.proof.constants import Literal, value_field, value_name
-from rewright.semantics.proof.instances import FLOATS, Instance, choice_fields, instances
+from rewright.semantics.proof.instances import Instance, instances
 from rewright.semantics.proof.integers import Integer
 from rewright.semantics.proof.interception import Unseen, listening
 from rewright.semantics.proof.lanes import SymbolicEvaluator, Symbols, each
 from rewright.semantics.proof.paths import OutOfBounds, current, explore
-from rewright.semantics.proof.sketches import Node, Program, Sketch, constant_instance
-from rewright.semantics.proof.solver import GiveUp
+from rewright.semantics.proof.reals import Real
+from rewright.semantics.proof.sketches import Program, Sketch
+from rewright.semantics.proof.solver import GiveUp, Model
+from rewright.semantics.proof.unseen import Carried
 from rewright.semantics.running.budget import DEFAULT_BUDGET, Account, account
 from rewright.semantics.running.definitions import cached, fields_of, runs_as
+from rewright.semantics.running.floats import Array
 from rewright.semantics.running.interpreter import Plans
 
-BROAD = 16
-"""A trait of more kinds of op than this is broad."""
-_BROAD_SIZE = 4
-"""What an op of a broad trait adds to the size of a pattern, so that the many such patterns come last."""
-_EDITS = frozenset(
-    {"Op.set", "Op.set_attribute", "Op.set_operand", "Op.replace", "Op.erase", "Value.replace_uses", "Value.set_type"}
-)
-_ABOUT_USES = frozenset({"Value.users", "Value.uses", "Value.is_used", "Value.has_one_use"})
-
-
-class Grow(BaseException):
-    """The rule asked something that the sketch leaves open. These sketches cover the answers."""
-
-    def __init__(self, same_size: Sequence[Sketch], added: int = 0, larger: Iterable[Sketch] = ()) -> None:
-        self.same_size, self.added, self.larger = same_size, added, larger
+ABOUT_CONSTANTS = frozenset({"Value.splat", "Value.constant", "Value.literal"})
 
 
 @cached
@@ -76,22 +62,22 @@ def producers(kind: type[Op], family: Family, type: Type) -> list[tuple[tuple[In
     return [(group, at) for group in found for at, result in enumerate(group[0].results) if result == type]
 
 
-def _holds_a_value(kind: type[Op]) -> bool:
-    return issubclass(kind, ConstantLike) and hasattr(kind, "value")
+def holds_a_value(kind: type[Op]) -> bool:
+    return issubclass(kind, ConstantLike) and not fields_of(kind, "operand") and bool(fields_of(kind, "attribute"))
 
 
-class _UnseenOp(Unseen):
-    """The op that defines an input."""
+@cached
+def _unknown_lanes(name: str, width: int, shape: tuple[int, ...]) -> list[Array]:
+    """The bits of an input, and where it is poison."""
+    lanes = range(math.prod(shape))
+    return [
+        np.array([terms.unknown(f"{part}{name}.{lane}", bits) for lane in lanes], object).reshape(shape)
+        for part, bits in (("x", width), ("p", 1))
+    ]
 
-    def __init__(self, trace: Trace, value: int) -> None:
-        self._trace, self._value = trace, value
 
-    def is_instance(self, kinds: Any) -> bool:
-        self._trace.ask_kind(self._value, kinds)
-        return False
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise GiveUp(f"it reads '{name}' of an op whose kind it has not tested")
+def _outer_uses(value: int) -> terms.Term:
+    return terms.unknown(f"uses{value}", 8)
 
 
 class Run(NamedTuple):
@@ -102,7 +88,7 @@ class Run(NamedTuple):
 
 
 class Trace:
-    """A program, and the listener for code that looks at it."""
+    """A program, and the listener for code that reads its constants."""
 
     def __init__(self, sketch: Sketch, family: Family, prefix: str = "") -> None:
         self.sketch, self.family, self.program = sketch, family, Program(sketch)
@@ -110,12 +96,11 @@ class Trace:
         self.facts: dict[tuple[Any, int], Any] = {}
         """The unknown facts that were asked for, by analysis and value."""
         self.is_edited = False
-        self.is_growing = True
         self._plans: Plans = {}
         self.numbers = {value: number for number, value in self.program.values.items()}
         self.literals: dict[Op, Literal] = {}
         for op, node in self.program.nodes.items():
-            if node.detail or (op == self.program.root and isinstance(op, ConstantLike) and facts.is_integral(op.type)):
+            if node.detail or (holds_a_value(node.instance.kind) and runs_as(op.type).width):
                 type = self._literal_type(op)
                 lanes = range(1 if node.detail == "splat" else math.prod(type.shape))
                 self.literals[op] = Literal(type, [terms.unknown(f"c{node.results[0]}.{n}", type.width) for n in lanes])
@@ -136,23 +121,43 @@ class Trace:
             self.facts[analysis, value] = facts.unknown_fact(analysis, str(value), self.sketch.types[value])
         return self.facts[analysis, value]
 
+    def filled_in(self, model: Model) -> Trace:
+        """A real program of this sketch, with the model's constants and numbers of uses."""
+        real = Trace(self.sketch, self.family)
+        real.facts, program = self.facts, real.program
+        for op, literal in real.literals.items():
+            field = value_field(type(op)).name
+            value = literal.holding([model.get(term, 0) for term in literal.terms])
+            op.set(field, value if isinstance(op.get(field), Attribute) else value.splat)
+        real.literals = {}
+        counts = {value: model.get(_outer_uses(value), 0) + 1 for value in program.returned}
+        if sum(counts.values()) > len(counts):
+            program.set_results([program.values[value] for value, count in counts.items() for _ in range(count)])
+        return real
+
+    def true_of_inputs(self) -> terms.Term:
+        """When the facts about inputs are true of them, and those are not poison."""
+        given = [(fact, self.input(value)) for (_, value), fact in self.facts.items() if value in self.program.inputs]
+        sound = (terms.invert(poison) for _, lanes in given for poison in lanes.poison.flat)
+        return terms.all_of([*sound, *(lane for fact, lanes in given for lane in facts.holds(fact, lanes))])
+
+    def constant_bits(self) -> list[terms.Term]:
+        return [term for op, literal in self.literals.items() if op in self.program.nodes for term in literal.terms]
+
+    def outer_uses(self, value: int) -> Any:
+        """How many uses a value has beyond the sketch, if it has any."""
+        return Integer.reading(_outer_uses(value), False) + 1
+
     def input(self, value: int) -> Symbols:
         type = runs_as(self.sketch.types[value])
         if not type.width or type.is_memref:
             raise CannotRun(f"it needs a value of type {type}")
-        shape = self.family.shape_of(type)
-        data, poison = (
-            np.array(
-                [terms.unknown(f"{self.prefix}{name}{value}.{lane}", width) for lane in range(math.prod(shape))], object
-            )
-            for name, width in (("x", type.width), ("p", 1))
-        )
-        if path := current.get(None):
+        data, poison = _unknown_lanes(f"{self.prefix}{value}", type.width, self.family.shape_of(type))
+        if (path := current.get(None)) and any(term in path.pinned for term in data.flat):
             data = each(lambda term: path.pinned.get(term, term), data)
-        return Symbols(type, data.reshape(shape), poison.reshape(shape))
+        return Symbols(type, data, poison)
 
     def evaluate(self) -> Run:
-        self.is_growing = False
         path, state = current.get(), Account(DEFAULT_BUDGET)
         path.undefined = terms.FALSE
         token = account.set(state)
@@ -174,116 +179,29 @@ class Trace:
         known = (lane for (_, value), fact in self.facts.items() for lane in facts.holds(fact, run.values[value]))
         return terms.all_of([terms.invert(run.undefined), *known])
 
-    def settle(self, nodes: Iterable[Node]) -> None:
-        """Has each variant of these nodes tried in place of this sketch."""
-        if unsettled := [node for node in nodes if node.variants]:
-            raise Grow(self.sketch.settled(unsettled))
-
-    def _open_input(self, value: Value) -> int | None:
-        number = self.numbers.get(value)
-        return number if self.is_growing and number in self.program.inputs else None
-
-    def _ask(self, question: object, size: int, sketches: Iterable[Sketch]) -> None:
-        if question not in self.sketch.answers:
-            denied = self.sketch.denying(question)
-            raise Grow([denied], size, sketches) if size else Grow([denied, *sketches])
-
-    def ask_kind(self, value: int, trait: Any) -> None:
-        kinds = kinds_of(trait)
-        if any(map(_holds_a_value, kinds)):
-            self._ask_constant(value, "splat")
-            self._ask_constant(value, "varied")
-        sketch, family = self.sketch, self.family
-        sketches = (
-            sketch.define(value, instance, position)
-            for kind in kinds
-            if not _holds_a_value(kind)
-            for instance, position in producers(kind, family, sketch.types[value])
-        )
-        self._ask((value, kinds), _BROAD_SIZE if len(kinds) > BROAD else 1, sketches)
-
-    def _ask_constant(self, value: int, detail: str) -> None:
-        type = self.sketch.types[value]
-        if detail == "splat" or (type.count or 0) > 1:
-            sketches = (self.sketch.define(value, one, 0, kept) for one, kept in self._constants(type, detail))
-            self._ask((value, detail), 0, sketches)
-
-    def _constants(self, type: Type, detail: str) -> Iterator[tuple[tuple[Instance, ...], str]]:
-        if type.kind == "dialect":
-            for kind in kinds_of(ConstantLike):
-                if kind.__module__ == type.__class__.__module__:
-                    yield from ((instance, detail) for instance, _ in producers(kind, self.family, type))
-        elif type.count is not None and not type.element.is_float:
-            yield constant_instance([0], type), detail
-        elif type.count is not None and detail == "splat":
-            yield from ((constant_instance([value], type), "") for value in FLOATS)
-        elif type.count is not None:
-            yield constant_instance(list(itertools.islice(itertools.cycle(FLOATS[1:]), type.count)), type), ""
-
-    def _ask_uses(self, value: Value) -> None:
-        number, sketch = self.numbers.get(value), self.sketch
-        if number is not None and sketch.nodes[0].results != (number,) and (number, "used") not in sketch.answers:
-            sketch = sketch.denying((number, "used"))
-            raise Grow([sketch, sketch._replace(returned=sketch.returned ^ {number})])
-
-    def same_value(self, first: Value, second: Value) -> bool:
-        if self.is_growing and first in self.numbers and second in self.numbers:
-            pair = frozenset((self.numbers[first], self.numbers[second]))
-            if pair not in self.sketch.answers and (merged := self.sketch.merged(*sorted(pair, reverse=True))):
-                self._ask(pair, 0, [merged])
-        return False
-
     def primitive(self, primitive: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         name = primitive.__qualname__
-        is_choice = name == "Op.get" and arguments[1] in choice_fields(type(arguments[0]))
-        if self.is_growing and (is_choice or name == "Op.attribute"):
-            self.settle([node for op, node in self.program.nodes.items() if op == arguments[0]])
-        if name in ("Value.splat", "Value.constant", "Value.literal"):
+        if name in ABOUT_CONSTANTS:
             return self._constant(name, primitive, arguments[0])
-        if name in ("Value.op", "Value.match") and (number := self._open_input(arguments[0])) is not None:
-            if name == "Value.op":
-                return _UnseenOp(self, number)
-            self.ask_kind(number, *arguments[1:], *keywords.values())
-        elif name in _ABOUT_USES and self.is_growing:
-            self._ask_uses(arguments[0])
-        elif name == "Op.get" and arguments[0] in self.literals:
-            op, field = arguments
-            if field == value_field(type(op)).name:
-                return self.literals[op] if isinstance(op.get(field), Attribute) else self.literals[op].splat
-        elif name == "Op.attribute" and arguments[0] in self.literals:
+        if name in ("Op.get", "Op.attribute") and arguments[0] in self.literals:
             op, key = (*arguments, *keywords.values())
-            if key == value_name(type(op)):
+            if name == "Op.get" and key == value_field(type(op)).name:
+                return self.literals[op] if isinstance(op.get(key), Attribute) else self.literals[op].splat
+            if name == "Op.attribute" and key == value_name(type(op)):
                 return self.literals[op]
-        elif name in ("number", "dense"):
-            values, of_type = (*arguments, *keywords.values())
-            values = [values] if name == "number" else values
-            if not of_type.element.is_float and any(type(value) is Integer for value in values):
+        elif name in ("number", "dense") and not keywords:
+            values, of_type = [arguments[0]] if name == "number" else list(arguments[0]), arguments[1]
+            unknown = Real if of_type.element.is_float else Integer
+            if unknown in map(type, values) and (name == "number" or len(values) == of_type.count):
                 return Literal.of(values, of_type)
-        elif name == "_fact":
-            return self._asked_fact(*arguments)
         elif name == "require":
-            return primitive(bool(*arguments))
-        self.is_edited |= name in _EDITS
+            return primitive(bool(*arguments, *keywords.values()))
         outcome = primitive(*map(_known, arguments), **{key: _known(value) for key, value in keywords.items()})
         if name in ("Op._copy", "Op.rebuild") and arguments[0] in self.literals:
             self.literals[outcome[0] if name == "Op._copy" else outcome] = self.literals[arguments[0]]
-        elif name in ("Op.set", "Op.set_attribute") and arguments[0] in self.literals:
-            raise GiveUp("it edits a constant in place")
         return outcome
 
-    def _asked_fact(self, analysis: Any, value: Value | Op) -> Any:
-        number = self.numbers.get(value if isinstance(value, Value) else value.result)
-        if issubclass(analysis, BackwardAnalysis):
-            raise GiveUp(f"it is right only for what the op's users need, by '{analysis.name}'")
-        if number is None or not facts.is_integral(value.type) or facts.obstacle(analysis):
-            raise GiveUp(facts.obstacle(analysis) or "it asks for a fact about a new value, or one of no integer type")
-        return self.fact(analysis, number)
-
     def _constant(self, name: str, primitive: Any, value: Value) -> Any:
-        if (number := self._open_input(value)) is not None:
-            self._ask_constant(number, "splat")
-            if name == "Value.literal":
-                self._ask_constant(number, "varied")
         literal = self.literals.get(value.op)  # type: ignore[arg-type]
         if literal is None or name == "Value.literal":
             return literal or primitive(value)
@@ -294,7 +212,7 @@ class Trace:
 
     def construct(self, kind: Any, arguments: tuple[Any, ...], fields: dict[str, Any]) -> Any:
         unknown = None
-        if issubclass(kind, ConstantLike) and not fields_of(kind, "operand") and fields_of(kind, "attribute"):
+        if holds_a_value(kind):
             first = value_field(kind).name
             given = arguments[0] if arguments else fields.get(first)
             if type(given) in (Literal, Integer):
@@ -315,8 +233,16 @@ def _known(value: Any) -> Any:
     kind = type(value)
     if kind is Integer:
         return value.__index__()
+    if kind is Real:
+        return float(value)
     if kind is Literal:
         return value.known()
+    if kind is Carried:
+        return value.carried
+    if issubclass(kind, Unseen):
+        value.refuse()
+    if kind is dict:
+        return {key: _known(item) for key, item in value.items()}
     if kind in (list, tuple):
         return kind(map(_known, value))
     return value

@@ -13,17 +13,21 @@ from rewright.rewrite.analysis import Transfer, transfer_for
 from rewright.semantics.errors import unlocated
 from rewright.semantics.proof import facts, terms
 from rewright.semantics.proof.bounds import Bounds, Family
-from rewright.semantics.proof.counterexamples import fill_in
+from rewright.semantics.proof.counterexamples import shown_with
+from rewright.semantics.proof.following import Follower
 from rewright.semantics.proof.instances import common_obstacle
-from rewright.semantics.proof.interception import listening
-from rewright.semantics.proof.merging import merged_methods, with_merged_helpers
-from rewright.semantics.proof.paths import Path, explore
-from rewright.semantics.proof.report import Counterexample, Finding
-from rewright.semantics.proof.search import USER_ERRORS, Refuted, Search, plainest_witness
+from rewright.semantics.proof.interception import questioning
+from rewright.semantics.proof.merging import merged
+from rewright.semantics.proof.paths import Path, current, explore
+from rewright.semantics.proof.questions import Inquiry
+from rewright.semantics.proof.report import Counterexample
+from rewright.semantics.proof.search import Refuted, Search, plainest_witness
 from rewright.semantics.proof.sketches import Sketch
-from rewright.semantics.proof.solver import GiveUp
+from rewright.semantics.proof.solver import CannotFollow
+from rewright.semantics.proof.staged import transfer_agrees
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.proof.tracing import Trace, kinds_of, runnable
+from rewright.semantics.proof.unseen import FREE
 
 
 class TransferClaim(NamedTuple):
@@ -47,56 +51,93 @@ class TransferClaim(NamedTuple):
     def obstacle(self) -> str | None:
         return facts.obstacle(self.analysis) or common_obstacle(self.kinds)
 
+    @property
+    def notes(self) -> list[str]:
+        return []
+
+    def allows(self, family: Family) -> bool:
+        return True
+
     def families(self, bounds: Bounds) -> Sequence[Family]:
         return bounds.transfer_families
 
-    def prove(self, family: Family, bounds: Bounds) -> Finding:
+    def kinds_in(self, family: Family, bounds: Bounds) -> list[type[Op]]:
+        if family not in bounds.transfer_families:
+            return self.kinds
         # Scalars settle an op that works lane by lane, and index is too wide to try where narrow types would do.
-        kinds = [kind for kind in self.kinds if not (family.container and issubclass(kind, Elementwise))]
-        if "index" in family.elements:
-            kinds = [kind for kind in kinds if not runnable(kind, bounds.transfer_families[0])]
-        return _Proof(self, family, bounds).run(kinds)
+        narrow = bounds.transfer_families[0]
+        is_redundant = family != narrow and "index" in family.elements
+        return [
+            kind
+            for kind in self.kinds
+            if not ((is_redundant or (family.container and issubclass(kind, Elementwise))) and runnable(kind, narrow))
+        ]
+
+    def follower(self) -> Follower:
+        own, lattice = self.transfer.function, self.analysis.lattice
+
+        def wrap(helper: Any, copy: Any) -> Any:
+            is_method = helper.__qualname__.startswith(f"{lattice.__qualname__}.") and helper.__name__[0] != "_"
+            is_property = isinstance(getattr(lattice, helper.__name__, None), property)
+            return merged(copy) if (is_method and not is_property) or helper.__globals__ is own.__globals__ else copy
+
+        return Follower(own, self.analysis.staged, wrap)
+
+    def searches(self, follower: Follower, family: Family, bounds: Bounds) -> Sequence[Search]:
+        return [_Proof(self, follower, family, bounds)]
 
 
 class _Proof(Search):
-    def __init__(self, claim: TransferClaim, family: Family, bounds: Bounds) -> None:
-        super().__init__(family, bounds)
+    def __init__(self, claim: TransferClaim, follower: Follower, family: Family, bounds: Bounds) -> None:
+        super().__init__(follower, family, bounds)
         self.analysis, self.function = claim.analysis, claim.transfer.function
-        self.merged = with_merged_helpers(self.function)
         self.is_backward = issubclass(claim.analysis, BackwardAnalysis)
 
     def is_wanted(self, sketch: Sketch) -> bool:
         return super().is_wanted(sketch) and all(map(facts.is_integral, sketch.types))
 
     def prove(self, sketch: Sketch) -> None:
-        for path, (trace, found) in explore(partial(self._transfer, sketch), self.bounds.effort):
+        for path, (trace, given, found) in explore(partial(self._transfer, sketch), self.bounds.effort):
+            if isinstance(found, CannotFollow):
+                self.follower.doubt(str(found))
+                continue
             if found is not None:
                 trace.settle(trace.program.nodes.values())
             if isinstance(found, Exception):
                 if path.witness(terms.TRUE) is not None:
-                    raise GiveUp(f"it cannot be run on unknowns: {unlocated(found)}")
+                    self.follower.doubt(f"it cannot be run on unknowns: {unlocated(found)}")
             elif found is not None:
-                goals = partial(self._backward if self.is_backward else self._forward, trace, found)
-                self.discharge(goals, path, partial(self._refute, trace))
+                goals = partial(self._backward, trace, given) if self.is_backward else partial(self._forward, trace)
+                self.discharge(partial(goals, found), path, partial(self._refute, trace, given))
+            self.finish(trace, path, found is not None, partial(transfer_agrees, self.function, given, trace))
 
     def _sources(self, trace: Trace) -> Sequence[int]:
         """The values whose facts the transfer is given."""
         root = trace.sketch.nodes[0]
         return root.results if self.is_backward else root.operands
 
-    def _transfer(self, sketch: Sketch) -> tuple[Trace, Any]:
-        self.count_case()
-        trace = Trace(sketch, self.family)
-        trace.assume_constants()
-        given = [trace.fact(self.analysis, value) for value in self._sources(trace)]
+    def _fact(self, trace: Trace, value: int) -> Any:
+        """Going backward, one of several results may be needed by nothing."""
+        unneeded = terms.unknown(f"unneeded{value}", 1)
+        may_lack = self.is_backward and len(self._sources(trace)) > 1
+        if may_lack and self.analysis.unneeded(trace.program.values[value]) is None and current.get().decide(unneeded):
+            return None
+        return trace.fact(self.analysis, value)
+
+    def _transfer(self, sketch: Sketch) -> tuple[Inquiry, list[Any], Any]:
+        trace = self.inquiry(sketch)
+        given = [self._fact(trace, value) for value in self._sources(trace)]
+        if given and all(fact is None for fact in given):
+            return trace, [], None
         try:
-            with merged_methods(self.analysis.lattice):
-                found = listening(trace, self.merged, trace.program.root, *given)
+            found = questioning(trace, self.follower.function, trace.program.root, *given)
         except NoMatch:
-            return trace, None
-        except USER_ERRORS as error:
-            return trace, error
-        return trace, [found] if isinstance(found, self.analysis.lattice) else found
+            found = None
+        except (Exception, CannotFollow) as error:
+            found = error
+        if trace.is_edited:
+            found = CannotFollow("it edits the program")
+        return trace, given, [found] if isinstance(found, self.analysis.lattice) else found
 
     def _forward(self, trace: Trace, found: Sequence[Any]) -> list[Term]:
         run = trace.evaluate()
@@ -108,7 +149,7 @@ class _Proof(Search):
         says_something = terms.any_of(terms.invert(poison) for lanes in results for poison in lanes.poison.flat)
         return [terms.both(given, goal) for goal in (says_something, terms.invert(terms.all_of(claims)))]
 
-    def _backward(self, trace: Trace, found: Sequence[Any]) -> list[Term]:
+    def _backward(self, trace: Trace, needed: Sequence[Any], found: Sequence[Any]) -> list[Term]:
         """Runs the op a second time, on other operands that agree with its own."""
         root = trace.sketch.nodes[0]
         alone = Trace(Sketch.around((root.instance,)), self.family, "other")
@@ -121,15 +162,18 @@ class _Proof(Search):
         given = [lane for fact, (a, b) in zip(found, pairs) for lane in facts.agree(fact, a, b)]
         claims = [
             lane
-            for a, b in zip(root.results, twin.results)
-            for lane in facts.agree(trace.facts[self.analysis, a], first.values[a], second.values[b])
+            for fact, a, b in zip(needed, root.results, twin.results)
+            if fact is not None
+            for lane in facts.agree(fact, first.values[a], second.values[b])
         ]
         assumed = terms.all_of([terms.invert(undefined), *given])
         return [assumed, terms.both(assumed, terms.invert(terms.all_of(claims)))]
 
-    def _refute(self, trace: Trace, path: Path, goal: Term) -> None:
+    def _refute(self, trace: Trace, unknown: Sequence[Any], path: Path, goal: Term) -> None:
         model = plainest_witness(trace, path, goal)
-        text, inputs = fill_in(trace, model)
-        given = [facts.known_fact(trace.facts[self.analysis, value], model) for value in self._sources(trace)]
-        found = self.function(trace.program.root, *given)
-        raise Refuted(Counterexample(text, inputs, f"from {given!r} it finds {found!r}, which is not true"))
+        if any(term.form.startswith(FREE) for term in model) or trace.sketch.opaque:
+            self.follower.doubt("it may be wrong on a path that depends on more than its pattern")
+            return
+        real, given = trace.filled_in(model), [facts.known_fact(fact, model) for fact in unknown]
+        problem = f"from {given!r} it finds {self.function(real.program.root, *given)!r}, which is not true"
+        raise Refuted(Counterexample(*shown_with(real, model), problem))
