@@ -86,11 +86,16 @@ def test_statistics(plugin, kind, flags, place):
     assert re.search(rf"shift +1 +\d+ +[\d.]+  {place}", errors)
 
 
-def test_eager_rules_can_print(plugin):
-    load = plugin("\n@rule(canonical=True)\ndef look(op: arith.MulI): print(repr(op.rhs))")
-    assert "mine.py:3: error: 'print' cannot be staged; run with --eager" in canonicalize(load, status=1)
+def test_eager_rules_can_use_what_cannot_be_staged(plugin):
+    load = plugin("\n@rule(canonical=True)\ndef look(op: arith.MulI): print(ascii(op.rhs))")
+    assert "mine.py:3: error: 'ascii' cannot be staged" in canonicalize(load, status=1)
     for command, flag in ((opt, "--canonicalize"), (rewright, "optimize")):
         assert "<Value %c8_i32: i32>" in command(flag, load, "in.mlir", "--eager").stdout
+
+
+def test_staged_rules_can_print(plugin):
+    load = plugin("\n@rule(canonical=True)\ndef look(op: arith.MulI): print(op.rhs)")
+    assert "<Value %c8_i32: i32>" in opt("--canonicalize", load, "in.mlir").stdout
 
 
 def test_a_cycle_is_reported_with_its_rules_and_op(plugin):

@@ -9,6 +9,7 @@ from rewright.rewrite import run_staged
 from rewright.testing import rewritten
 
 HEAD = """\
+import collections.abc
 import math
 import numpy as np
 from rewright.define import DialectType, Lanes, Pure, Result
@@ -35,14 +36,25 @@ def with_line(folder, line):
 @pytest.mark.parametrize(
     ("line", "way_out"),
     [
-        ("sorted([1], key=abs)", "compare pairs"),
         ("np.log2(8)", "needs numpy.*@pattern"),
         ("np.ones(3)", "needs numpy.*@pattern"),
         ("op.rhs.literal.to_numpy()", "needs numpy.*@pattern"),
-        ("math.log2(8)", "bit_length"),
-        ("map(abs, [1])", "comprehension"),
-        ("print(op)", "--eager"),
-        ("f'{1:04}'", "write a plain"),
+        ("math.gamma(8)", "write a helper"),
+        ("hasattr(op, 'lhs')", "isinstance"),
+        ("f'{1:n}'", "format 'n'"),
+        ("'a'.encode()", "staged methods of str are capitalize"),
+        ("text = f'{1}'; text.format()", "f-string"),
+        ("[].sort(1)", "only the usual arguments"),
+        ("'%d' % 1", "f-string"),
+        ("round(1, 2, 3)", "only the usual arguments"),
+        ("op.lhs + 1", "build an op"),
+        ("lhs = op.lhs; lhs is op.rhs", "use `==`"),
+        ("op.type is i8", "use `==`"),
+        ("[x for x in {1, 2}]", "use `sorted`"),
+        ("collections.Counter()", "write a helper"),
+        ("isinstance(op, collections.abc.Sequence)", "name the classes"),
+        ("print(1, file=op)", "sys.stderr"),
+        ("(lambda: TABLE)", "MappingProxyType"),
         ("TABLE[1]", "MappingProxyType"),
         ("import os", "top of the file"),
     ],
@@ -55,11 +67,12 @@ def test_when_it_is_loaded(tmp_path, line, way_out):
 @pytest.mark.parametrize(
     ("line", "way_out"),
     [
-        ("[2, 1].sort()", "use `sorted`"),
-        ("'a'.title()", "staged methods of str are endswith"),
-        ("'%d' % 1", "f-string"),
-        ("int('f', 16)", "only the usual arguments"),
-        ("op.lhs + 1", "build an op"),
+        ("op.name.encode()", "staged methods of str are capitalize"),
+        ("op.name % 1", "f-string"),
+        ("op.operands[0] + 1", "build an op"),
+        ("op.operands[0] is op.operands[1]", "use `==`"),
+        ("list(set(op.type.shape) | {1, 2})", "use `sorted`"),
+        ("values = reversed(op.operands); op.rebuild(values)", "make a list"),
         ("op.lhs.typ", "did you mean 'type'"),
         ("op.lhs.op.lhs", "value.match"),
         ("x = y; y = 1", "'y' is read before it is assigned"),
@@ -92,7 +105,7 @@ def test_a_meaning_that_fails_is_found(tmp_path):
 
 def test_a_mended_plugin_can_be_loaded_again(tmp_path):
     with pytest.raises(rewright.Error, match="--eager"):
-        with_line(tmp_path, "print(op)")
+        with_line(tmp_path, "breakpoint()")
     assert rewright.run(rewritten(PROGRAM, with_line(tmp_path, "return None")), 3) == [9]
 
 

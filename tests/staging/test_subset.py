@@ -1,5 +1,7 @@
 """Staged code means what Python means, and what cannot be staged is refused at its line."""
 
+import dataclasses
+import enum
 import inspect
 import itertools
 import math
@@ -14,6 +16,7 @@ from rewright.rewrite import run_staged
 TABLE = MappingProxyType({"one": 1, "two": (2, 2)})
 PRIMES = frozenset({2, 3, 7})
 CHANGEABLE = [1]
+NESTED = (CHANGEABLE,)
 INTEGERS = [0, 1, -1, 2, 7, -7, 63, 64, 2**63 - 1, -(2**63), 2**64 + 3, -(3**70), True]
 FLOATS = [0.0, -0.0, 1.0, 0.1, -7.5, 1e16, 1e-7, 1e300, math.inf, math.nan, 3]
 SEQUENCES = [(), (5,), (3, -1, 3, 0), (9, 8, 2**70, 1, 4)]
@@ -33,6 +36,24 @@ class Point(NamedTuple):
     @classmethod
     def diagonal(cls, size):
         return cls(size, size)
+
+
+class Modular(NamedTuple):
+    value: int
+
+    def __eq__(self, other):
+        return (self.value - other.value) % 7 == 0
+
+    __hash__ = None
+
+
+@dataclasses.dataclass
+class Counter:
+    count: int
+
+
+class Level(enum.IntEnum):
+    LOW = 1
 
 
 def gather(first, second=2, *rest, last=None):
@@ -221,22 +242,37 @@ def with_try(x):
         pass
 
 
-def with_match(x):
-    match x:  # refused
-        case _:
-            return x
-
-
 def with_keyword_spread(x):
     return gather(**x)  # refused
 
 
-def with_key(x):
-    return sorted([x], key=abs)  # refused
+def with_changeable_default(x, seen=[]):  # refused  # noqa: B006
+    return seen
 
 
-def with_format(x):
-    return f"{x:04}"  # refused
+def with_changeable_part(x):
+    return NESTED[0]  # refused
+
+
+def with_own_equality(x):
+    return Modular(x) == Modular(x + 7)  # refused
+
+
+def with_changeable_dataclass(x):
+    return Counter(x)  # refused
+
+
+def with_integer_enum(x):
+    return Level.LOW  # refused
+
+
+def with_identity_of_equal_tuples(x):
+    return Point(x) is Point(x)  # refused
+
+
+def with_yield_inside_with(x):
+    with x:
+        yield  # refused
 
 
 def with_changeable_global(x):
@@ -248,7 +284,7 @@ def with_instance(x):
 
 
 def with_unknown_method(x):
-    return [x].clear()  # refused
+    return [x].__sizeof__()  # refused
 
 
 @pytest.mark.parametrize("function", [value for name, value in dict(globals()).items() if name.startswith("with_")])

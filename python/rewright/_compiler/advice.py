@@ -3,44 +3,54 @@
 from __future__ import annotations
 
 import builtins
-import math
+import os
+import sys
 from types import ModuleType
 
 from rewright import ir
-from rewright._compiler import library
+from rewright._compiler import library, standins
 from rewright.ir.registry import suggestion
 
 USE_PATTERN = "write the rule as a @pattern, which runs as plain Python"
 NUMPY = f"needs numpy, which cannot be staged; read `elements` or `splat` and build with `dense`, or {USE_PATTERN}"
-KEY = "`key=` cannot be staged; compare pairs, as in `sorted((size(x), i) for i, x in enumerate(items))`"
-FORMAT = "a staged f-string takes no format or conversion; write a plain `{value}`"
+PERCENT = "`%` cannot format in staged code; use an f-string"
+VALUE = "a Value is not a number; build an op, as in `arith.AddI(a, b)`, or read `value.constant()`"
+SET_ORDER = "a set has no order; use `sorted`, or keep the items as the keys of a dict"
+_LIBRARY = os.path.dirname(os.__file__)
 _SYNTAX = {
     "Try": "`try` cannot be staged; `value.op` and `value.splat` test without failing",
-    "Match": "`match` cannot be staged; use `if` and `isinstance`",
     "Global": "staged code cannot assign to a global",
     "Import": "`import` cannot be staged; move it to the top of the file",
     "ImportFrom": "`import` cannot be staged; move it to the top of the file",
-    "Delete": "`del` cannot be staged; use `pop`",
+    "ClassDef": "a class cannot be defined in staged code; move it to the top of the file",
+    "Slice": "a slice can be staged only as the whole of an index",
 }
 _FUNCTIONS: tuple[tuple[tuple[object, ...], str], ...] = (
-    ((print, breakpoint), "run with --eager while you debug, or use `op.remark`"),
-    ((map, filter), "use a comprehension"),
+    ((breakpoint,), "run with --eager while you debug"),
     ((hasattr, getattr), "use `isinstance`, or `op.get(field)`"),
-    ((math.log, math.log2), "use `bit_length()` of an integer"),
+    ((id, hash), "ops, values and types are keys of dicts themselves"),
     ((super,), "call the base's method by name, as in `Base.method(self)`"),
 )
-_METHODS = {
-    "sort": "use `sorted`",
-    "copy": "call the constructor, as in `list(items)`",
-    "format": "use an f-string",
-    "union": "use `|`",
-    "intersection": "use `&`",
-    "difference": "use `-`",
-}
 
 
 def for_syntax(kind: str) -> str:
     return _SYNTAX.get(kind, f"this {kind} cannot be staged; {USE_PATTERN}")
+
+
+def for_identity(kind: str) -> str:
+    return f"`is` cannot compare two of class {kind}, since equal ones may be two objects; use `==`"
+
+
+def for_arguments(reason: str) -> str:
+    return f"{reason} in staged code, which has only the usual arguments of Python's functions"
+
+
+def for_method(kind: type, name: str) -> str:
+    if name == "format":
+        return "use an f-string, or call it on a literal"
+    names = [known for known in dir(kind) if known[0] != "_"]
+    staged = [known for known in names if hasattr(library.METHODS.get(kind), known) or standins.method(kind, known)]
+    return f"the staged methods of {kind.__name__} are {', '.join(staged) or 'none'}; for others, {USE_PATTERN}"
 
 
 def for_value(value: object) -> str:
@@ -50,10 +60,19 @@ def for_value(value: object) -> str:
         return NUMPY
     if isinstance(value, list | dict | set):
         return "could change after it is staged; make it a tuple, a frozenset or a types.MappingProxyType"
-    if callable(value):
+    if callable(value) and (not isinstance(value, type) or is_from_library(value)):
         ways = (way for functions, way in _FUNCTIONS if any(value is function for function in functions))
         return f"cannot be staged; {next(ways, f'write a helper with `def`, or {USE_PATTERN}')}"
-    return f"is a {type(value).__name__}, which staged code cannot use; use a NamedTuple, or {USE_PATTERN}"
+    what = "a class" if isinstance(value, type) else f"a {type(value).__name__}"
+    return f"is {what}, which staged code cannot use; use a NamedTuple or a frozen dataclass, or {USE_PATTERN}"
+
+
+def is_from_library(item: object) -> bool:
+    """Whether it is Python's own, as opposed to that of a user's module with the same name."""
+    home = str(getattr(item, "__module__", "")).partition(".")[0]
+    if home not in sys.stdlib_module_names:
+        return False
+    return str(getattr(sys.modules.get(home), "__file__", _LIBRARY)).startswith(_LIBRARY)
 
 
 def for_failure(diagnostic: str) -> str:
@@ -62,10 +81,10 @@ def for_failure(diagnostic: str) -> str:
 
     headline = diagnostic.partition("\n")[0]
     if "no Mod operator for str" in headline:
-        return "`%` cannot format in staged code; use an f-string"
+        return PERCENT
     if re.search(r"no \w+ operator for .*\bValue\b", headline):
-        return "a Value is not a number; build an op, as in `arith.AddI(a, b)`, or read `value.constant()`"
-    if re.search(r"a tuple or list, but got (generator|enumerate|zip|reversed|dict_\w+)", headline):
+        return VALUE
+    if re.search(r"but got (generator|enumerate|zip|reversed|dict_\w+)", headline):
         return "make a list of it first, as in `list(items)`"
     if re.search(r"\b(Builtins|Int|Tuple|List|Mapping|Dict|Set|Str)\.\w+\(\) (takes at most|got an un)", headline):
         return f"staged code has only the usual arguments of Python's functions; for others, {USE_PATTERN}"
@@ -74,9 +93,6 @@ def for_failure(diagnostic: str) -> str:
     owner, name = missing.groups()
     if owner == "NoneType":
         return "if that is `value.op` or `value.splat`, use the guard `value.match(Kind)` or `value.constant()`"
-    kind = getattr(builtins, owner, None)
-    if isinstance(kind, type):
-        staged = [known for known in dir(library.METHODS.get(kind)) if known[0] != "_"]
-        way = _METHODS.get(name, f"for others, {USE_PATTERN}")
-        return f"the staged methods of {owner} are {', '.join(staged) or 'none'}; {way}"
+    if isinstance(kind := getattr(builtins, owner, None), type):
+        return for_method(kind, name)
     return suggestion(name, [known for known in dir(getattr(ir, owner, None)) if known[0] != "_"]).removeprefix("; ")

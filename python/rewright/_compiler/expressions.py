@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from enum import EnumType
 from typing import TypeGuard, cast
 
-from rewright._compiler import advice, library
+from rewright._compiler import library
 from rewright._compiler.assembler import Operand
 from rewright._compiler.loops import LoopCompiler
 from rewright._compiler.scopes import UNKNOWN
-from rewright.ir import Attribute
 from rewright.staging.source import ast
 
 _OPERATORS = {
@@ -73,12 +73,14 @@ class ExpressionCompiler(LoopCompiler):
             return self.produce(
                 target, "item", self.value(owner.value), self.member_name(owner.attr), self.value(index)
             )
-        whole = self.value(owner)
+        known = self.static(owner)
+        whole = self.outside_value(owner, known.__members__) if isinstance(known, EnumType) else self.value(owner)
         if not isinstance(index, ast.Slice):
             return self.produce(target, "binary", "getitem", whole, self.value(index))
         return self.call(target, library.get_slice, whole, *self.bounds(index))
 
     def BinOp(self, node: ast.BinOp, target: Operand | None) -> Operand:
+        self.check_operator(node)
         return self.produce(target, "binary", self.operator(node.op), self.value(node.left), self.value(node.right))
 
     def UnaryOp(self, node: ast.UnaryOp, target: Operand | None) -> Operand:
@@ -107,18 +109,13 @@ class ExpressionCompiler(LoopCompiler):
                 failed.append(self.emit("branch", result, False, -1))
             right = self.value(operand)
             if isinstance(operator, ast.Is | ast.IsNot):
-                self._check_identity(node, (node.comparators[position - 1] if position else node.left, operand))
+                self.check_identity(node, node.comparators[position - 1] if position else node.left, operand)
             self.emit("binary", result, self.operator(operator), left, right)
             if isinstance(operator, ast.IsNot | ast.NotIn):
                 self.emit("not", result, result)
             left = right
         self.land(failed)
         return result
-
-    def _check_identity(self, node: ast.Compare, sides: Sequence[ast.expr]) -> None:
-        for side in sides:
-            if isinstance(known := self.static(side), Attribute):
-                self.refuse(node, f"`is` cannot compare with {known}, since equal ones may be two objects; use `==`")
 
     def IfExp(self, node: ast.IfExp, target: Operand | None) -> Operand:
         result, otherwise = self.register(), self.jumps(node.test, False)
@@ -188,10 +185,28 @@ class ExpressionCompiler(LoopCompiler):
         return self.call(target, library.concatenate, *map(self.value, parts if is_safe else node.values))
 
     def FormattedValue(self, node: ast.FormattedValue, target: Operand | None) -> Operand:
-        if node.format_spec or node.conversion == ord("a"):
-            self.refuse(node, advice.FORMAT)
-        convert = library.Builtins.repr if node.conversion == ord("r") else library.Builtins.str
-        return self.call(target, convert, self.value(node.value))
+        value, specification = self.value(node.value), node.format_spec
+        conversion = chr(node.conversion) if node.conversion > 0 else None
+        parts = getattr(specification, "values", ())
+        if all(isinstance(part, ast.Constant) for part in parts):
+            return self.formatted(node, value, conversion, "".join(part.value for part in parts))
+        return self.formatted(node, value, conversion, cast(ast.expr, specification))
+
+    def formatted(self, node: ast.expr, value: Operand, conversion: str | None, style: str | ast.expr) -> Operand:
+        """The text of one field of an f-string."""
+        if conversion not in (None, "r", "s"):
+            self.refuse(node, f"`!{conversion}` cannot be staged; use `!r`")
+        if conversion or style == "":
+            value = self.call(None, library.Builtins.repr if conversion == "r" else library.Builtins.str, value)
+        if style == "":
+            return value
+        from rewright._compiler.standins import formats
+
+        if isinstance(style, str) and not formats.parse(style):
+            self.refuse(node, f"the format {style!r} is wrong, or cannot be staged")
+        return self.call(
+            None, formats.formatted, value, self.constant(style) if isinstance(style, str) else self.value(style)
+        )
 
 
 def _is_plain(part: ast.expr) -> TypeGuard[ast.FormattedValue]:

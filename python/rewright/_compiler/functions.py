@@ -15,8 +15,8 @@ from typing import Any
 
 from rewright._compiler import library, members
 from rewright._compiler.assembler import Assembler, Operand
+from rewright._compiler.patterns import PatternCompiler
 from rewright._compiler.scopes import Key, Unit, assigned_names, own_nodes
-from rewright._compiler.statements import StatementCompiler
 from rewright.ir import rebinding
 from rewright.staging.source import ast, mistake, syntax_tree
 
@@ -73,7 +73,7 @@ def _body(definition: _Definition) -> Sequence[ast.AST]:
     return definition.body if isinstance(definition, ast.FunctionDef) else [definition.body]
 
 
-class _Compiler(StatementCompiler):
+class _Compiler(PatternCompiler):
     def __init__(self, unit: Unit, node: _Definition | ast.GeneratorExp, parameters: Sequence[str]) -> None:
         super().__init__(unit)
         self.node, self.parameters = node, parameters
@@ -116,6 +116,9 @@ class _Compiler(StatementCompiler):
     def body(self, definition: _Definition) -> None:
         if definition.args.kwarg:
             self.refuse(definition, "`**` in a signature cannot be staged")
+        annotations = {item.arg: item.annotation for item in definition.args.args}
+        for name in self.parameters:
+            self.unit.kinds.setdefault(self.variables[name][1], set()).add(self.annotated_kind(annotations.get(name)))
         if isinstance(definition, ast.FunctionDef):
             self.block(definition.body)
         else:
@@ -201,7 +204,7 @@ class _Compiler(StatementCompiler):
 
     def FunctionDef(self, node: ast.FunctionDef) -> None:
         if node.decorator_list:
-            self.refuse(node.decorator_list[0], "a decorator on a nested function cannot be staged")
+            self.refuse(node.decorator_list[0], "a decorator on a nested function cannot be staged; call it instead")
         self.store(node.name, self._function(node, self.destination(node.name)))
 
     def Nonlocal(self, node: ast.Nonlocal) -> None:
@@ -211,7 +214,7 @@ class _Compiler(StatementCompiler):
 
     def GeneratorExp(self, node: ast.GeneratorExp, target: Operand | None) -> Operand:
         first, *others = node.generators
-        source = self.call(None, library.Builtins.iter, self.value(first.iter))
+        source = self.call(None, library.Builtins.iter, self.source(first.iter))
         captured = self._enclosed([node.elt, first.target, *first.ifs, *others], ())
         inner = _Compiler(self.unit, node, [_CAPTURED, _SOURCE])
         inner.begin((), True, captured)

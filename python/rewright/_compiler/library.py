@@ -68,6 +68,10 @@ def float_bits(value: Any) -> Any: ...
 
 
 @primitive
+def op_text(op: Any) -> Any: ...
+
+
+@primitive
 def fail(is_about_input: Any, message: Any) -> Any: ...
 
 

@@ -7,7 +7,8 @@ from typing import cast
 
 from rewright._compiler import library
 from rewright._compiler.assembler import Operand
-from rewright._compiler.scopes import Scope, names_in
+from rewright._compiler.kinds import KindChecker
+from rewright._compiler.scopes import names_in
 from rewright.staging.source import ast
 
 Item = Operand | list["Item"]
@@ -16,7 +17,7 @@ _Step = Callable[[list[int]], Item]
 """Emits the taking of the next item, and adds the jumps for there being none to the list."""
 
 
-class LoopCompiler(Scope):
+class LoopCompiler(KindChecker):
     def jumps(self, node: ast.expr, when: bool) -> list[int]:
         """Compiles a condition. Returns the jumps that are taken if its truth is `when`; otherwise it falls through."""
         if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
@@ -50,6 +51,10 @@ class LoopCompiler(Scope):
             self.method(self.value(node.value), "set", self.constant(node.attr), self.packed(source))
         elif isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
             self.call(None, library.set_item, self.value(node.value), self.value(node.slice), self.packed(source))
+        elif isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+            from rewright._compiler.standins.containers import set_slice
+
+            self.call(None, set_slice, self.value(node.value), *self.bounds(node.slice), self.packed(source))
         else:
             self.refuse(node)
 
@@ -94,7 +99,9 @@ class LoopCompiler(Scope):
                     return [self.binary("add", number, self.constant(1), number), item]
 
                 return count
-        held = self.value(node, self.register())
+        if not is_unordered:
+            self.check_loop(node)
+        held = self.source(node, self.register())
         if is_checked:
             self.call(None, library.iterable, held)
         counter = self.produce(None, "move", self.constant(0))
@@ -158,4 +165,4 @@ class LoopCompiler(Scope):
         """Compiles what is at once read to its end. A generator expression can then be a list."""
         if isinstance(node, ast.GeneratorExp | ast.ListComp):
             return self.collect(node, is_unordered)
-        return self.value(node)
+        return self.source(node)

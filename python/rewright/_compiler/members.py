@@ -10,13 +10,15 @@ from types import BuiltinFunctionType, FunctionType, MappingProxyType, NoneType,
 from typing import Any
 
 from rewright import _core
-from rewright._compiler import advice, library, records
+from rewright._compiler import advice, library, records, standins
 from rewright.define.dialect_types import Parameter
 from rewright.define.fields import Field
 from rewright.ir import Attribute, DefinitionError, Op, rebinding
 from rewright.ir.primitive import Member, primitive
 
 _SIMPLE = frozenset((NoneType, bool, int, float, str, range, _core.Primitive))
+
+_MISSING = object()
 
 _generations: Counter[str] = Counter()
 """How often a member of each name has been assigned anew."""
@@ -33,7 +35,7 @@ def stand_in(value: Any) -> Any:
     if for_packing:
         value = for_packing(value)
     if isinstance(value, BuiltinFunctionType):
-        return library.FUNCTIONS.get(value, value)
+        return library.FUNCTIONS.get(value) or standins.function(value) or value
     return library.cached(value.__wrapped__) if isinstance(value, _lru_cache_wrapper) else value
 
 
@@ -52,6 +54,10 @@ def check_constant(value: Any) -> str:
         parts = [*value.keys(), *value.values()]
     elif isinstance(value, tuple) or kind is frozenset:
         parts = [kind, *value]
+    elif records.is_record(kind):
+        if problem := records.problem_of(kind):
+            return f"is a {kind.__name__}, which {problem}"
+        parts = records.fields_of_instance(value)
     else:
         return advice.for_value(value)
     problem = next(filter(None, map(check_constant, parts)), "")
@@ -75,28 +81,35 @@ def spelling(name: str, reader: Callable[..., Any]) -> str:
     return f"{name}#{_generations[name]}" if _generations[name] else name
 
 
-def member(owner: type, name: str) -> tuple[str, object]:
-    """What `name` is on an instance of `owner`."""
-    name = name.partition("#")[0]
-    if problem := records.is_record(owner) and records.problem_of(owner):
-        raise DefinitionError(f"error: {owner.__name__} {problem}")
+def member(owner: type, spelling: str) -> tuple[str, object]:
+    """What a name is on an instance of `owner`. After it, `#more` asks for the method with the rarer arguments."""
+    name, *marks = spelling.split("#")
     if not owner.__module__.startswith(("rewright.", "builtins")):
-        rebinding.watch((owner, name), lambda: _lookup(owner, name)[1], on_change=lambda: _generations.update([name]))
-    base, item = _lookup(owner, name)
-    if base in library.METHODS:
-        return ("method", item) if isinstance(item, _core.Primitive) else ("missing", None)
-    if base:
-        return _classify(owner, name, item)
-    return ("constant", owner.__name__) if name == "__name__" else ("missing", None)
+        rebinding.watch((owner, name), lambda: _lookup(owner, name), on_change=lambda: _generations.update([name]))
+    if records.is_record(owner):
+        if problem := records.problem_of(owner):
+            raise DefinitionError(f"error: {owner.__name__} {problem}")
+        if found := records.member(owner, name):
+            return found
+    if name == "__name__":
+        return "constant", owner.__name__
+    if name == "__new__" and owner.__module__ == builtins.__name__:
+        constructor = library.FUNCTIONS.get(owner) or standins.function(owner)
+        return ("method", constructor) if constructor else ("missing", None)
+    item = _lookup(owner, name, "more" in marks)
+    return ("missing", None) if item is _MISSING else _classify(owner, name, item)
 
 
-def _lookup(owner: type, name: str) -> tuple[type | None, object]:
+def _lookup(owner: type, name: str, takes_more: bool = False) -> object:
     for base in owner.__mro__:
-        if base in library.METHODS and name != "__name__":
-            return base, getattr(library.METHODS[base], name, None)
-        if name in vars(base) and base.__module__ != builtins.__name__:
-            return base, vars(base)[name]
-    return None, None
+        if base.__module__ != builtins.__name__:
+            if name in vars(base):
+                return vars(base)[name]
+        elif isinstance(method := getattr(library.METHODS.get(base), name, None), _core.Primitive):
+            return (takes_more and standins.method(base, name)) or method
+        elif method := standins.method(base, name):
+            return method
+    return _MISSING
 
 
 def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
@@ -108,20 +121,13 @@ def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
         return "parameter", item.position
     if isinstance(item, property | Member):
         return "property", item.fget
-    if name == "__repr__" and isinstance(item, FunctionType) and item.__module__ == "collections":
-        return "method", _record_text
+    if item is Op.__str__:
+        return "method", library.op_text
     if isinstance(item, FunctionType | _core.Primitive):
         return "method", item
     if isinstance(item, classmethod):
         return "classmethod", item.__func__
-    if name in (fields := getattr(owner, "_fields", ())):
-        return "item", fields.index(name)
-    constant = stand_in(getattr(owner, name))
+    constant = stand_in(item.__func__ if isinstance(item, staticmethod) else getattr(owner, name))
     if problem := check_constant(constant):
         raise DefinitionError(f"error: {owner.__name__}.{name} {problem}")
     return "constant", constant
-
-
-def _record_text(record: Any) -> str:
-    fields = [f"{name}={item!r}" for name, item in zip(record._fields, record)]
-    return f"{type(record).__name__}({', '.join(fields)})"

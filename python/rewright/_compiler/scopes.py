@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, EnumType
 from types import CellType, ModuleType, UnionType
 from typing import Any, NoReturn
 
@@ -32,12 +33,17 @@ class Unit:
         """Those that `:=` assigns while an expression still needs what it read, so that each read must copy."""
         self.writes: dict[Key, int] = {}
         self.captured: set[Key] = set()
+        self.kinds: dict[Key, set[Any]] = {}
+        """What is known of the classes of the values that each is assigned."""
+        self.checks: list[Callable[[], None]] = []
+        """They need `kinds`, so they wait for the end of the function."""
         self.read_in: dict[Key, ast.stmt | None] = {}
 
     def knowledge(self) -> int:
         self.cells.update(key for key in self.captured if self.writes.get(key, 0) > 1)
-        self.writes.clear()
-        self.read_in.clear()
+        for check in self.checks:
+            check()
+        self.writes, self.read_in, self.kinds, self.checks = {}, {}, {}, []
         return len(self.doubtful) + len(self.cells) + len(self.volatile)
 
 
@@ -69,7 +75,12 @@ class Scope(Assembler):
         """What a name from outside the function, or a module's member, stands for."""
         if type(node) is ast.Name:
             return UNKNOWN if node.id in self.variables else self._outside(node)
-        if isinstance(node, ast.Attribute) and isinstance(owner := self.static(node.value), ModuleType):
+        owner = self.static(node.value) if isinstance(node, ast.Attribute) else UNKNOWN
+        if isinstance(node, ast.Attribute) and isinstance(owner, EnumType):
+            return owner.__members__.get(node.attr, UNKNOWN)
+        if isinstance(node, ast.Attribute) and isinstance(owner, Enum) and node.attr in ("name", "value"):
+            return getattr(owner, node.attr)
+        if isinstance(node, ast.Attribute) and isinstance(owner, ModuleType):
             if not hasattr(owner, node.attr):
                 self.refuse(node, f"module '{owner.__name__}' has no attribute '{node.attr}'")
             self._watch(vars(owner), node.attr)
@@ -100,6 +111,12 @@ class Scope(Assembler):
         if problem := members.check_constant(value):
             self.refuse(node, f"'{getattr(node, 'id', None) or getattr(node, 'attr', value)}' {problem}")
         return self.constant(value)
+
+    def source(self, node: ast.expr, target: Operand | None = None) -> Operand:
+        """Compiles what is looped over or counted. An enum then stands for its members."""
+        if not isinstance(known := self.static(node), EnumType):
+            return self.value(node, target)
+        return self.produce(target, "move", self.outside_value(node, tuple(known)))
 
     def declare(self, scope: ast.AST, names: Sequence[str]) -> None:
         """Gives each name a new variable, which has no value yet."""
@@ -133,8 +150,9 @@ class Scope(Assembler):
         register, key = self.variables[name]
         return self.register() if key in self.unit.cells else register
 
-    def store(self, name: str, source: Operand) -> None:
+    def store(self, name: str, source: Operand, kind: object = None) -> None:
         register, key = self.variables[name]
+        self.unit.kinds.setdefault(key, set()).add(kind)
         may_repeat = self.loop_depth or key in self.inherited
         self.unit.writes[key] = self.unit.writes.get(key, 0) + (2 if may_repeat else 1)
         if key in self.unit.cells:
@@ -174,14 +192,15 @@ def own_nodes(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
     """The nodes of a function's body, without the bodies of the functions in it and the targets of comprehensions."""
     from ast import iter_child_nodes
 
-    for node in nodes:
-        yield node
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
         if isinstance(node, ast.FunctionDef | ast.Lambda):
-            yield from own_nodes([*node.args.defaults, *filter(None, node.args.kw_defaults)])
+            pending += [*node.args.defaults, *filter(None, node.args.kw_defaults)]
         elif isinstance(node, ast.comprehension):
-            yield from own_nodes([node.iter, *node.ifs])
+            pending += [node.iter, *node.ifs]
         else:
-            yield from own_nodes(list(iter_child_nodes(node)))
+            pending += iter_child_nodes(node)
 
 
 def assigned_names(body: Sequence[ast.AST]) -> list[str]:

@@ -78,7 +78,7 @@ class StatementCompiler(CallCompiler):
     def bind(self, targets: Sequence[ast.expr], value: ast.expr) -> None:
         first = targets[0]
         if len(targets) == 1 and isinstance(first, ast.Name):
-            self.store(first.id, self.value(value, self.destination(first.id)))
+            self.store(first.id, self.value(value, self.destination(first.id)), self.kind_of(value))
         elif len(targets) == 1 and isinstance(first, ast.Attribute):
             self.assign(first, self.sequence(value))
         elif (
@@ -117,6 +117,17 @@ class StatementCompiler(CallCompiler):
     def augmented(self, old: Operand, node: ast.AugAssign, target: Operand | None = None) -> Operand:
         operator = self.operator(node.op)
         return self.binary(f"i{operator}" if operator in _IN_PLACE else operator, old, self.value(node.value), target)
+
+    def Delete(self, node: ast.Delete) -> None:
+        from rewright._compiler.standins.containers import delete_item, delete_slice
+
+        for target in node.targets:
+            if not isinstance(target, ast.Subscript):
+                self.refuse(target, "`del` can be staged only for an item or a slice")
+            if isinstance(target.slice, ast.Slice):
+                self.call(None, delete_slice, self.value(target.value), *self.bounds(target.slice))
+            else:
+                self.call(None, delete_item, self.value(target.value), self.value(target.slice))
 
     def Return(self, node: ast.Return) -> None:
         if node.value is None or is_none(node.value):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any
 
+from rewright._compiler import advice, records
 from rewright._compiler.functions import compile_function
 from rewright.define.fields import DerivedType, Field, TypeVariable
 from rewright.define.schema import describe_op, fields_of
@@ -126,7 +127,7 @@ class _Stager:
             for name in names:
                 member = next((vars(base)[name] for base in owner.__mro__ if name in vars(base)), None)
                 function = getattr(member, "__func__", member.fget if isinstance(member, property) else member)
-                if isinstance(function, FunctionType) and function.__module__ != "collections":
+                if isinstance(function, FunctionType) and not advice.is_from_library(function):
                     self.stage(function, [owner])
 
     def stage(
@@ -144,11 +145,19 @@ class _Stager:
             loaded = [instruction[2] for instruction in code.instructions if instruction[0] == "load"]
             self.programs[function] = code.instructions, code.lines, [*code.constants, *loaded]
         instructions, lines, constants = self.programs[function]
-        accesses = [(at, line) for at, line in zip(instructions, lines) if at[0] in ("member", "method")]
+        accesses = [
+            (at[2], at[3].partition("#")[0], line)
+            for at, line in zip(instructions, lines)
+            if at[0] in ("member", "method")
+        ]
         if is_rule and not any(instruction[1:2] == [0] for instruction in instructions if instruction[0] != "return"):
-            _check_members(function, owners, [(at[3], line) for at, line in accesses if at[2] == 0])
-        named = [item for item in _leaves(constants) if isinstance(item, type) and issubclass(item, Op | tuple)]
-        self.stage_members([*owners, *others, *named], dict.fromkeys(at[3] for at, _ in accesses))
+            _check_members(function, owners, [(name, line) for owner, name, line in accesses if owner == 0])
+        named = [
+            item
+            for item in _leaves(constants)
+            if isinstance(item, type) and (issubclass(item, Op) or records.is_record(item))
+        ]
+        self.stage_members([*owners, *others, *named], dict.fromkeys(name for _, name, _ in accesses))
         self.stage_all(constants, ())
 
 

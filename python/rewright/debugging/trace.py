@@ -7,6 +7,7 @@ from difflib import unified_diff
 
 from rewright.debugging.reporting import Report, rule_name, to_stderr
 from rewright.ir import Op, Value, to_text
+from rewright.ir.handles import describe_handle
 from rewright.rewrite import Instrument
 from rewright.staging import Rule
 
@@ -19,7 +20,7 @@ def _lines(op: Op) -> list[str]:
 
 
 def _name(value: Value) -> str:
-    return value._describe().partition(": ")[0]
+    return describe_handle(value).partition(": ")[0]
 
 
 def _abridged(lines: list[str]) -> list[str]:

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 OpT = TypeVar("OpT", bound="Op")
 
 
+@primitive
+def describe_handle(handle: object) -> str:
+    """A few words for `repr`."""
+
+
 @_core.bind
 class Value(_core.Handle):
     """An op's result or a block's argument."""
@@ -110,7 +115,7 @@ class Value(_core.Handle):
         """Changes the type in place."""
 
     def __repr__(self) -> str:
-        return f"<Value {self._describe()}>"
+        return f"<Value {describe_handle(self)}>"
 
 
 @_core.bind
@@ -186,7 +191,7 @@ class Block(_core.Handle):
         """Erases a block that nothing branches to, and whose values are unused outside it."""
 
     def __repr__(self) -> str:
-        return f"<Block {self._describe()}>"
+        return f"<Block {describe_handle(self)}>"
 
 
 @_core.bind
@@ -233,4 +238,4 @@ class Region(_core.Handle):
         """Whether an op or a value's definition lies in this region, at any depth."""
 
     def __repr__(self) -> str:
-        return f"<Region {self._describe()}>"
+        return f"<Region {describe_handle(self)}>"

@@ -10,7 +10,7 @@ from rewright import _core
 from rewright.ir import registry
 from rewright.ir.attributes import Attribute, Type
 from rewright.ir.errors import Diagnostic
-from rewright.ir.handles import Block, Region, Value
+from rewright.ir.handles import Block, Region, Value, describe_handle
 from rewright.ir.primitive import Member, primitive
 
 OpT = TypeVar("OpT", bound="Op")
@@ -250,7 +250,7 @@ class Op(_core.Handle):
         return _core.to_text(self)
 
     def __repr__(self) -> str:
-        return f"<Op {self._describe()}>"
+        return f"<Op {describe_handle(self)}>"
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""

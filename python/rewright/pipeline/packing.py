@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from rewright import _core
-from rewright._compiler import library, members
+from rewright._compiler import library, members, records
 from rewright._compiler.functions import compile_function
 from rewright.ir import Error, Op, registry
 from rewright.ir.primitive import primitive
@@ -90,7 +90,8 @@ def describe_pass(name: str) -> tuple[object, ...]:
 
 def _members_of(owner: type) -> list[str]:
     stand_ins = (library.METHODS[base] for base in owner.__mro__ if base in library.METHODS)
-    return sorted({"__name__", *(name for kind in (owner, *stand_ins) for name in dir(kind))})
+    fields = ("__replace__", *records.field_names(owner)) if records.is_record(owner) else ()
+    return sorted({"__name__", *fields, *(name for kind in (owner, *stand_ins) for name in dir(kind))})
 
 
 def sources() -> bytes:

@@ -1,15 +1,13 @@
 //! The base classes of all Python objects that stand for something in the core.
 
 use crate::registry::python_class;
-use crate::session::Session;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 use pyo3::{PyClass, ffi};
 use rewright_attrs::Attr;
-use rewright_ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId, abridged};
+use rewright_ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId};
 use rewright_vm::{Class, Val, builtin};
-use rewright_write::value_name;
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,26 +86,6 @@ impl Handle {
         let (Item::Op(OpId(id)) | Item::Value(ValueId(id)) | Item::Block(BlockId(id)) | Item::Region(RegionId(id))) =
             self.parts()?.1;
         Ok(id)
-    }
-
-    /// A few words for `repr`.
-    fn _describe(&self, py: Python<'_>) -> PyResult<String> {
-        let (ir, item) = self.parts()?;
-        let described = Session::on(py, ir)?.run(|m| {
-            Ok(match item {
-                Item::Op(op) if ir.is_erased(op) => format!("{} (erased)", ir.name(op)),
-                Item::Op(op) => format!("{} at {}", ir.name(op), ir.location(ir.origin(op))),
-                Item::Value(value) if m.live_value(&value.into()).is_ok() => {
-                    format!("{}: {}", value_name(m, value)?, ir.ty(value))
-                }
-                Item::Block(block) if m.live_block(&block.into()).is_ok() => {
-                    format!("{} of {}", value_name(m, ir.block(block).label.get())?, ir.name(ir.owner(block)))
-                }
-                Item::Region(region) => format!("of {}", ir.name(ir.region(region).op.get())),
-                _ => "(erased)".into(),
-            })
-        });
-        described.map(|text| abridged(&text))
     }
 }
 

@@ -97,8 +97,9 @@ impl MemberName {
         })
     }
 
+    /// Without the marks after `#`, by which the compiler gets another answer for the same name.
     pub fn as_str(self) -> &'static str {
-        self.0.text.as_str().unwrap_or_default()
+        self.0.text.as_str().and_then(|text| text.split('#').next()).unwrap_or_default()
     }
 
     /// What the name stands for in a class.

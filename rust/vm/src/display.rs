@@ -37,7 +37,7 @@ impl Machine<'_> {
         match value {
             Val::Str(text) => Ok(text.as_str().map_or_else(|| text.to_string(), String::from)),
             Val::Attr(attr) => Ok(attr.to_string()),
-            Val::Seq(object) | Val::Object(object) if !builtin::has(object.class) => self
+            _ if value.class_without_ir().is_none_or(|class| !builtin::has(class)) => self
                 .try_method(*STR, std::slice::from_ref(value))?
                 .map_or_else(|| self.represent(value), |text| Ok(text.text()?.into())),
             _ => self.represent(value),
@@ -72,7 +72,7 @@ impl Machine<'_> {
                 (std::ptr::from_ref(&**map).cast(), brackets)
             }
             other => {
-                if let Val::Attr(_) | Val::Seq(_) | Val::Object(_) = other
+                if !matches!(other, Val::Opaque(_))
                     && let Some(text) = self.try_method(*REPR, std::slice::from_ref(other))?
                 {
                     return Ok(text.text()?.into());

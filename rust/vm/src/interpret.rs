@@ -78,7 +78,17 @@ impl Machine<'_> {
         // SAFETY: this cuts off the constants, which need no drop.
         unsafe { values.set_len(code.registers()) };
         self.drop_frame(values);
-        result
+        match &result {
+            // Whoever called from outside takes a sequence, as it does from plain Python.
+            Ok(iterator @ Val::Object(_)) if self.depth == 0 => self.drained(iterator),
+            _ => result,
+        }
+    }
+
+    #[cold]
+    fn drained(&mut self, value: &Val) -> Res<Val> {
+        let is_lazy = value.is_iterator() || value.viewed().is_some();
+        Ok(if is_lazy { Val::tuple(self.items(value)?) } else { value.clone() })
     }
 
     /// When it returns, `next` is one past the instruction that ran last.

@@ -166,9 +166,10 @@ impl Machine<'_> {
                 store(1, self.binary(Operator::Add, &number, &Val::Int(1))?);
                 Ok(Some(Val::tuple([number, item])))
             })?,
-            (builtin::REVERSED, _) if field(1).int()? & POSITION == 0 => None,
             (builtin::REVERSED, _) => {
-                let mut counter = field(1).int()? - 1;
+                // Below 0 the position wraps, to one that nothing has.
+                let before = field(1).int()?;
+                let mut counter = before & !POSITION | (before - 1) & POSITION;
                 store(1, counter.into());
                 nth(&source, &mut counter)?
             }

@@ -2,23 +2,33 @@
 
 mod block;
 mod format;
+mod handles;
 mod names;
 mod prelude;
 mod primitives;
 mod state;
 mod template;
 
-pub use primitives::PRIMITIVES;
 pub use state::{MARK, Output, PrintOptions};
 
 use crate::names::{Namer, Names};
 use crate::state::State;
 use rewright_attrs::Attr;
 use rewright_ir::{BlockId, Ir, OpId, PROPERTIES_SLOT, RegionId, Res, Traits, ValueId};
+use rewright_vm::prims::Primitive;
 use rewright_vm::schema::{Role, Schema};
 use rewright_vm::{Function, Machine, Val};
 use smallvec::SmallVec;
 use std::sync::Arc;
+
+/// The printer's methods, and then the texts of handles.
+pub static PRIMITIVES: [Primitive; primitives::METHODS.len() + handles::ALL.len()] = {
+    let mut all = [handles::ALL[0]; _];
+    let (methods, others) = all.split_at_mut(primitives::METHODS.len());
+    methods.copy_from_slice(&primitives::METHODS);
+    others.copy_from_slice(handles::ALL);
+    all
+};
 
 /// Prints an op. A top module comes with its aliases, resources and a final newline.
 pub fn write(machine: &mut Machine, op: OpId, options: PrintOptions, output: Output) -> Res<Output> {
@@ -47,7 +57,7 @@ pub fn write(machine: &mut Machine, op: OpId, options: PrintOptions, output: Out
 }
 
 /// The name that a value, or with its label a block, has in the text of the isolated op around it.
-pub fn value_name(machine: &mut Machine, value: ValueId) -> Res<String> {
+fn value_name(machine: &mut Machine, value: ValueId) -> Res<String> {
     let ir = machine.ir;
     let mut state = State::new(PrintOptions::default(), Arc::new(Names::new(ir)), None);
     Writer { machine, state: &mut state }.name_unit(ir.owner(ir.block_of(value)))?;

@@ -37,7 +37,7 @@ impl<'a> Guest<'a> for State {
     }
 }
 
-rewright_vm::guest_primitives! { PRIMITIVES, Writer;
+rewright_vm::guest_primitives! { METHODS, Writer;
     "Printer.write" (m, items) => items.seq()?.iter().try_for_each(|item| write(m, item))?;
     "Printer.string" (m, text) => m.state.printer.string(bytes(text)?);
     "Printer.symbol" (m, name) => m.state.printer.symbol_name(bytes(name)?);

@@ -164,7 +164,7 @@ fn extreme(m: &mut Machine, arguments: &Val, default: &Val, better: Ordering) ->
 }
 
 fn earlier(reverse: &Val) -> Res<Ordering> {
-    Ok(if reverse.truth()? { Ordering::Greater } else { Ordering::Less })
+    Ok(if reverse.int()? != 0 { Ordering::Greater } else { Ordering::Less })
 }
 
 /// A stable merge sort. The library's cannot stop at an error, and panics on an order that is not total.

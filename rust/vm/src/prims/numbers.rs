@@ -21,11 +21,17 @@ pub(super) fn compensated_sum(m: &mut Machine, start: &Val, items: &[Val], pytho
     Ok(if error != 0.0 && error.is_finite() { Val::Float(total.float()? + error) } else { total })
 }
 
+unsafe extern "C" {
+    safe fn erf(x: f64) -> f64;
+    safe fn erfc(x: f64) -> f64;
+}
+
 /// These are the C library's, as in Python. A finite argument must have a finite result.
 fn real_function(name: &str, a: f64, b: f64) -> Res<f64> {
     let result = match name {
         "sqrt" => a.sqrt(),
-        "cbrt" => a.cbrt(),
+        "erf" => erf(a),
+        "erfc" => erfc(a),
         "exp" => a.exp(),
         "exp2" => a.exp2(),
         "expm1" => a.exp_m1(),
