@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,7 @@ _NO_FORMS = "its op needs memory, a numpy-only meaning, or types or attributes b
 _DRAWS, _MOST_DRAWS = 16, 64
 """Of patterns beyond the size that was exhausted: in each family, and in all while a branch is still unreached."""
 _EASY = 10
-"""A case is easy if it takes this many times less than `Bounds.effort`."""
+"""Further families are first tried with this many times less than `Bounds.effort`."""
 _WIDEST_LANDMARK, _LONGEST_LANDMARK, _HIGHEST_RANK = 1024, 32, 5
 
 
@@ -79,6 +80,10 @@ class _Judgement:
     def is_refuted(self) -> bool:
         return any(finding.counterexample for finding in self.findings.values())
 
+    @property
+    def _is_cut_short(self) -> bool:
+        return any(found.size is not None for found in self.findings.values())
+
     def _names(self, field: str) -> set[str]:
         return {name for finding in self.findings.values() for name in getattr(finding, field)}
 
@@ -89,9 +94,9 @@ class _Judgement:
             self.findings[family] = reduce(Finding.joined, (one.run(kinds, self.is_broad) for one in searches))
             self.in_part |= {family} if kinds != every else set()
 
-    def _prove_what_is_easy(self, family: Family) -> None:
-        searches = self.claim.searches(self.follower, family, self.bounds._replace(effort=self.bounds.effort // _EASY))
-        if any(found.size is not None for found in self.findings.values()):
+    def _prove_what_is_easy(self, family: Family, effort: int) -> None:
+        searches = self.claim.searches(self.follower, family, self.bounds._replace(effort=effort))
+        if self._is_cut_short:
             draws = (searches[seed % len(searches)].draw(self.claim.kinds, seed) for seed in range(_DRAWS))
             finding = reduce(Finding.joined, draws)
             finding = finding._replace(cases=finding.drawn, drawn=0, has_skipped=True)
@@ -166,15 +171,19 @@ class _Judgement:
         end = solver.session.spent + 2 * self.bounds.work
         containers = {family.container for family, found in self.findings.items() if found.cases}
         others = [family for family in (*usual, *SPARE_FAMILIES) if not self.is_broad or family.container in containers]
-        for family in dict.fromkeys([*near, *others]):
+        efforts = (self.bounds.effort // _EASY, self.bounds.effort)
+        for effort, family in itertools.product(efforts, dict.fromkeys([*near, *others])):
             if self.is_refuted or solver.session.spent > end:
                 return
             solver.session.limit = solver.session.spent + self.bounds.work // 2
             found = self.findings.get(family)
-            is_new = self.claim.allows(family) and (not found or found.obstacle or family in self.in_part)
+            if effort == self.bounds.effort:
+                is_new = bool(found and found.has_skipped and not self._is_cut_short)
+            else:
+                is_new = self.claim.allows(family) and bool(not found or found.obstacle or family in self.in_part)
             missing = self._missing_kinds() if family in usual else []
             if is_new and (self._gaps() or any(runnable(kind, family) for kind in missing)):
-                self._prove_what_is_easy(family)
+                self._prove_what_is_easy(family, effort)
 
     def verdict(self) -> Verdict:
         claim = self.claim
