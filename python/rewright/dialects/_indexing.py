@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rewright.define import Parser
 from rewright.ir import AffineMap, Attribute, Type, attribute
@@ -20,20 +21,28 @@ def lists_distinct_loops(map: AffineMap) -> bool:
     return all(expr.kind == "dim" for expr in map.results) and len(set(map.results)) == len(map.results)
 
 
-def parse_traits(p: Parser, parallel: Attribute, reduction: Attribute) -> dict[str, Attribute]:
-    """The leading dictionary, with a dialect's own attributes for the strings in `iterator_types`."""
-    traits = p.attribute()
+@lru_cache(maxsize=1024)
+def _with_iterators(traits: Attribute, parallel: Attribute, reduction: Attribute) -> Attribute | str:
+    """The dictionary with these for the words in `iterator_types`, or what was expected in its place."""
     entries: dict[str, Attribute] = dict(traits.value) if traits.kind == "dictionary" else {}
     if "iterator_types" not in entries or entries["iterator_types"].kind != "array":
-        p.fail("expected a dictionary with indexing_maps and iterator_types")
+        return "a dictionary with indexing_maps and iterator_types"
     words = [word.value if word.kind == "string" else "" for word in entries["iterator_types"].value]
     if any(word not in ("parallel", "reduction") for word in words):
-        p.fail('expected iterator_types to hold "parallel" and "reduction"')
+        return 'iterator_types to hold "parallel" and "reduction"'
     entries["iterator_types"] = attribute([parallel if word == "parallel" else reduction for word in words])
-    return entries
+    return attribute(entries)
+
+
+def parse_traits(p: Parser, parallel: Attribute, reduction: Attribute) -> Attribute:
+    """The leading dictionary, with a dialect's own attributes for the strings in `iterator_types`."""
+    traits = _with_iterators(p.attribute(), parallel, reduction)
+    if isinstance(traits, str):
+        p.fail(f"expected {traits}")
+    return traits
 
 
 def parse_more_attributes(p: Parser, entries: dict[str, Attribute]) -> None:
     """Adds the entries of a dictionary, if one comes next."""
-    for key, value in p.attributes().value.items():
-        entries[key] = value
+    if p.peek("{"):
+        entries.update(p.attributes().value)

@@ -88,6 +88,8 @@ class For(CountedLoop, HasCounters, name="affine.for"):
     body = Body(terminator="affine.yield", implicit=True)
 
     def bounds(self) -> tuple[Value | int | None, Value | int | None, int]:
+        if not self.operands:
+            return _fixed_bounds(self.lower_bound_map, self.upper_bound_map, self.step)
         lower = _simple_bound(self.lower_bound_map, self.lower_bound_operands, True)
         return lower, _simple_bound(self.upper_bound_map, self.upper_bound_operands, False), self.step
 
@@ -113,10 +115,13 @@ class For(CountedLoop, HasCounters, name="affine.for"):
 
     def print(self, p: Printer) -> None:
         arguments = self.body.arguments
-        p.write(" ", arguments[0], " = ")
-        _print_bound(p, "max ", self.lower_bound_map, self.lower_bound_operands)
-        p.write(" to ")
-        _print_bound(p, "min ", self.upper_bound_map, self.upper_bound_operands)
+        if numbers := _spell_range(self.lower_bound_map, self.upper_bound_map):
+            p.write(" ", arguments[0], numbers)
+        else:
+            p.write(" ", arguments[0], " = ")
+            _print_bound(p, "max ", self.lower_bound_map, self.lower_bound_operands)
+            p.write(" to ")
+            _print_bound(p, "min ", self.upper_bound_map, self.upper_bound_operands)
         if self.step != 1:
             p.write(" step ", self.step)
         if len(arguments) > 1:
@@ -140,8 +145,6 @@ class For(CountedLoop, HasCounters, name="affine.for"):
 
 
 def _simple_bound(map: AffineMap, operands: Sequence[Value], greatest: bool) -> Value | int | None:
-    if not operands:
-        return _fixed_bound(map, greatest)
     if numbers := evaluate(map, [value.splat for value in operands]):
         return max(numbers) if greatest else min(numbers)
     results = map.results
@@ -149,9 +152,23 @@ def _simple_bound(map: AffineMap, operands: Sequence[Value], greatest: bool) -> 
 
 
 @lru_cache(maxsize=1024)
-def _fixed_bound(map: AffineMap, greatest: bool) -> int | None:
-    numbers = evaluate(map, ())
-    return None if not numbers else max(numbers) if greatest else min(numbers)
+def _fixed_bounds(lower: AffineMap, upper: AffineMap, step: int) -> tuple[Value | int | None, Value | int | None, int]:
+    return _simple_bound(lower, (), True), _simple_bound(upper, (), False), step
+
+
+@lru_cache(maxsize=1024)
+def _constant_map(number: int) -> AffineMap:
+    return affine_map(0, 0, [number])
+
+
+@lru_cache(maxsize=1024)
+def _spell_range(lower: AffineMap, upper: AffineMap) -> str:
+    """` = 0 to 8`, or nothing unless both bounds are plain numbers."""
+    if any(
+        len(map.results) != 1 or map.results[0].kind != "constant" or map.dims + map.symbols for map in (lower, upper)
+    ):
+        return ""
+    return f" = {lower.results[0].value} to {upper.results[0].value}"
 
 
 def _parse_bound(p: Parser, keyword: str) -> tuple[AffineMap, Sequence[Value]]:
@@ -160,7 +177,7 @@ def _parse_bound(p: Parser, keyword: str) -> tuple[AffineMap, Sequence[Value]]:
         return affine_map(0, 1, [affine_symbol(0)]), [p.resolve(p.operand(), index)]
     bound = p.attribute(index)
     if bound.kind == "integer":
-        return affine_map(0, 0, [bound.splat]), ()
+        return _constant_map(bound.splat), ()
     if not isinstance(bound, AffineMap):
         p.fail("expected a number, a value or an affine map as a loop's bound")
     if len(bound.results) > 1 and not may_have_several:

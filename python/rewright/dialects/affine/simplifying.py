@@ -17,6 +17,7 @@ from rewright.ir import DYNAMIC, AffineExpr, AffineMap, Value, affine_constant, 
 _LARGEST_COMPOSITION = 100
 """In operators. Composing a chain of maps that each use their input twice would double the size at every link."""
 _NO_WRAP = 1 << 62
+_TAKEN_IN = (ConstantLike, Apply)
 _REMEMBERED = 4096
 """A real program has thousands of ops on a handful of maps, so the algebra is kept apart from the IR, and cached."""
 
@@ -190,19 +191,31 @@ def _normal_form(
 
 
 @lru_cache(maxsize=_REMEMBERED)
+def _with_numbers(map: AffineMap, numbers: tuple[int | None, ...]) -> tuple[AffineMap, tuple[int, ...]] | None:
+    """A map that has taken in the operands that are numbers, and the positions of the others that it still needs."""
+    leaves = [*[affine_dim(at) for at in range(map.dims)], *[affine_symbol(at) for at in range(map.symbols)]]
+    for position, number in enumerate(numbers):
+        if number is not None and number != DYNAMIC:
+            leaves[position] = affine_constant(number)
+    normal = _normal_form(map, tuple(leaves), (), False)
+    return None if normal is None else (normal[0], (*normal[1], *[map.dims + at for at in normal[2]]))
+
+
+@lru_cache(maxsize=_REMEMBERED)
 def _is_normal(map: AffineMap) -> bool:
     """Whether a map stays as it is on any operands that it cannot take in."""
-    leaves = (*[affine_dim(at) for at in range(map.dims)], *[affine_symbol(at) for at in range(map.symbols)])
-    normal = _normal_form(map, leaves, (), False)
+    normal = _with_numbers(map, ())
     return normal is not None and normal[0] == map
 
 
 def _are_opaque(operands: Sequence[Value], dims: int) -> bool:
     """Whether the operands are all different, neither constants nor applies, and in the right roles."""
     for value in operands:
-        if isinstance(value.op, ConstantLike | Apply) or (dims > 0 and isinstance(value.block.parent, Isolated)):
+        if isinstance(value.op, _TAKEN_IN):
             return False
-        dims -= 1
+    for value in operands if dims == len(operands) else operands[:dims]:
+        if isinstance(value.block.parent, Isolated):
+            return False
     return len(operands) < 2 or len(set(operands)) == len(operands)
 
 
@@ -214,8 +227,14 @@ def simplified(
     Repeated and unused operands go, and those defined outside all loops become symbols. With `demote`, symbols
     that have come to depend on a loop's counter become dimensions.
     """
-    if not demote and _are_opaque(operands, map.dims) and _is_normal(map):
-        return None
+    if not demote:
+        if _are_opaque(operands, map.dims) and _is_normal(map):
+            return None
+        # Most often a counter has become a constant, and there is nothing else to do.
+        if (shorter := _with_numbers(map, tuple([value.splat for value in operands]))) is not None:
+            rest = [operands[position] for position in shorter[1]]
+            if _are_opaque(rest, shorter[0].dims):
+                return None if shorter[0] == map and len(rest) == len(operands) else (shorter[0], rest)
     symbols: Sequence[Value] = operands[map.dims :]
     if demote:
         symbols = [value for value in symbols if not is_only_dim(value)]

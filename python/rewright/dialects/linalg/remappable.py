@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar, Self, cast
 
 from rewright.define import ArrayAttr, Enum, EnumAttr, Parser, Printer, optional
@@ -121,6 +122,11 @@ class Contract(Contraction, name="linalg.contract"):
             raise Invalid("needs loops to sum along, each of which indexes both inputs")
 
 
+@lru_cache
+def _projections(count: int, operands: tuple[tuple[int, ...], ...]) -> tuple[AffineMap, ...]:
+    return tuple([projection(count, loops) for loops in operands])
+
+
 class MatrixProduct(Contraction):
     """Its maps may transpose an input, or leave out any of its loops but the last."""
 
@@ -131,7 +137,7 @@ class MatrixProduct(Contraction):
         return len(self.usual[0]) + 1
 
     def default_maps(self) -> Sequence[AffineMap]:
-        return [projection(self.loop_count(), loops) for loops in self.usual]
+        return _projections(self.loop_count(), self.usual)
 
     def verify(self) -> None:
         summed = self.loop_count() - 1

@@ -20,8 +20,9 @@ from rewright.staging import Replacement, require, rule
 @rule(canonical=True)
 def drop_copy(op: Structured) -> Replacement:
     """An op that yields each input's element in its own place gives those inputs."""
+    require(op.results)
     block = op.body.entry
-    require(op.results and block.first == block.last)
+    require(block.first == block.last)
     yielded, operands = block.terminator.operands, op.operands
     first = len(operands) - len(yielded)
     require(all(value in block.arguments[:first] for value in yielded))

@@ -45,6 +45,8 @@ BINARY = MappingProxyType(
 
 FUNCTIONS = (*UNARY, *BINARY, "select")
 
+_NO_ATTRIBUTES = attribute({})
+
 
 def arity(function: str) -> int:
     return 1 if function in UNARY else 2 if function in BINARY else 3
@@ -75,9 +77,14 @@ def _conversion_name(source: Type, type: Type, signed: bool) -> str:
 
 
 def _has_only_defaults(op: Op) -> bool:
-    flags = [op.attribute(name) for name in ("overflowFlags", "fastmath")]
-    marked = op.attributes.value or op.attribute("isExact") is not None or op.attribute("roundingmode") is not None
-    return not marked and all(flag is None or not flag.value for flag in flags)
+    if (
+        op.attributes != _NO_ATTRIBUTES
+        or op.attribute("isExact") is not None
+        or op.attribute("roundingmode") is not None
+    ):
+        return False
+    overflow, fastmath = op.attribute("overflowFlags"), op.attribute("fastmath")
+    return (overflow is None or not overflow.value) and (fastmath is None or not fastmath.value)
 
 
 class Scalar(NamedTuple):

@@ -71,6 +71,11 @@ def shape_of(type: Type) -> tuple[int, ...]:
 
 def projection(count: int, loops: Sequence[int]) -> AffineMap:
     """The indexing map that lists these of `count` loops."""
+    return _projection(count, tuple(loops))
+
+
+@lru_cache(maxsize=1024)
+def _projection(count: int, loops: tuple[int, ...]) -> AffineMap:
     return affine_map(count, 0, [affine_dim(loop) for loop in loops])
 
 
@@ -245,7 +250,9 @@ class Generic(InsOuts, name="linalg.generic"):
         inputs, outputs = parse_group(p, "ins"), parse_group(p, "outs")
         if p.accept("attrs"):
             p.expect("=")
-            parse_more_attributes(p, attributes)
+            entries = dict(attributes.value)
+            parse_more_attributes(p, entries)
+            attributes = attribute(entries)
         body = p.region()
         return cls(inputs, outputs, body=body, type=p.arrow_types(), attributes=attributes)
 

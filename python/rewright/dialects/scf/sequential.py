@@ -76,10 +76,12 @@ class For(CountedLoop, name="scf.for"):
     def parse(cls, p: Parser) -> Self:
         unsigned = p.accept("unsigned")
         counter = p.operand()
-        bounds = []
-        for token in ("=", "to", "step"):
-            p.expect(token)
-            bounds.append(p.operand())
+        p.expect("=")
+        first = p.operand()
+        p.expect("to")
+        limit = p.operand()
+        p.expect("step")
+        bounds = (first, limit, p.operand())
         names, initial, types = parse_carried(p, "iter_args")
         type = p.type() if p.accept(":") else index
         lower, upper, step = p.resolve_all(bounds, type)
@@ -87,10 +89,12 @@ class For(CountedLoop, name="scf.for"):
         return cls(lower, upper, step, initial, unsigned, type=types, body=body, attributes=p.attributes())
 
     def print(self, p: Printer) -> None:
-        counter, *carried = self.body.arguments
+        arguments = self.body.arguments
+        counter = arguments[0]
         p.write(" unsigned " if self.unsigned_cmp else " ", counter)
         p.write(" = ", self.lower_bound, " to ", self.upper_bound, " step ", self.step)
-        print_carried(p, "iter_args", carried, self.init_args)
+        if len(arguments) > 1:
+            print_carried(p, "iter_args", arguments[1:], self.init_args)
         if not counter.type.is_index:
             p.write("  : ", counter.type)
         p.write(" ")

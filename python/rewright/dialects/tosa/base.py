@@ -102,10 +102,11 @@ class ChecksConstants(Operator):
         raise NotImplementedError
 
     def objections(self) -> list[tuple[int, str]]:
-        operands, found = self.operands, []
+        found = []
         for position in range(-self.checked, 0):
-            if (number := operands[position].splat) is not None and (objection := self.objection(position, number)):
-                found.append((len(operands) + position, objection))
+            number = self.operands[position].splat
+            if number is not None and (objection := self.objection(position, number)):
+                found.append((len(self.operands) + position, objection))
         return found
 
     def verify(self) -> None:

@@ -247,7 +247,7 @@ class Contract(Combining, Maskable, name="vector.contract"):
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        attributes = parse_traits(p, _PARALLEL, _REDUCTION)
+        attributes = dict(parse_traits(p, _PARALLEL, _REDUCTION).value)
         names = p.operands()
         parse_more_attributes(p, attributes)
         p.expect(":")
