@@ -38,7 +38,7 @@ from rewright.define import (
 from rewright.define.constraints import any_memref, ranked_memref
 from rewright.dialects._shapes import check_shape, evaluate, power_of_two, static_memref, verify_count
 from rewright.dialects._structured import parse_block, types_of
-from rewright.dialects.builtin import verify_symbol
+from rewright.dialects.builtin.ops import verify_symbol
 from rewright.dialects.memref.layouts import verify_identity_layouts, verify_same_memory
 from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Strided, Type, index, tensor_type, unit
 

@@ -1,4 +1,4 @@
-"""Functions and calls."""
+"""The ops of the func dialect."""
 
 from __future__ import annotations
 
@@ -28,11 +28,8 @@ from rewright.define import (
     require_types,
     variadic,
 )
-from rewright.dialects.builtin import VISIBILITIES, verify_dialect_names, verify_symbol
+from rewright.dialects.builtin.ops import VISIBILITIES, verify_dialect_names, verify_symbol
 from rewright.ir import Attribute, Invalid, Op, Type, Value, function_type
-from rewright.staging import Replacement, rule
-
-__all__ = ["Call", "CallIndirect", "Constant", "Func", "Return"]
 
 _IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type")
 
@@ -268,10 +265,3 @@ class Constant(ConstantLike, name="func.constant"):
 
     def meaning(self) -> Func:
         return self.function
-
-
-@rule(canonical=True)
-def call_directly(op: CallIndirect) -> Replacement:
-    """call_indirect(constant @f, xs) = call @f(xs)"""
-    callee = op.callee.match(Constant)
-    return Call(callee.value, op.callee_operands, op.arg_attrs, op.res_attrs, type=callee.type.results).results

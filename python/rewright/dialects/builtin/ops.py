@@ -1,4 +1,4 @@
-"""The ops that every program may use."""
+"""The ops of the builtin dialect."""
 
 from __future__ import annotations
 
@@ -21,9 +21,6 @@ from rewright.define import (
     variadic,
 )
 from rewright.ir import Attribute, Invalid, Op
-from rewright.staging import Replacement, require, rule
-
-__all__ = ["Module", "UnrealizedConversionCast"]
 
 VISIBILITIES = ("public", "private", "nested")
 
@@ -85,15 +82,3 @@ class UnrealizedConversionCast(Pure, name="builtin.unrealized_conversion_cast"):
     def verify(self) -> None:
         if not self.outputs:
             raise Invalid("needs at least one result")
-
-
-@rule(canonical=True)
-def cancel_conversions(op: UnrealizedConversionCast) -> Replacement:
-    """cast(x : A to A) = x, and cast(cast(x : A to B) to A) = x"""
-    wanted = [value.type for value in op.outputs]
-    if [value.type for value in op.inputs] == wanted:
-        return op.inputs
-    require(op.inputs)
-    inner = op.inputs[0].match(UnrealizedConversionCast)
-    require(inner != op and inner.outputs == op.inputs and [value.type for value in inner.inputs] == wanted)
-    return inner.inputs

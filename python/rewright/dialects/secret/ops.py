@@ -1,4 +1,4 @@
-"""HEIR's secret dialect: values that are encrypted, and plain computations lifted to them."""
+"""The type and the ops of the secret dialect."""
 
 from __future__ import annotations
 
@@ -24,13 +24,9 @@ from rewright.define import (
     variadic,
 )
 from rewright.dialects._structured import types_of
-from rewright.dialects._structured_rules import keep_arguments, keep_results, keep_yielded, pick
 from rewright.ir import Attribute, Block, Invalid, Op, Type, Value, attribute
-from rewright.staging import Replacement, require, rule
 
-__all__ = ["Cast", "Conceal", "Generic", "Reveal", "Secret", "Separator", "Yield", "plain_type"]
-
-_INPUT_ATTRIBUTES, _RESULT_ATTRIBUTES = "__argattrs", "__resattrs"
+INPUT_ATTRIBUTES, RESULT_ATTRIBUTES = "__argattrs", "__resattrs"
 
 
 class Secret(DialectType, name="secret.secret"):
@@ -98,7 +94,7 @@ class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
             inputs = p.resolve_all(names, p.types())
             p.expect(")")
         elif p.peek("("):
-            inputs, _ = _parse_list(p, attributes, _INPUT_ATTRIBUTES)
+            inputs, _ = _parse_list(p, attributes, INPUT_ATTRIBUTES)
         if p.accept("attrs"):
             p.expect("=")
             for name, value in p.attributes().value.items():
@@ -106,20 +102,20 @@ class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
         body = p.region()
         types: Sequence[Type] = ()
         if p.accept("->"):
-            types = _parse_list(p, attributes, _RESULT_ATTRIBUTES)[1] if p.peek("(") else [p.type()]
+            types = _parse_list(p, attributes, RESULT_ATTRIBUTES)[1] if p.peek("(") else [p.type()]
         return cls(inputs, type=types, body=body, attributes=attributes)
 
     def print(self, p: Printer) -> None:
-        elided = [name for name in (_INPUT_ATTRIBUTES, _RESULT_ATTRIBUTES) if _dictionaries(self, name)]
-        _print_list(p, self.inputs, True, _dictionaries(self, _INPUT_ATTRIBUTES))
+        elided = [name for name in (INPUT_ATTRIBUTES, RESULT_ATTRIBUTES) if dictionaries_of(self, name)]
+        _print_list(p, self.inputs, True, dictionaries_of(self, INPUT_ATTRIBUTES))
         if len(self.attributes.value) > len(elided):
             p.write(" attrs =")
             p.attributes(self, elided)
         p.write(" ")
         p.region(self.body)
-        if self.results and _RESULT_ATTRIBUTES in elided:
+        if self.results and RESULT_ATTRIBUTES in elided:
             p.write(" -> ")
-            _print_list(p, self.results, False, _dictionaries(self, _RESULT_ATTRIBUTES))
+            _print_list(p, self.results, False, dictionaries_of(self, RESULT_ATTRIBUTES))
         else:
             p.arrow_types(types_of(self.results))
 
@@ -127,7 +123,7 @@ class Generic(RegionFlow, RecursiveEffects, name="secret.generic"):
         return run.region(self.body, inputs)
 
 
-def _dictionaries(op: Op, name: str) -> Sequence[Attribute]:
+def dictionaries_of(op: Op, name: str) -> Sequence[Attribute]:
     """The attributes of each input or result. The last ones may have no entry."""
     entries = op.attribute(name)
     if entries is None or entries.kind != "array" or any(entry.kind != "dictionary" for entry in entries.value):
@@ -144,7 +140,7 @@ def _parse_list(p: Parser, attributes: dict[str, Any], name: str) -> tuple[list[
     while not p.accept(")"):
         if types:
             p.expect(",")
-        if name == _INPUT_ATTRIBUTES:
+        if name == INPUT_ATTRIBUTES:
             operand = p.operand()
             p.expect(":")
             values.append(p.resolve(operand, p.type()))
@@ -217,42 +213,3 @@ class Separator(Writes, name="secret.separator"):
 
     def meaning(self, inputs: Sequence[Any]) -> None:
         return None
-
-
-def _keep_dictionaries(op: Generic, name: str, kept: Sequence[int]) -> None:
-    if entries := _dictionaries(op, name):
-        op.set_attribute(name, [entries[position] for position in kept if position < len(entries)] or None)
-
-
-@rule(canonical=True)
-def drop_generic_inputs(op: Generic) -> Replacement:
-    """A generic takes no input that is unused, or that its body can see as it is."""
-    entries = _dictionaries(op, _INPUT_ATTRIBUTES)
-    for argument, value in zip(op.body.arguments, op.inputs):
-        if not any_secret(value.type) and not (argument.index < len(entries) and entries[argument.index].value):
-            argument.replace_uses(value)
-    kept = [argument.index for argument in op.body.arguments if argument.is_used]
-    if len(kept) < len(op.inputs):
-        keep_arguments(op.body, kept)
-        _keep_dictionaries(op, _INPUT_ATTRIBUTES, kept)
-        op.inputs = pick(op.inputs, kept)
-    return None
-
-
-@rule(canonical=True)
-def drop_generic_results(op: Generic) -> Replacement:
-    """A generic yields nothing that is unused."""
-    kept = [result.index for result in op.results if result.is_used]
-    require(len(kept) < len(op.results))
-    keep_yielded(op.body, kept)
-    _keep_dictionaries(op, _RESULT_ATTRIBUTES, kept)
-    keep_results(op, kept)
-    return None
-
-
-@rule(canonical=True)
-def cancel_secret_casts(op: Cast) -> Replacement:
-    """cast(x : A to A) = x, and cast(cast(x : A to B) to A) = x"""
-    source = op.input if op.input.type == op.type else op.input.match(Cast).input
-    require(source.type == op.type)
-    return source

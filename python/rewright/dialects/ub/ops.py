@@ -1,13 +1,9 @@
-"""Poison and undefined behaviour, as ops."""
+"""The ops of the ub dialect."""
 
 from __future__ import annotations
 
 from rewright.define import Attr, DialectAttribute, Evaluator, Lanes, Pure, Result, Terminator
-from rewright.dialects import arith
 from rewright.ir import Attribute
-from rewright.staging import Replacement, require, rule
-
-__all__ = ["Poison", "PoisonAttribute", "Unreachable"]
 
 
 class PoisonAttribute(DialectAttribute, name="ub.poison"):
@@ -39,21 +35,3 @@ class Unreachable(Terminator, name="ub.unreachable"):
 
     def meaning(self, *, run: Evaluator) -> None:
         run.undefined("was reached")
-
-
-@rule(canonical=True)
-def spread_poison(
-    op: arith.IntBinary | arith.FloatBinary | arith.FloatUnary | arith.Cast | arith.CmpI | arith.CmpF,
-) -> Replacement:
-    """f(poison, x) = poison"""
-    require(any(isinstance(operand.op, Poison) for operand in op.operands) and op.type.count is not None)
-    return Poison(type=op.type)
-
-
-@rule(canonical=True)
-def select_past_poison(op: arith.Select) -> Replacement:
-    """select(c, poison, x) = select(c, x, poison) = x"""
-    if isinstance(op.true_value.op, Poison):
-        return op.false_value
-    op.false_value.match(Poison)
-    return op.true_value

@@ -1,0 +1,6 @@
+"""Functions and calls."""
+
+from rewright.dialects.func import rules as rules
+from rewright.dialects.func.ops import Call, CallIndirect, Constant, Func, Return
+
+__all__ = ["Call", "CallIndirect", "Constant", "Func", "Return"]

@@ -1,0 +1,6 @@
+"""Poison and undefined behaviour, as ops."""
+
+from rewright.dialects.ub import rules as rules
+from rewright.dialects.ub.ops import Poison, PoisonAttribute, Unreachable
+
+__all__ = ["Poison", "PoisonAttribute", "Unreachable"]
