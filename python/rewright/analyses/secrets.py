@@ -59,12 +59,19 @@ class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
     def compute(op: Op, *operands: Secrecy) -> Secrecy | list[Secrecy]:
         require(not isinstance(op, RegionFlow))
         # What is read from memory may have been stored by anything.
-        found = any(operand.is_secret for operand in operands) or not op.is_pure
+        found = any(operand.is_secret for operand in operands) or not _is_pure(op)
         facts = [
             Secrecy(isinstance(result.type, secret.Secret) or (found and not isinstance(op, secret.Reveal)))
             for result in op.results
         ]
         return facts[0] if len(facts) == 1 else facts
+
+
+def _is_pure(op: Op) -> bool:
+    callee = op.lookup(op.callee) if isinstance(op, func.Call) else None
+    if isinstance(callee, func.Func) and not callee.is_declaration:
+        return all(each.is_pure for block in callee.body.blocks for each in block.ops)
+    return op.is_pure
 
 
 def secret_values(function: Op) -> set[Value]:

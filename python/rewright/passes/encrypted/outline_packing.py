@@ -20,6 +20,7 @@ from rewright.ir import (
     from_numpy,
     function_type,
     index,
+    number,
     symbol_ref,
     tensor_type,
     unit,
@@ -102,7 +103,7 @@ class _Outliner:
         outputs = list(dict.fromkeys(value for value in handed if value in self.secrets and value not in cut))
         ports = [(value, _packed(value.type, _length(op))) for op in stages.kernel for value in op.operands]
         ports += [(value, _packed(value.type)) for value in outputs]
-        ports = [port for port in dict.fromkeys(ports) if port[0].op not in kernel and port[0].literal is None]
+        ports = [port for port in dict.fromkeys(ports) if port[0].op not in kernel and not _is_copied(port[0])]
         hidden, plain = ([port for port in ports if (port[0] in self.secrets) == side] for side in (True, False))
         with before(end):
             packed = [*self._pack(names[0], hidden), *self._pack(names[1], plain)]
@@ -205,12 +206,17 @@ def _spread(value: Value, type: Type) -> Value:
     return value if value.type == type else tensor.Splat(value, [], type=type).result
 
 
+def _is_copied(value: Value) -> bool:
+    """Whether it is a constant that the kernel holds itself."""
+    return isinstance(value.op, arith.Constant) and (value.type.is_tensor or value.type.width <= 64)
+
+
 def _constant(value: Value, type: Type) -> Value:
     """A copy of a constant, with its elements in its own text."""
     literal = value.literal
     assert literal is not None and value.op is not None
     if type != value.type:
-        literal = literal.gather(type, [0] * (type.count or 0))
+        literal = number(literal.splat, type)
     elif literal.kind == "dense_resource" and literal.elements is not None:
         literal = from_numpy(literal.to_numpy(), type)
     else:

@@ -24,6 +24,9 @@ class Options(NamedTuple):
     budget: int = DEFAULT_BUDGET
     slots: int = DEFAULT_SLOTS
 
+    def too_long(self, length: int) -> str:
+        return f"it needs ciphertexts of {length} slots, and the option 'slots' allows {self.slots}"
+
 
 def room_for(count: int) -> int:
     """The least power of two that is at least `count`."""

@@ -17,7 +17,7 @@ from rewright.passes.encrypted._rotations.algebra import Operator
 from rewright.passes.encrypted._rotations.emitting import Emitter
 from rewright.passes.encrypted._rotations.graph import Graph, Node, Refusal, reachable
 from rewright.passes.encrypted._rotations.lifting import Cost
-from rewright.passes.encrypted.stages import Options, erase_with_inputs, used_by
+from rewright.passes.encrypted.stages import Options, erase_with_inputs, room_for, used_by
 
 
 class Packed(NamedTuple):
@@ -40,7 +40,10 @@ class Packed(NamedTuple):
 
 def pack(block: Block, ops: Sequence[Op], secrets: Container[Value], options: Options) -> Packed | dict[Op, str]:
     """A circuit for the ops that use secrets, or else why there is none, for the ops that are to blame."""
-    tracer = Tracer(block.terminator, secrets, options.budget, options.reassociate_floats)
+    ends = [value for value in (*block.arguments, *block.terminator.operands) if value in secrets and value.is_used]
+    if (longest := room_for(max((value.type.count or 0 for value in ends), default=0))) > options.slots:
+        return dict.fromkeys(ops, options.too_long(longest))
+    tracer = Tracer(block.terminator, secrets, options)
     reasons: dict[Op, str] = {}
     inside = {*ops, block.terminator}
     for op in _with_plain_work(ops):
@@ -98,7 +101,7 @@ def _compiled(block: Block, ops: Sequence[Op], tracer: Tracer, options: Options)
             group = elements.secret_fold(Operator(arith.AddI, element).sum, ids.shape, Terms.of(ids, element))
         results[value] = group
     outputs = list(results.values())
-    choices, length = Search(elements, options.slots, options.reassociate_floats).run(fuse(elements, outputs), outputs)
+    choices, length = Search(elements, options).run(fuse(elements, outputs), outputs)
     graph = Graph()
     builder = Builder(graph, elements, length, options.reassociate_floats)
     for choice in choices:

@@ -25,7 +25,7 @@ Array: TypeAlias = NDArray[Any]
 Ids: TypeAlias = NDArray[np.int64]
 
 NONE = -1
-MOST_ELEMENTS = 1 << 25
+MOST_ELEMENTS = 1 << 24
 
 
 class Terms(NamedTuple):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from rewright.ir import DYNAMIC, AffineExpr, AffineMap, Op, Type
 from rewright.passes.encrypted._packing.elements import MOST_ELEMENTS, Ids
 from rewright.passes.encrypted._packing.steps import check_element
 from rewright.passes.encrypted._rotations.graph import Refusal
-from rewright.passes.encrypted.stages import RESHAPES
+from rewright.passes.encrypted.stages import RESHAPES, room_for
 
 RESHAPING = (*RESHAPES, tensor.Cast)
 KINDS = (*RESHAPING, tensor.Empty, tensor.Splat, tensor.Concat, tensor.ExtractSlice, tensor.InsertSlice, Rotate)
@@ -51,6 +52,20 @@ def places(map: AffineMap, point: Sequence[Ids], shape: Sequence[int]) -> Ids:
     for expr, size in zip(map.results, shape):
         position = position * size + formula(expr, map.dims)(point) % size
     return position
+
+
+def batches(sizes: Sequence[int], output: AffineMap, most: int) -> Iterator[list[Ids]]:
+    """The counters of all iterations, with the longest reduction cut so that each part fits in `most` slots."""
+    point = list(np.indices(sizes, sparse=True))
+    kept = {expr.value for expr in output.results if expr.kind == "dim"}
+    loop = max((loop for loop in range(len(sizes)) if loop not in kept), key=sizes.__getitem__, default=None)
+    parts = math.prod(map(room_for, sizes)) // most
+    if loop is None or parts <= 1 or parts > room_for(sizes[loop]):
+        yield point
+        return
+    size = room_for(sizes[loop]) // parts
+    for part in np.split(point[loop], range(size, sizes[loop], size), axis=loop):
+        yield [*point[:loop], part, *point[loop + 1 :]]
 
 
 def mixed(static: Sequence[int], dynamic: list[int]) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -15,13 +16,12 @@ from rewright.passes.encrypted._packing.layouts import Layout
 from rewright.passes.encrypted._rotations.algebra import Operator
 from rewright.passes.encrypted._rotations.graph import Refusal
 from rewright.passes.encrypted._rotations.reshaping import Packing
-from rewright.passes.encrypted.stages import room_for
+from rewright.passes.encrypted.stages import Options, room_for
 
 _WIDTH = 4
 _MOST_PRICED = 24
-_FREE_SLOTS = 1024
-_PER_DOUBLING = 0.08
-"""How much dearer everything is taken to be for each doubling of the ciphertext past `_FREE_SLOTS`."""
+_GROWTH = ((1024, 1.07), (8192, 1.6))
+"""How much dearer all is for each doubling past a length. Security asks for thousands of slots whatever they hold."""
 _PER_PACKING = 0.1
 
 
@@ -48,12 +48,12 @@ class _State(NamedTuple):
 
 
 def _score(cost: float, length: int) -> float:
-    return (cost + 1) * (1 + _PER_DOUBLING * ((length - 1) // _FREE_SLOTS).bit_length()) + length / 1e6
+    return (cost + 1) * math.prod(rate ** ((length - 1) // free).bit_length() for free, rate in _GROWTH) + length / 1e6
 
 
 class Search:
-    def __init__(self, elements: Elements, most_slots: int, is_finite: bool) -> None:
-        self.elements, self.most_slots, self.is_finite = elements, most_slots, is_finite
+    def __init__(self, elements: Elements, options: Options) -> None:
+        self.elements, self.options, self.most_slots = elements, options, options.slots
         self._fewest_missed: int | None = None
 
     def run(self, groups: Sequence[Group], outputs: Sequence[Group]) -> tuple[list[Choice], int]:
@@ -66,7 +66,7 @@ class Search:
                 propose = self._folds if group.kind == "fold" else self._maps
                 states = self._best(list(propose(group, states)), last_user, group in outputs)
             if not states or room_for(group.count) > self.most_slots:
-                raise Refusal(f"it needs ciphertexts of {self._fewest_missed} slots, and 'slots' is {self.most_slots}")
+                raise Refusal(self.options.too_long(self._fewest_missed or 0))
         state, choices = states[0], []
         while state.history is not None:
             choice, state = state.history
@@ -113,7 +113,9 @@ class Search:
         return _State(cost, length, live, packed, (choice, state))
 
     def _linear(self, operator: Operator, count: int, terms: Terms) -> Linear:
-        return Linear(self.elements, operator, count, terms, self.is_finite or not operator.element.is_float)
+        return Linear(
+            self.elements, operator, count, terms, self.options.reassociate_floats or not operator.element.is_float
+        )
 
     def _gather(self, ids: Ids) -> Linear:
         element = self.elements.owner(int(ids[0])).element

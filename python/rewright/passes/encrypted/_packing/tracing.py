@@ -20,7 +20,7 @@ from rewright.passes.encrypted._rotations import indices
 from rewright.passes.encrypted._rotations.algebra import Call, Operator
 from rewright.passes.encrypted._rotations.expressions import DEPENDENT, KEEPS_ORDER
 from rewright.passes.encrypted._rotations.graph import Budget, Refusal
-from rewright.passes.encrypted.stages import is_slotwise
+from rewright.passes.encrypted.stages import Options, is_slotwise
 
 _DEEPEST_NEST = 32
 
@@ -38,22 +38,23 @@ class _Accumulator(NamedTuple):
 class Tracer:
     """A tensor is `Ids` or `Patched`. A scalar is a number, an `Expression`, or in a structured op's body, `Ids`."""
 
-    def __init__(self, anchor: Op, secrets: Container[Value], budget: int, reassociate_floats: bool) -> None:
-        self.secrets, self.reassociate_floats = secrets, reassociate_floats
+    def __init__(self, anchor: Op, secrets: Container[Value], options: Options) -> None:
+        self.secrets, self.options, budget = secrets, options, options.budget
         self.elements = Elements(anchor)
-        self._steps = budget
         self._budget = Budget(budget, f"following it slot by slot would exceed the budget of {budget} ops")
         self._scalars = Scalars(self.elements, self._budget)
         self._values: dict[Value, Any] = {}
-        self._bodies: dict[tuple[Block, Notes], list[tuple[Runner, Sequence[Value], Sequence[Value]]]] = {}
-        self._point: Sequence[Ids] = ()
+        self._bodies: dict[object, list[tuple[Runner, Sequence[Value], Sequence[Value]]]] = {}
+        self._point: Sequence[Ids] | None = None
+        """The counters of the op whose iterations run at once."""
         self._notes: Notes = ()
         self._depth = 0
         self.accesses = self.rotations = 0
         """How often the program reads or writes one element of a secret tensor, and how often it rotates one."""
 
     def trace(self, op: Op) -> None:
-        self._budget.left, self._depth, self._notes = self._steps + len(op.walk()), 0, ()
+        self._budget.left = self.options.budget + len(op.walk())
+        self._depth, self._notes, self._point = 0, (), None
         results = self._runner(op)([self._get(value) for value in op.operands])
         for value, result in zip(op.results, results):
             # What a loop leaves is a stage of its own, whose sums are not multiplied out in the next.
@@ -63,7 +64,7 @@ class Tracer:
             self._values[value] = result
 
     def ids(self, value: Value) -> Ids:
-        self._budget.left = self._steps
+        self._budget.left = self.options.budget
         return self._ids(self._get(value), value.type)
 
     def is_constant(self, value: Value) -> bool:
@@ -114,11 +115,12 @@ class Tracer:
         return number
 
     def _run_block(self, block: Block, arguments: Sequence[Any]) -> list[Any]:
-        if (body := self._bodies.get((block, self._notes))) is None:
+        key = (block, self._notes, self._point is None)
+        if (body := self._bodies.get(key)) is None:
             ops = [op for op in block.ops[:-1] if not isinstance(op, arith.Constant)]
             body = [(self._runner(op), op.operands, op.results) for op in ops]
             body.append((list, block.terminator.operands, block.arguments))
-            self._bodies[block, self._notes] = body
+            self._bodies[key] = body
         if self._depth >= _DEEPEST_NEST:
             raise Refusal(f"loops and calls are nested more than {_DEEPEST_NEST} deep")
         self._budget.spend(len(body))
@@ -142,8 +144,10 @@ class Tracer:
         name = op.name
         for value in op.results:
             moves.check_shape(value.type)
+            if value.type.is_tensor and self._point is not None:
+                raise Refusal(f"'{name}' makes a tensor for each element of another")
         if is_slotwise(op) and len(op.results) == 1:
-            return self._elementwise(Step(op, self.reassociate_floats, self._notes))
+            return self._elementwise(Step(op, self.options.reassociate_floats, self._notes))
         if isinstance(op, tensor.Extract | tensor.Insert):
             return self._access(op)
         if name == "affine.apply":
@@ -155,7 +159,7 @@ class Tracer:
         if isinstance(op, linalg.Structured) and op.results:
             return lambda operands: self._structured(op, operands)
         if isinstance(op, linalg.Index):
-            return lambda operands: [self.elements.constant(self._point[op.dim], index)]
+            return lambda operands: [self.elements.constant((self._point or ())[op.dim], index)]
         if isinstance(op, tensor.Pad | tensor.Generate):
             return lambda operands: [self._generated(op, operands)]
         if isinstance(op, tensor.FromElements):
@@ -209,9 +213,7 @@ class Tracer:
             for coordinate, size in zip(map(self._index, operands[inserts + 1 :]), shape):
                 # Out of bounds anything is right, and a branch that is not taken may go there.
                 position = position * size + coordinate % size
-            if not isinstance(position, int) or (isinstance(operands[0], np.ndarray) and inserts):
-                if inserts:
-                    raise Refusal("the body of a structured op inserts into a tensor")
+            if not isinstance(position, int):
                 self.accesses += position.size
                 return [self._ids(whole, type).ravel()[position]]
             if not isinstance(whole, Patched) or whole.sealed is not None:
@@ -227,8 +229,6 @@ class Tracer:
         return run
 
     def _gathered(self, scalars: Sequence[Any], type: Type) -> Ids:
-        if any(isinstance(scalar, np.ndarray | _Accumulator) for scalar in scalars):
-            raise Refusal("the body of a structured op makes a tensor")
         self.accesses += len(scalars)
         return self._scalars.seal(scalars, type.shape, type.element)
 
@@ -247,8 +247,6 @@ class Tracer:
             return np.broadcast_to(self.elements.constant(0, op.type.element), op.type.shape)
         count = moves.tensor_operand_count(op)
         tensors = [self._ids(operand, value.type) for operand, value in zip(operands[:count], op.operands)]
-        if any(ids.shape != value.type.shape for ids, value in zip(tensors, op.operands)):
-            raise Refusal("the body of a structured op makes a tensor")
         numbers = [] if isinstance(op, moves.RESHAPING) else [self._integer(operand) for operand in operands[count:]]
         result = moves.moved(op, tensors, numbers)
         if isinstance(op, Rotate):
@@ -298,9 +296,9 @@ class Tracer:
         return results
 
     def _generated(self, op: tensor.Pad | tensor.Generate, operands: Sequence[Any]) -> Ids:
-        shape, block = op.type.shape, op.regions[0].entry
+        shape = op.type.shape
         point = [self.elements.constant(positions, index) for positions in np.indices(shape, sparse=True)]
-        result = np.broadcast_to(self._ids(self._run_block(block, point)[0], op.type), shape)
+        result = np.broadcast_to(self._ids(self._at_once(op, (), point)[0], op.type), shape)
         if isinstance(op, tensor.Pad):
             source, low = self._ids(operands[0], op.type), [self._integer(self._get(value)) for value in op.low]
             starts = moves.mixed(op.static_low, low)
@@ -312,23 +310,32 @@ class Tracer:
         return result
 
     def _structured(self, op: linalg.Structured, operands: Sequence[Any]) -> list[Ids]:
-        sizes, block = [size or 0 for size in op.loop_sizes()], op.body.entry
+        sizes = [size or 0 for size in op.loop_sizes()]
         if math.prod(sizes) > MOST_ELEMENTS:
             raise Refusal(f"it has more than {MOST_ELEMENTS} iterations")
-        for argument in block.arguments:
+        for argument in op.body.arguments:
             check_element(argument.type)
-        point = np.indices(sizes, sparse=True)
         tensors = [self._ids(operand, value.type) for operand, value in zip(operands, op.operands)]
+        inputs, results = tensors[: -len(op.results)], tensors[-len(op.results) :]
+        secrets = sum(map(self.elements.is_secret, inputs))
+        self.accesses += math.prod(sizes) * len(tensors) * any(map(self.elements.is_secret, tensors))
+        # The products of two secrets each need a slot. Where there are too few, they are taken in batches.
+        for point in moves.batches(sizes, op.maps()[-1], self.options.slots if secrets > 1 else MOST_ELEMENTS):
+            results = self._iterations(op, inputs, results, point)
+        return results
+
+    def _iterations(
+        self, op: linalg.Structured, inputs: Sequence[Ids], outputs: Sequence[Ids], point: Sequence[Ids]
+    ) -> list[Ids]:
+        sizes, tensors = [positions.size for positions in point], [*inputs, *outputs]
         places = [moves.places(map, point, ids.shape) for map, ids in zip(op.maps(), tensors)]
         arguments: list[Any] = [np.asarray(ids.ravel()[place]) for ids, place in zip(tensors, places)]
-        written = range(len(tensors) - len(op.results), len(tensors))
+        written = range(len(inputs), len(tensors))
         reduced = [at for at in written if np.unique(places[at]).size < math.prod(sizes)]
         for position in reduced:
             arguments[position] = _Accumulator(position)
-        outer, self._point = self._point, point
-        yielded = self._noted_block(op, block, arguments)
-        self._point, results = outer, []
-        for position, last, value in zip(written, yielded, op.results):
+        results = []
+        for position, last, value in zip(written, self._at_once(op, point, arguments), op.results):
             initial, rows = tensors[position], np.broadcast_to(places[position], sizes)
             if position not in reduced:
                 result = initial.flatten()
@@ -338,9 +345,14 @@ class Tracer:
             else:
                 element = value.type.element
                 parts = [Terms.of(np.broadcast_to(ids, sizes), element, sign, rows) for ids, sign in last.terms]
-                result = self.elements.fold(
-                    last.operator, initial.shape, Terms.joined([Terms.of(initial, element), *parts])
-                )
+                terms = Terms.joined([Terms.of(initial, element), *parts])
+                result = self.elements.fold(last.operator, initial.shape, terms)
             results.append(result.reshape(initial.shape))
-            self.accesses += math.prod(sizes) * len(tensors) * self.elements.is_secret(results[-1])
+        return results
+
+    def _at_once(self, op: Op, point: Sequence[Ids], arguments: Sequence[Any]) -> list[Any]:
+        """Runs the body of an op for all its iterations."""
+        self._point = point
+        results = self._noted_block(op, op.regions[0].entry, arguments)
+        self._point = None
         return results

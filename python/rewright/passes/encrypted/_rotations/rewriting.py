@@ -27,7 +27,7 @@ class Rescheduling:
     """Plans at once, and edits in `commit`. `only` restricts it to some ops."""
 
     def __init__(self, block: Block, secrets: Container[Value], options: Options, only: Container[Op] | None) -> None:
-        self.secrets, self.most_slots, self.graph = secrets, options.slots, Graph()
+        self.secrets, self.options, self.graph = secrets, options, Graph()
         self.lifter = Lifter(self.graph, options.budget, options.reassociate_floats)
         self.lifted: dict[Op, Lifted] = {}
         self.reasons: dict[Op, str] = {}
@@ -123,8 +123,8 @@ class Rescheduling:
                 wanted.append((node, Demand(offset, not value.type.is_tensor)))
             new = plan(self.graph, wanted)
             length = max(node.length for node in reachable(new.outputs))
-            if length > self.most_slots:
-                raise Refusal(f"it needs ciphertexts of {length} slots, and 'slots' is {self.most_slots}")
+            if length > self.options.slots:
+                raise Refusal(self.options.too_long(length))
         except Refusal as refusal:
             self.reasons.update(dict.fromkeys(blamed, str(refusal)))
             return None
