@@ -135,3 +135,27 @@ def test_random_programs(seed):
         values.append(f"%v{position}")
     text = function(";".join([*lines, f"return {values[-1]}, {values[-3]}"]), results="$T, $T")
     assert len(shifts_left(text)) <= text.count("tensor_ext.rotate")
+
+
+@pytest.mark.parametrize("size", ["4", "?"])
+def test_reads_along_a_chain_of_rotations_stay_linear(size):
+    text = f"""func.func @main(%x: tensor<{size}xi32>, %k: index) -> i32 {{
+      %z = arith.constant 0 : i32
+      %c0 = arith.constant 0 : index
+      %r:2 = affine.for %i = 0 to 200 iter_args(%v = %x, %s = %z) -> (tensor<{size}xi32>, i32) {{
+        %e = tensor.extract %v[%c0] : tensor<{size}xi32>
+        %n = tensor.dim %v, %c0 : tensor<{size}xi32>
+        %m = arith.index_cast %n : index to i32
+        %p = arith.muli %e, %m : i32
+        %t = arith.addi %s, %p : i32
+        %w = tensor_ext.rotate %v, %k : tensor<{size}xi32>, index
+        affine.yield %w, %t : tensor<{size}xi32>, i32
+      }}
+      return %r#1 : i32
+    }}"""
+    module = rewright.parse(text)
+    rewright.optimize(module, "full-loop-unroll,canonicalize")
+    once = str(module)
+    rewright.optimize(module, "canonicalize")
+    assert str(module) == once and len(module.walk()) < 200 * 7
+    assert rewright.semantics.run(module, [1, 2, 3, 4], 1)[0] == 2000

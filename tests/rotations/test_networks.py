@@ -39,6 +39,15 @@ def test_random_networks(seed):
         assert all(map(is_packed, [*kernel.function_type.inputs, *kernel.function_type.results]))
 
 
+@pytest.mark.parametrize("seed", range(COUNT // 3))
+def test_floats_keep_every_bit_without_the_option(seed):
+    text = network(random.Random(seed), "f32", ("add", "max", "max"), most_layers=3)
+    module = rewright.parse(text)
+    remarks = [remark for remark in rewright.optimize(module, "minimize-rotations") if "not vectorized" in remark]
+    assert not remarks or any("reassociate-floats" in remark for remark in remarks), text
+    compare(text, module, trials=4)
+
+
 @pytest.mark.parametrize("seed", range(COUNT // 10))
 def test_random_networks_decrypt_to_their_results(seed):
     text = network(random.Random(seed), "i32", most_layers=3)

@@ -9,7 +9,6 @@ from rewright.define import Branch, Isolated, Loop, RegionFlow
 from rewright.dialects import func, secret
 from rewright.ir import Op, Value
 from rewright.rewrite import ForwardAnalysis, run_staged, transfer
-from rewright.staging import require
 
 MARK = "secret.secret"
 
@@ -45,7 +44,7 @@ class Secrecy(NamedTuple):
 
 
 class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
-    """Whether a secret argument flows into a value. In a function that marks none, every argument is secret."""
+    """Whether a value depends on a secret argument. In a function that marks none, every argument is secret."""
 
     @classmethod
     def argument(cls, argument: Value, operands: Sequence[Secrecy]) -> Secrecy:
@@ -57,14 +56,22 @@ class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
 
     @transfer
     def compute(op: Op, *operands: Secrecy) -> Secrecy | list[Secrecy]:
-        require(not isinstance(op, RegionFlow))
-        # What is read from memory may have been stored by anything.
-        found = any(operand.is_secret for operand in operands) or not _is_pure(op)
+        if isinstance(op, RegionFlow):
+            passed = _passed(op)
+            found = any(fact.is_secret and value not in passed for value, fact in zip(op.operands, operands))
+        else:
+            # What is read from memory may have been stored by anything.
+            found = any(operand.is_secret for operand in operands) or not _is_pure(op)
         facts = [
             Secrecy(isinstance(result.type, secret.Secret) or (found and not isinstance(op, secret.Reveal)))
             for result in op.results
         ]
         return facts[0] if len(facts) == 1 else facts
+
+
+def _passed(op: RegionFlow) -> set[Value]:
+    """The values that go along its edges. Its other operands steer it, as conditions and bounds do."""
+    return {value for edge in op.flow() for value in edge.values}
 
 
 def _is_pure(op: Op) -> bool:
@@ -75,9 +82,9 @@ def _is_pure(op: Op) -> bool:
 
 
 def secret_values(function: Op) -> set[Value]:
-    """The values of a function that `Secrets` finds, and those that a secret steers.
+    """The values of a function that `Secrets` finds, and those that follow from what its solver does not see.
 
-    A secret steers the op that has it as a condition or a bound, or whose body reads it from outside.
+    That is a secret that decides a terminator, or that a body such as `linalg.generic`'s reads from outside.
     """
     return set(run_staged(_secret_values, function))
 
@@ -122,11 +129,10 @@ def _steered_by(value: Value, user: Op) -> list[Op]:
     ops: list[Op] = []
     if isinstance(user, Branch) and len(user.successors) > 1:
         ops.append(user)
-    owner = user if isinstance(user, RegionFlow) else user.parent if user.next is None else None
-    if isinstance(owner, RegionFlow):
-        passed = [each for edge in owner.flow() for each in edge.values]
-        if value not in passed and not isinstance(owner, secret.Generic):
-            ops.append(owner)
+    owner = user.parent
+    # Only the terminator of an op with several regions, such as `scf.while`, decides anything.
+    if user.next is None and isinstance(owner, RegionFlow) and len(owner.regions) > 1 and value not in _passed(owner):
+        ops.append(owner)
     holder, home = user.parent, value.block.parent
     while holder is not None and holder != home:
         if not isinstance(holder, RegionFlow | Isolated):

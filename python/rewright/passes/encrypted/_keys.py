@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,8 @@ from rewright.passes.encrypted.stages import erase_with_inputs, is_packed
 _LONGEST = 1 << 20
 _MOST_CANDIDATES = 256
 _MOST_NEIGHBOURS = 16
+_MOST_EXCHANGES = 16
+_UNREACHED = 1 << 40
 
 Steps = NDArray[np.int64]
 """For each shift, the fewest keys that add up to it."""
@@ -59,7 +62,7 @@ def _starts(shifts: Sequence[int], position: int) -> list[int]:
 
 
 def _chosen(wanted: Sequence[Sequence[int]], length: int, most: int) -> tuple[list[int], Steps]:
-    """Starts with a key that reaches every shift, and adds the one that saves the most rotations, while any does."""
+    """Starts with a key that reaches every shift, adds those that save the most rotations, and then exchanges some."""
     ways = [
         [(shift - start) % length for start in _starts(shifts, position)]
         for shifts in wanted
@@ -69,18 +72,21 @@ def _chosen(wanted: Sequence[Sequence[int]], length: int, most: int) -> tuple[li
     distances = np.array([each + each[:1] * (_MOST_NEIGHBOURS + 1 - len(each)) for each in ways])
     seen = dict.fromkeys([*(1 << bit for bit in range(length.bit_length() - 1)), *distances[:, 0].tolist()])
     candidates, unit = list(seen)[:_MOST_CANDIDATES], math.gcd(length, *distances[:, 0].tolist())
-    keys: list[int] = []
-    steps = np.where(np.arange(length), 1 << 40, 0)
+    nothing = np.where(np.arange(length), _UNREACHED, 0)
 
-    def total(table: Steps) -> int:
-        return int(table[distances].min(axis=1).sum())
+    def total(steps: Steps) -> int:
+        return int(steps[distances].min(axis=1).sum())
 
-    while len(keys) < most:
-        key = min(candidates if keys else (unit, length - unit), key=lambda key: total(_with_key(steps, key)))
-        if total(grown := _with_key(steps, key)) >= total(steps):
-            break
-        keys, steps = [*keys, key], grown
-    return keys, steps
+    def extended(keys: list[int], choices: Iterable[int]) -> tuple[int, list[int]]:
+        steps = reduce(_with_key, keys, nothing)
+        return min((total(_with_key(steps, key)), [*keys, key]) for key in choices)
+
+    best = extended([], (unit, length - unit))
+    while len(best[1]) < most and (longer := extended(best[1], candidates))[0] < best[0]:
+        best = longer
+    for _ in range(min(2 * len(best[1]), _MOST_EXCHANGES)):
+        best = extended(best[1][1:], [best[1][0], *candidates])
+    return best[1], reduce(_with_key, best[1], nothing)
 
 
 def _with_key(steps: Steps, key: int) -> Steps:

@@ -15,6 +15,7 @@ from rewright.passes.encrypted._packing.fusing import sources
 from rewright.passes.encrypted._packing.layouts import Layout, unpacking
 from rewright.passes.encrypted._packing.plain import Plaintexts
 from rewright.passes.encrypted._packing.search import Choice
+from rewright.passes.encrypted._packing.tiling import chained
 from rewright.passes.encrypted._rotations.algebra import Call, Operator, Weight
 from rewright.passes.encrypted._rotations.circuits import Circuits
 from rewright.passes.encrypted._rotations.graph import Graph, Node, frame_of, reachable
@@ -142,8 +143,7 @@ class Builder:
                 place = (slots[chosen] + giant) % length
                 term = self._weighed(baby, terms.where(chosen), place, np.roll(matter, giant), circuits, by_zero)
                 rows.setdefault(giant, []).append(term)
-        # By Horner's rule, evenly spaced giant steps need one key.
-        giants = sorted(rows, reverse=True)
+        giants = chained(list(rows), self.length)[::-1]
         total = circuits.total(rows[giants[0]])
         for higher, lower in pairwise(giants):
             total = circuits.joined([circuits.total(rows[lower]), graph.rotate(total, higher - lower)])

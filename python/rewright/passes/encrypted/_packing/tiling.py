@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 from rewright.passes.encrypted._rotations.lines import likely_strides, lines, longest_run
@@ -46,6 +47,16 @@ def split(offsets: tuple[int, ...], period: int) -> Steps:
                 if (total := sum(_sizes(both, period))) < least:
                     best, least = both, total
     return {offset: (best[offset] - best[0]) % period for offset in offsets}
+
+
+def chained(giants: list[int], length: int) -> list[int]:
+    """An order for Horner's rule, from 0 on, in which few distinct shifts lead from each giant step to the next."""
+    orders = [sorted(giants)]
+    for stride in likely_strides(orders[0], length):
+        order = [giant for line in lines(giants, stride, length) for _, giant in line]
+        start = order.index(min(order))
+        orders.append(order[start:] + order[:start])
+    return min(orders, key=lambda order: len({(second - first) % length for first, second in pairwise(order)}))
 
 
 def _tilings(offsets: Steps, period: int, root: int) -> Iterator[Steps]:
