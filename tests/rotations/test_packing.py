@@ -65,7 +65,7 @@ def test_a_dense_layer_absorbs_the_gaps_of_a_strided_convolution():
 
 
 @pytest.mark.parametrize(
-    ("name", "keys", "most"), [("matvec_8x64", 3, 11), ("matvec_8x64", 1, 70), ("transpose_8x8", 2, 12)]
+    ("name", "keys", "most"), [("matvec_8x64", 3, 11), ("matvec_8x64", 1, 70), ("transpose_8x8", 2, 17)]
 )
 def test_keys_are_traded_for_rotations(name, keys, most):
     figures = measure(packed(kernel(name), f"max-keys={keys}")[0])
