@@ -1,16 +1,36 @@
-"""Compile time and peak memory of `minimize-rotations` and of HEIR's vectorizer, each as a whole process."""
+"""Compile time and peak memory of `minimize-rotations` and of HEIR, each as a whole process."""
 
 from __future__ import annotations
 
+import random
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from processes import Row, medians, run, tool
+from processes import Row, compare, medians, run, tool
 
 KERNELS = Path(__file__).resolve().parent.parent / "tests" / "data" / "fhe"
 NAMES = ("box_blur_64x64", "dot_product_4096")
 VECTORIZER = "--heco-simd-vectorizer=unroll-fhe-kernel-loops=true"
+TO_CKKS = ("--annotate-module=backend=openfhe scheme=ckks", "--torch-linalg-to-ckks")
+
+
+def perceptron(*widths: int) -> str:
+    """Dense layers with random weights, and a square between each two."""
+    rng, lines = random.Random(0), []
+    for layer, (columns, rows) in enumerate(pairwise(widths)):
+        given, weights, result = (f"tensor<{shape}xf32>" for shape in (columns, f"{rows}x{columns}", rows))
+        numbers = [[round(rng.uniform(-1, 1), 3) for _ in range(columns)] for _ in range(rows)]
+        lines += [
+            f"%w{layer} = arith.constant dense<{numbers}> : {weights}",
+            f"%b{layer} = arith.constant dense<0.5> : {result}",
+            f"%y{layer} = linalg.matvec ins(%w{layer}, %x{layer} : {weights}, {given}) outs(%b{layer} : {result})",
+            f"    -> {result}",
+            f"%x{layer + 1} = arith.mulf %y{layer}, %y{layer} : {result}",
+        ]
+    head = f"func.func @main(%x0: tensor<{widths[0]}xf32> {{secret.secret}}) -> {result} {{"
+    return "\n".join([head, *lines[:-1], f"return %y{layer} : {result}", "}"])
 
 
 def measure() -> Iterator[Row]:
@@ -22,3 +42,7 @@ def measure() -> Iterator[Row]:
             seconds, memory = medians([run([tool("rewright-opt"), "--minimize-rotations", secret]) for _ in range(5)])
             peer_seconds, peer_memory = run([tool("heir-opt"), VECTORIZER, secret])
             yield Row(name, seconds, peer_seconds, memory, peer_memory, "heir-opt")
+        network = Path(folder, "network.mlir")
+        network.write_text(perceptron(784, 128, 128, 10))
+        ours = [tool("rewright-opt"), "--minimize-rotations=reassociate-floats=true", network]
+        yield compare("a 784-128-128-10 network", ours, [tool("heir-opt"), *TO_CKKS, network], 1)

@@ -47,8 +47,8 @@ def guard_packing(function: Op, secrets: Container[Value]) -> None:
                         value.replace_uses(padded(value, value.type.shape, 1, nofold=True))
     if is_guarded:
         function.remark(
-            "the kernel uses slots that the packing of the arguments adds, which HEIR would drop; "
-            "run --outline-packing, and give HEIR the kernel"
+            "HEIR would drop slots that the packing of the arguments adds, "
+            "so it takes this function only as the kernel that --outline-packing makes"
         )
 
 
