@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from support.tools import need_seal
+
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
 
@@ -37,6 +39,8 @@ def output_of(command, folder):
     done = subprocess.run(command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True)
     if "Graphviz" in done.stderr and not shutil.which("dot"):
         pytest.skip("Graphviz is not installed")
+    if "needs Microsoft SEAL" in done.stderr:
+        need_seal()
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
 

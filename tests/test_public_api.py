@@ -15,7 +15,7 @@ from rewright.pipeline import catalog
 
 RECORD = Path(__file__).parent / "data" / "public_api.txt"
 PACKAGES = """ir define define.constraints define.directives staging rewrite rewrite.lattices analyses semantics testing
-    pipeline debugging drawing"""
+    pipeline debugging drawing encrypted"""
 
 
 def parameters(function):

@@ -10,16 +10,18 @@ from rewright.pipeline import load, optimize
 
 if TYPE_CHECKING:
     from rewright.drawing import view
+    from rewright.encrypted import run_encrypted
     from rewright.semantics import run
 
-__all__ = ["Error", "__version__", "load", "optimize", "parse", "parse_file", "run", "view"]
+__all__ = ["Error", "__version__", "load", "optimize", "parse", "parse_file", "run", "run_encrypted", "view"]
+_HOMES = {"run": "rewright.semantics", "run_encrypted": "rewright.encrypted", "view": "rewright.drawing"}
 
 
 def __getattr__(name: str) -> Any:
     """What needs numpy or Graphviz is imported on first use."""
     if name not in __all__:
         raise AttributeError(f"module 'rewright' has no attribute '{name}'")
-    return getattr(import_module("rewright.drawing" if name == "view" else "rewright.semantics"), name)
+    return getattr(import_module(_HOMES[name]), name)
 
 
 def _preview(op: Op) -> str | None:

@@ -15,6 +15,15 @@ def need(name):
         return str(Path(package.submodule_search_locations[0], name))
     if path := shutil.which(name):
         return path
+    _give_up(name)
+
+
+def need_seal():
+    if not importlib.util.find_spec("tenseal"):
+        _give_up("tenseal")
+
+
+def _give_up(name):
     give_up = pytest.fail if os.environ.get("REWRIGHT_REQUIRE_TOOLS") else pytest.skip
     give_up(f"{name} is not installed")
 

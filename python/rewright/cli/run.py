@@ -31,6 +31,9 @@ def run(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The seed of drawn inputs.")] = 0,
     pipeline: Pipeline = "",
+    encrypted: Annotated[
+        bool, typer.Option("--encrypted", help="Run on ciphertexts under Microsoft SEAL, and report time and error.")
+    ] = False,
     max_steps: MaxSteps = None,
     max_memory: MaxMemory = None,
     load: Load = None,
@@ -44,8 +47,12 @@ def run(
     from rewright.semantics.running import inputs as drawing
     from rewright.semantics.running.showing import shown
 
+    if encrypted:
+        from rewright.encrypted import running as encryption
+
+        encryption.require_seal()
     budget = Budget.given(max_steps, max_memory)
-    with Progress(f"running {file}"):
+    with Progress(f"running {file}") as progress:
         module = read_module(file, allow_unregistered)
         for remark in optimize(module, pipeline):
             report(remark)
@@ -53,11 +60,19 @@ def run(
         if inputs:
             arguments = npz.read_arguments(inputs, calling.argument_types(entry), budget)
         else:
-            arguments = calling.draw_arguments(entry, drawing.Sampler(seed, 0), budget)
+            sampler = encryption.sampler(seed) if encrypted else drawing.Sampler(seed, 0)
+            arguments = calling.draw_arguments(entry, sampler, budget)
             for position, array in enumerate(arguments):
                 report(Diagnostic(f"drew arg{position} = {shown(array)}", "note"))
-        outcome = calling.execute(entry, arguments, budget, _show)
-    results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
+        if encrypted:
+            done = encryption.run_encrypted(
+                module, *arguments, function=function, budget=budget, progress=progress.show
+            )
+            report(str(done))
+            results = [calling.Output(f"out{position}", array) for position, array in enumerate(done.results)]
+        else:
+            outcome = calling.execute(entry, arguments, budget, _show)
+            results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
     for result in results:
         if result.poisoned_by:
             report(result.poisoned_by.diagnostic(f"{result.name} has poison that comes from here", "warning"))
