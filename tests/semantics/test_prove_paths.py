@@ -52,6 +52,10 @@ def has_width(type):
     return bits == 24
 
 
+def is_in_reduction(op) -> bool:
+    return isinstance(op.parent, scf.For) and len(op.parent.results) > 0
+
+
 REFUTED = {
     "block argument": lambda op: op.lhs.op is None,
     "no block argument": lambda op: op.lhs.op is not None,
@@ -75,6 +79,7 @@ REFUTED = {
 }
 OUT_OF_REACH = {
     "parent": lambda op: isinstance(op.parent, scf.For),
+    "predicate": is_in_reduction,
     "blocks": lambda op: op.lhs.block != op.block,
     "op with regions": lambda op: isinstance(op.lhs.op, scf.If),
     "op on memory": lambda op: isinstance(op.lhs.op, memref.Load),
@@ -113,7 +118,7 @@ def test_a_rule_that_is_wrong_where_no_sketch_goes_is_not_proved(name):
     assert found.status != "proved" and "prover failed" not in found.detail and "staged" not in found.detail
 
 
-@pytest.mark.parametrize("name", ["parent", "blocks", "op with regions", "op on memory"])
+@pytest.mark.parametrize("name", ["parent", "predicate", "blocks", "op with regions", "op on memory"])
 def test_a_rule_that_is_right_for_any_answer_is_proved(name):
     found = verdict(drops_rhs_if(OUT_OF_REACH[name], False), INTEGERS)
     assert found.status == "proved", found.detail

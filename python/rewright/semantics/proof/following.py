@@ -22,6 +22,7 @@ from typing import Any
 
 from rewright import _core
 from rewright._compiler.functions import compile_function
+from rewright.dialects import affine
 from rewright.ir import Attribute, Error, NoMatch, Op
 from rewright.rewrite import Pass
 from rewright.semantics.errors import unlocated
@@ -30,6 +31,7 @@ from rewright.semantics.proof.constants import Literal
 from rewright.semantics.proof.instrumenting import Test, instrumented
 from rewright.semantics.proof.integers import Integer
 from rewright.semantics.proof.interception import Unseen, ask_class, listening
+from rewright.semantics.proof.paths import current
 from rewright.semantics.proof.reals import Real
 from rewright.semantics.proof.solver import CannotFollow
 from rewright.semantics.proof.unseen import UnseenKind, UnseenOp, UnseenUses, either_way
@@ -109,9 +111,21 @@ def _reassigned(names: Mapping[str, Any]) -> set[str]:
     return {step.argval for code in storing for step in dis.get_instructions(code) if step.opname == "STORE_GLOBAL"}
 
 
+def _or_either_way(predicate: Callable[..., bool]) -> Callable[..., bool]:
+    """Where a predicate cannot be followed, the rule must be right for both of its answers."""
+
+    def answer(*given: Any, **named: Any) -> bool:
+        try:
+            return predicate(*given, **named)
+        except CannotFollow:
+            return either_way(f"{predicate.__name__} {len(current.get().conditions)}")
+
+    return answer
+
+
 def _asks_about_loops(function: Any) -> bool:
     """Whether it says where an affine op may use a value. That depends on ops without end, and on no result."""
-    return bool(function.__module__.startswith("rewright.dialects.affine") and function.__name__.startswith("is_"))
+    return function in (affine.is_valid_dim, affine.is_valid_symbol)
 
 
 class Follower:
@@ -158,7 +172,7 @@ class Follower:
         reassigned = _reassigned(function.__globals__)
         for variable, value in made.outside.items():
             self._check_constant(variable, value, variable in reassigned)
-        return made.function
+        return _or_either_way(made.function) if made.is_predicate and not is_own else made.function
 
     def _check_constant(self, name: str, value: object, is_reassigned: bool = False) -> None:
         if is_reassigned or not _is_constant(value):

@@ -45,6 +45,8 @@ class Instrumented(NamedTuple):
     """The globals, closure variables and defaults that it reads."""
     unfollowed: list[str]
     """The keywords in it whose effects no hook sees."""
+    is_predicate: bool
+    """Whether it gives a `bool`, and can neither edit nor reject."""
 
 
 def instrumented(function: Any, hooks: object, tests: list[Test], is_own: bool, is_staged: bool) -> Instrumented:
@@ -68,7 +70,18 @@ def instrumented(function: Any, hooks: object, tests: list[Test], is_own: bool, 
     made.__kwdefaults__ = function.__kwdefaults__
     defaults = dict(zip(reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ())))
     outside = {**rewriter.outside, **defaults, **(made.__kwdefaults__ or {})}
-    return Instrumented(made, list(_nested(inner)), outside, rewriter.unfollowed)
+    return Instrumented(made, list(_nested(inner)), outside, rewriter.unfollowed, _is_predicate(tree))
+
+
+def _is_predicate(tree: ast.AST) -> bool:
+    def only_reads(node: ast.AST) -> bool:
+        if isinstance(node, ast.Call):
+            return ast.unparse(node.func) in ("isinstance", "all", "any", "len")
+        if isinstance(node, ast.Attribute | ast.Subscript):
+            return isinstance(node.ctx, ast.Load)
+        return not isinstance(node, ast.AugAssign)
+
+    return getattr(getattr(tree, "returns", None), "id", "") == "bool" and all(map(only_reads, ast.walk(tree)))
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

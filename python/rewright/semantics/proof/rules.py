@@ -19,13 +19,15 @@ from rewright.semantics.proof.paths import Path, current, explore
 from rewright.semantics.proof.questions import Inquiry
 from rewright.semantics.proof.search import Refuted, Search, plainest_witness
 from rewright.semantics.proof.sketches import Sketch
-from rewright.semantics.proof.solver import CannotFollow
+from rewright.semantics.proof.solver import CannotFollow, GiveUp
 from rewright.semantics.proof.staged import apply_rule, rule_agrees
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.proof.tracing import Trace, kinds_of
 from rewright.staging import Rule
 
 _UNCONFIRMED = "it may be wrong on a path for which no real counterexample was found"
+_MOST_ATTEMPTS = 12
+"""At a real counterexample, in one family. The first that fails has already cost the proof."""
 _FLAGS_WITH_MEANING = ("nnan", "ninf")
 
 
@@ -86,6 +88,7 @@ class _Proof(Search):
     ) -> None:
         super().__init__(follower, family, bounds)
         self.rule, self.options = rule, options
+        self._attempts = 0
 
     def prove(self, sketch: Sketch) -> None:
         source: Trace | None = None
@@ -118,6 +121,9 @@ class _Proof(Search):
         return trace, trace.is_edited
 
     def _refute(self, source: Trace, reads_flags: bool, otherwise: str, path: Path, goal: Term) -> None:
+        self._attempts += 1
+        if self._attempts > _MOST_ATTEMPTS:
+            raise GiveUp(otherwise)
         if reads_flags and any(_allows_other_results(node.instance) for node in source.program.nodes.values()):
             self.follower.doubt("it changes results under fast-math flags, and no meaning says how far it may")
         elif counterexample := confirm(self.rule, self.options, source, plainest_witness(source, path, goal)):
