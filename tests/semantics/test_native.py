@@ -123,6 +123,14 @@ def test_every_scalar_op(agree):
     assert agree.tally["defined"] > 4000 and agree.tally["core"] > 0.9 * agree.tally["numpy"]
 
 
+@pytest.mark.parametrize("type_", ["i33", "i50", "i64"])
+def test_products_past_64_bits_stay_in_the_core(agree, type_):
+    for name in ("arith.mulsi_extended", "arith.mului_extended", "arith.muli"):
+        for flag in ("overflow<nsw>", "overflow<nuw>") if name == "arith.muli" else ("",):
+            agree(returning(name, f"%a, %b {flag} : {type_}", type_), trials=24)
+    assert agree.tally["core"] == agree.tally["defined"] / 2
+
+
 @pytest.mark.parametrize("type_", ["i4", "i64"])
 @pytest.mark.parametrize("reading", ["", "unsigned"])
 def test_loops_at_the_limits_of_their_counters(agree, type_, reading):

@@ -197,3 +197,20 @@ def test_a_view_reads_and_writes_bytes():
     assert run(text, memory, 1, -1.5) == [-258] and memory.tobytes() == b"\xfe" * 5 + b"\0\0\xc0\xbf"
     with pytest.raises(UndefinedBehaviour, match="reaches outside a memref of 9 bytes"):
         run(text, memory, 2, 0)
+
+
+def test_strided_metadata_rebuilds_the_same_view():
+    whole, part = "memref<4x6xi8>", "memref<2x2xi8, strided<[?, ?], offset: ?>>"
+    body = f"""%part = memref.subview %m[%i, %i] [2, 2] [%i, %j] : {whole} to {part}
+      %base, %at, %sizes:2, %steps:2 = memref.extract_strided_metadata %part
+        : {part} -> memref<i8>, index, index, index, index, index
+      %same = memref.reinterpret_cast %base to offset: [%at], sizes: [2, 2], strides: [%steps#0, %steps#1]
+        : memref<i8> to {part}
+      %r = affine.load %same[1, 1] : {part}
+      return %r, %at, %steps#0, %steps#1 : i8, index, index, index"""
+    text = function(f"(%m: {whole}, %i: index, %j: index) -> (i8, index, index, index)", body)
+    assert run(text, np.arange(24).reshape(4, 6), 1, 3) == [16, 7, 6, 3]
+    rewright.optimize(parse(text), check=True)
+    body = "%base, %at = memref.extract_strided_metadata %m : memref<i8, strided<[], offset: 2>> -> memref<i8>, index"
+    with pytest.raises(CannotRun, match="arguments and allocations are dense"):
+        run(function("(%m: memref<i8, strided<[], offset: 2>>)", f"{body}\nreturn"))

@@ -23,7 +23,7 @@ from rewright.define.lanes import Lanes
 from rewright.ir import Attribute, Block, Op, Region, Type, Value
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
 
 class Jump(NamedTuple):
@@ -49,6 +49,10 @@ class Buffer(Protocol):
     @property
     def base(self) -> Buffer:
         """The whole allocation, with one dimension."""
+
+    @property
+    def offsets(self) -> NDArray[Any]:
+        """For each lane, its index in `base`."""
 
     def view(self, function: Callable[[Any], Any]) -> Buffer:
         """The same memory, rearranged by a numpy function as in `Lanes.move`."""

@@ -32,6 +32,7 @@ fn first_register(registers: &[i64], line: Line) -> Lane {
 fn integers_wrap_and_never_trap() {
     for (name, format, a, b, expected) in [
         ("add", "i7", 63, 1, -64),
+        ("mul_high", "i64", -1, -1, -2),
         ("div", "i64", i64::MIN, -1, i64::MIN),
         ("rem_unsigned", "i8", -1, 0, 0),
         ("div_unsigned", "i8", -2, 2, 127),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rewright.define import Buffer, Evaluator
 from rewright.ir import DYNAMIC, AffineExpr, AffineMap, Invalid, Strided, Type
 
 
@@ -44,6 +45,28 @@ def _add_terms(expr: AffineExpr, factor: int, numbers: list[int]) -> bool:
     else:
         numbers[-1] = plus(numbers[-1], times(factor, expr.value if kind == "constant" else DYNAMIC))
     return kind in ("dim", "constant", "symbol_ref")
+
+
+def running_layout(memref: Buffer, type: Type, run: Evaluator) -> Layout:
+    """Where the lanes are at run time. A number that neither they nor the type show is `DYNAMIC`."""
+    import numpy as np
+
+    claimed = layout_of(type) if type.is_ranked else None
+    if claimed is None:
+        run.unsupported(f"needs the strides of {type}")
+    offsets = memref.offsets
+    if not offsets.size:
+        return claimed
+    first = int(offsets.flat[0]) if claimed.offset == DYNAMIC else claimed.offset
+    strides, expected = list(claimed.strides), np.full(offsets.shape, first)
+    for axis, counts in enumerate(np.ix_(*map(np.arange, offsets.shape))):
+        if counts.size > 1:
+            if strides[axis] == DYNAMIC:
+                strides[axis] = int(offsets.take(1, axis).flat[0]) - first
+            expected += counts * strides[axis]
+    if (expected != offsets).any():
+        run.unsupported(f"needs memory that is laid out as {type}, but arguments and allocations are dense in a run")
+    return Layout(strides, first)
 
 
 def layout_of(type: Type) -> Layout | None:

@@ -12,6 +12,7 @@ from rewright.define import (
     Operand,
     Pure,
     Result,
+    Symbol,
     TypeVariable,
     require_types,
     variadic,
@@ -19,8 +20,8 @@ from rewright.define import (
 from rewright.define.constraints import any_memref, ranked_memref
 from rewright.dialects._shapes import power_of_two
 from rewright.dialects._structured import types_of
-from rewright.dialects.memref.layouts import strided_memref
-from rewright.ir import Invalid, Type, i32, index, memref_type
+from rewright.dialects.memref.layouts import dense_strides, running_layout, strided_memref
+from rewright.ir import DYNAMIC, Invalid, Type, i32, index, memref_type
 
 M = TypeVariable(ranked_memref)
 
@@ -90,6 +91,20 @@ class ExtractStridedMetadata(Pure, name="memref.extract_strided_metadata"):
 
     def verify(self) -> None:
         require_types(self.results, self.result_types(), "its results")
+
+    def meaning(self, source: Buffer, *, run: Evaluator) -> Sequence[Buffer | Lanes]:
+        layout = running_layout(source, self.source.type, run)
+        numbers = [layout.offset, *source.shape, *layout.strides]
+        # Memory that comes from outside, or has no layout, is dense even where no lane shows that.
+        block = self.source.block
+        is_argument = self.source.op is None and isinstance(block.parent, Symbol) and block == block.region.entry
+        if self.source.type.layout is None or is_argument:
+            dense = [0, *source.shape, *dense_strides(source.shape)]
+            numbers = [usual if number == DYNAMIC else number for number, usual in zip(numbers, dense)]
+        unknown = [result for result, number in zip(self.results[1:], numbers) if number == DYNAMIC]
+        if any(result.is_used for result in unknown) or not source.base.shape[0]:
+            run.unsupported("asks for a stride or an offset that a memref with so few lanes does not show")
+        return [source.base.view(lambda array: array[0]), *(run.lanes(number, index) for number in numbers)]
 
 
 class AssumeAlignment(Pure, name="memref.assume_alignment"):

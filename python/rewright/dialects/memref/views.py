@@ -41,6 +41,7 @@ from rewright.dialects.memref.layouts import (
     layout_of,
     needed_layout,
     plus,
+    running_layout,
     strided_memref,
     times,
     verify_identity_layouts,
@@ -221,7 +222,7 @@ class ReinterpretCast(_Windowing, name="memref.reinterpret_cast"):
         import numpy as np
 
         if not self.source.type.is_ranked or self.source.type.layout is not None:
-            run.unsupported("only runs on a source with the identity layout")
+            running_layout(source, self.source.type, run)
         shape, steps = evaluate(sizes, self.static_sizes), evaluate(strides, self.static_strides)
         check_shape(run, shape, self.type)
         run.reserve(shape)

@@ -69,6 +69,13 @@ class Memory:
     def base(self) -> Memory:
         return replace(self, positions=self.whole)
 
+    @property
+    def offsets(self) -> Array:
+        if self.whole is self.allocation.positions:
+            return self.positions
+        order = np.argsort(self.whole)
+        return np.asarray(order[np.searchsorted(self.whole, self.positions, sorter=order)])
+
     @cached_property
     def layout(self) -> tuple[tuple[int, ...], int, bool, list[Array]]:
         """What the core needs to reach the lanes."""

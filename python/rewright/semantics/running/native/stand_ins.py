@@ -10,6 +10,7 @@ from rewright.ir import DYNAMIC, Type, i1, i64, integer_type
 from rewright.semantics.running.budget import account
 from rewright.semantics.running.definitions import cached, runs_as
 from rewright.semantics.running.floats import Array
+from rewright.semantics.running.native.wide import Wide
 from rewright.semantics.running.numbers import Format, format_of
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Scalar(Lanes):
     @staticmethod
     def of(tracer: Tracer, value: Any, format: Format) -> Scalar:
         if type(value) is Integer:
-            return value.lanes.cast(format.type)
+            return value.lanes._cast(format.type)
         if type(value) is int and not format.is_float:
             half = 1 << format.width - 1
             bits = (value + half & format.mask) - half
@@ -144,6 +145,10 @@ class Scalar(Lanes):
     def rem(self, other: Any, signed: bool = True) -> Scalar:
         return self._binary("rem", other, signed or self.format.is_float)
 
+    def high_product(self, other: Scalar) -> Scalar:
+        """The upper half of the unsigned product."""
+        return self._binary("mul_high", other)
+
     def eq(self, other: Any) -> Scalar:
         return self._compute("eq", format_of(i1), self.operand(other))
 
@@ -154,7 +159,12 @@ class Scalar(Lanes):
     def select(self, then: Any, otherwise: Any) -> Scalar:
         return self._compute("select", then.format, then.register, then.operand(otherwise))
 
-    def cast(self, type: Type, signed: bool = True) -> Scalar:
+    def cast(self, type: Type, signed: bool = True) -> Any:
+        if type.is_integer and 64 < type.width <= 128 and not self.format.is_float:
+            return Wide.of(self, type, signed)
+        return self._cast(type, signed)
+
+    def _cast(self, type: Type, signed: bool = True) -> Scalar:
         source, target, tracer = self.format, element_format(type), self._tracer
         if source.name == target.name or (signed and not (source.is_float or target.is_float) and target.width == 64):
             return Scalar(tracer, target, self.register, self._constant)
@@ -167,7 +177,7 @@ class Scalar(Lanes):
         if target.width != self.width:
             refuse()
         if target.name == self.format.name:
-            return self.cast(type)
+            return self._cast(type)
         return Scalar(self._tracer, target, self._tracer.compute("bitcast", target.name, self.register))
 
     def apply(self, function: str, *others: Any) -> Scalar:

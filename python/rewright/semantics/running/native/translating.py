@@ -130,7 +130,7 @@ class Translation:
         format = register_format(type)
         if format is scalar.format:
             return scalar
-        return scalar.cast(format.type) if format and format.name == scalar.format.name else refuse()
+        return scalar.bitcast(format.type) if format and format.name == scalar.format.name else refuse()
 
     def move(self, targets: Sequence[StandIn], sources: Sequence[Any]) -> None:
         """All at once, so a target may be a source too."""
