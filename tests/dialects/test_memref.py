@@ -3,7 +3,7 @@ import pytest
 
 import rewright
 from rewright.semantics import UndefinedBehaviour, run
-from support.refining import names, refined
+from support.refining import census, names, refined
 from support.tools import compiled
 
 M = "memref<4xi32>"
@@ -138,3 +138,16 @@ def test_hints_and_transfers_are_not_dead_code():
     )
     rewright.optimize(module, "canonicalize,cse")
     assert names(module.lookup("main")) == "prefetch dma_start dma_wait load"
+
+
+@pytest.mark.parametrize(("groups", "left"), [("[[0, 1], [2]]", 0), ("[[0], [1, 2]]", 1)])
+def test_a_collapse_undoes_an_expansion_of_the_same_groups(groups, left):
+    text = f"""func.func @f(%m: memref<?x?xi8>, %i: index) -> i8 {{
+        %c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index
+        %rows = memref.dim %m, %c0 : memref<?x?xi8>  %columns = memref.dim %m, %c1 : memref<?x?xi8>
+        %e = memref.expand_shape %m [[0, 1], [2]] output_shape [1, %rows, %columns]
+          : memref<?x?xi8> into memref<1x?x?xi8>
+        %c = memref.collapse_shape %e {groups} : memref<1x?x?xi8> into memref<{"1" if left else "?"}x?xi8>
+        %r = memref.load %c[%c0, %c0] : memref<{"1" if left else "?"}x?xi8>
+        return %r : i8 }}"""
+    assert census(refined(text))["memref.collapse_shape"] == left

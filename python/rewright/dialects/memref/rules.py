@@ -8,7 +8,7 @@ from rewright.dialects._shapes import inline_constants
 from rewright.dialects.memref.access import Access, Copy, Store
 from rewright.dialects.memref.allocation import Allocation, Dealloc
 from rewright.dialects.memref.queries import Dim, Rank
-from rewright.dialects.memref.views import Cast, SubView, can_cast
+from rewright.dialects.memref.views import Cast, CollapseShape, ExpandShape, SubView, can_cast
 from rewright.ir import DYNAMIC, Op, Value, index, memref_type
 from rewright.staging import Replacement, require, rule
 
@@ -81,6 +81,14 @@ def drop_whole_subview(op: SubView) -> Replacement:
     require(source.is_static and op.type.shape == source.shape and op.static_sizes == source.shape)
     require(not any(op.static_offsets) and all(stride == 1 for stride in op.static_strides))
     return op.source if op.type == source else Cast(op.source, type=op.type)
+
+
+@rule(canonical=True)
+def collapse_expanded_memref(op: CollapseShape) -> Replacement:
+    """collapse(expand(m)) = m, with the same groups"""
+    inner = op.src.match(ExpandShape)
+    require(inner.src.type == op.type and inner.reassociation == op.reassociation)
+    return inner.src
 
 
 @rule(canonical=True)
