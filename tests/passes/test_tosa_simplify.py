@@ -245,6 +245,9 @@ def test_a_scale_that_needs_a_wider_type_stays_in_it():
     b = Layers()
     y = b.with_number("mul", b.cast(b.conv(b.argument((1, 2, 2, 64), "f16"), 2), "f32"), 200_000)
     assert work(simplified(b.finish(y))) == ["conv2d", "cast", "mul"]
+    small = b.with_number("minimum", b.op("abs", [b.argument((1, 2, 2))]), 1e-5)
+    product = b.cast(b.matmul(b.reshape(y, (1, 4, 2)), small), "f16")
+    assert "mul" in work(simplified(b.finish(product)))
 
 
 def test_weights_are_not_rounded_more_than_the_result():

@@ -57,7 +57,7 @@ def programs(target):
         texts = [random_graph(seed, element=["f32", "f16"][seed % 2]).text for seed in range(8)]
         texts += [b.finish(narrowed).text]
     else:
-        texts = [random_network(seed, wide="f32").text for seed in range(16)]
+        texts = [random_network(seed, regions=seed % 3, wide="f32").text for seed in range(16)]
         texts += [accumulated_in_48_bits(), (ROOT / "tests/data/models/tflite_int8.mlir").read_text()]
     validate(texts, target)
     return texts

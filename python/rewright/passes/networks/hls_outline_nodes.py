@@ -23,12 +23,16 @@ def hls_outline_nodes(scope: Scope) -> None:
 
 def _outline_all(root: Op) -> None:
     for holder in [root, *root.walk(Isolated)]:
-        for stage in reversed(note_costs(holder)):
+        stages = note_costs(holder)
+        readers: dict[Value, int] = {}
+        for value in [value for stage in stages for value in stage.weights]:
+            readers[value] = readers.get(value, 0) + 1
+        for stage in reversed(stages):
             if obstacle := _obstacle(stage.op):
                 stage.op.remark(f"this node is dissolved instead of outlined, since {obstacle}")
                 dissolve(stage.op)
             else:
-                _outline(stage, holder)
+                _outline(stage, holder, readers)
 
 
 def _obstacle(node: Op) -> str:
@@ -41,17 +45,19 @@ def _obstacle(node: Op) -> str:
     return ""
 
 
-def _is_made_inside(value: Value, node: Op) -> bool:
+def _is_made_inside(value: Value, node: Op, readers: dict[Value, int]) -> bool:
     """TOSA wants to see shapes, zero points and tables, and a stage should own its weights."""
     op, literal = value.op, value.literal
     if op is None or literal is None:
         return op is not None and op.is_pure and not op.regions and isinstance(value.type, tosa.ShapeType)
     if (value.type.count or 0) <= _MOST_COPIED or value.type.rank < 2:
         return True
-    return literal.kind == "dense_resource" or value.splat is not None or all(node.contains(u) for u in value.users)
+    if literal.kind == "dense_resource" or value.splat is not None:
+        return True
+    return readers.get(value, 1) == 1 and all(node.contains(user) for user in value.users)
 
 
-def _inputs(node: Op) -> tuple[list[Value], list[Op]]:
+def _inputs(node: Op, readers: dict[Value, int]) -> tuple[list[Value], list[Op]]:
     """The function's arguments, and the ops that it repeats, each after those that it uses."""
     arguments: list[Value] = []
     repeated: list[Op] = []
@@ -63,7 +69,7 @@ def _inputs(node: Op) -> tuple[list[Value], list[Op]]:
             repeated.append(value.op)
         elif value not in seen:
             seen.add(value)
-            if value.op is not None and _is_made_inside(value, node):
+            if value.op is not None and _is_made_inside(value, node, readers):
                 pending += [(value, True), *[(operand, False) for operand in reversed(value.op.operands)]]
             else:
                 arguments.append(value)
@@ -78,14 +84,14 @@ def _free_name(table: Op, wanted: str) -> str:
     return name
 
 
-def _outline(stage: Stage, holder: Op) -> None:
+def _outline(stage: Stage, holder: Op, readers: dict[Value, int]) -> None:
     """The function goes right after the one that held the node, so those of one network end up in order."""
     node = top = stage.op
     while top.parent is not None and not isinstance(top.parent, SymbolTable):
         top = top.parent
     prefix = holder.sym_name if isinstance(holder, func.Func) else "stage"
     name = _free_name(top, f"{prefix}_{stage.number}_{stage.kind}")
-    arguments, repeated = _inputs(node)
+    arguments, repeated = _inputs(node, readers)
     inputs, results = [value.type for value in arguments], [value.type for value in node.results]
     with after(top):
         function = func.Func(name, function_type(inputs, results), "private", attributes=node.attributes)

@@ -33,7 +33,6 @@ class Stage(NamedTuple):
     op: Op
     number: int | None
     """Nodes are counted in the order of the text."""
-    kind: str
     ops: list[Op]
     level: int
     macs: int | None
@@ -42,6 +41,10 @@ class Stage(NamedTuple):
     output_bytes: int | None
     inputs: list[Value]
     edges: list[Edge]
+
+    @property
+    def kind(self) -> str:
+        return _kind(self.ops)
 
 
 def total(parts: Sequence[int | None]) -> int | None:
@@ -163,11 +166,9 @@ def _add_stages(block: Block, numbers: dict[Op, int], stages: list[Stage]) -> No
             _edge(value, levels[op], positions[value.op], stages) for value in activations if value.op in positions
         ]
         macs, work = _costs(inside)
-        kind, made = _kind(inside), bytes_of(op.results)
+        made = bytes_of(op.results)
         positions[op] = len(stages)
-        stages.append(
-            Stage(op, numbers.get(op), kind, inside, levels[op], macs, work, weights, made, activations, edges)
-        )
+        stages.append(Stage(op, numbers.get(op), inside, levels[op], macs, work, weights, made, activations, edges))
 
 
 def stages_of(root: Op) -> list[Stage]:

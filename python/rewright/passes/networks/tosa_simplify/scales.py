@@ -103,6 +103,8 @@ def _after(layers: list[Layer], value: Value, axis: int, taken: set[Op]) -> Fold
                 break
             narrowest = user.type.element if user.type.width < narrowest.width else narrowest
         elif not is_past_product and _multiplies_activations(user, value):
+            if not all(_is_attention_scale(pending) for pending in steps[count:]):
+                break
             period, is_past_product = UNIFORM, True
         elif (period := period_after(user, period)) is None:
             break
