@@ -23,10 +23,10 @@ def tosa_infer_shapes(scope: Scope, *, sizes: tuple[int, ...] = (), function: st
     functions = [op for op in scope.walk(func.Func) if not op.is_declaration]
     mentioned = set(run_staged(_mentioned, functions[0]) if functions else ())
     entries = [op for op in functions if op.sym_name not in mentioned]
-    chosen = [op for op in entries if (op.sym_name == function.removeprefix("@") if function else op.is_public)]
+    chosen = [op for op in entries if (function in (op.sym_name, f"@{op.sym_name}") if function else op.is_public)]
     fixed = {op: _fixed_shapes(op, sizes) for op in chosen if sizes and _dynamic_count(op)}
     if function and not chosen:
-        raise Error(f"error: 'tosa-infer-shapes' finds no function {function!r} that has a body and no caller")
+        raise Error(f"error: 'tosa-infer-shapes' finds no function '{function}' that has a body and no caller")
     for op, shapes in fixed.items():
         if conflict := run_staged(first_conflict, op, shapes):
             user, types = conflict
@@ -60,9 +60,9 @@ def _fixed_shapes(function: func.Func, sizes: Sequence[int]) -> list[Shape | Non
             f"the arguments have {count} dynamic sizes, but 'sizes' gives {len(sizes)}; give one for all or for each"
         )
         raise Error(function.diagnostic(message))
-    remaining = iter([*sizes] * (count // len(sizes)))
+    remaining = list(reversed([*sizes] * (count // len(sizes))))
     return [
-        [next(remaining) if size == DYNAMIC else size for size in type.shape]
+        [remaining.pop() if size == DYNAMIC else size for size in type.shape]
         if type.is_tensor and type.is_ranked
         else None
         for type in function.function_type.inputs

@@ -2,54 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
 
 from rewright.ir import Op
 from rewright.passes.networks._graph import tell
-from rewright.passes.networks.tosa_simplify.constants import Remarks, plan_folds
+from rewright.passes.networks.tosa_simplify.constants import Folding, Remarks, plan_folds
 from rewright.passes.networks.tosa_simplify.doubles import demote_doubles
 from rewright.passes.networks.tosa_simplify.layouts import choose_layouts, fixed_transposes
 from rewright.passes.networks.tosa_simplify.reshapes import merge_reshapes
 from rewright.passes.networks.tosa_simplify.rules import RULES
-from rewright.passes.networks.tosa_simplify.scales import plan_chains, plan_scales
+from rewright.passes.networks.tosa_simplify.scales import Chain, Fold, plan_chains, plan_scales
 from rewright.rewrite import Scope, define_pass, run_staged
 
 _MOST_ROUNDS = 32
 """Each step is one sweep in the order of the text, so networks settle in a few rounds. This keeps the rest linear."""
 
 
-def _planned(scope: Scope, remarks: Remarks, planner: Callable[..., Any], *arguments: object) -> list[Any]:
-    """Steps that compute with numpy are planned in staged code, so numpy is imported only if they have work."""
-    work = []
-    for _, (found, refusals) in scope.each(planner, *arguments):
-        work += found
+def _carry_out(plans: Sequence[tuple[Op, tuple[Sequence[Folding | Fold | Chain], Remarks]]], remarks: Remarks) -> bool:
+    """Only a plan's `compute` needs numpy. As it is a method, `rewright-opt` starts Python only if one is called."""
+    changed = False
+    for _, (found, refusals) in plans:
         remarks.update(refusals)
-    return work
-
-
-def _fold_constants(scope: Scope, remarks: Remarks, large: bool) -> bool:
-    if not (foldings := _planned(scope, remarks, plan_folds, large)):
-        return False
-    from rewright.passes.networks.tosa_simplify.folding import fold
-
-    return sum(fold(folding, remarks) for folding in foldings) > 0
-
-
-def _fold_scales(scope: Scope, remarks: Remarks) -> bool:
-    if not (folds := _planned(scope, remarks, plan_scales)):
-        return False
-    from rewright.passes.networks.tosa_simplify.weights import fold_scale
-
-    return sum(fold_scale(fold, remarks) for fold in folds) > 0
-
-
-def _shorten_chains(scope: Scope) -> bool:
-    if not (chains := [chain for _, found in scope.each(plan_chains) for chain in found]):
-        return False
-    from rewright.passes.networks.tosa_simplify.weights import shorten_chain
-
-    return sum(map(shorten_chain, chains)) > 0
+        for plan in found:
+            changed = plan.compute(remarks) or changed
+    return changed
 
 
 def _rearrange(root: Op) -> bool | None:
@@ -59,13 +35,13 @@ def _rearrange(root: Op) -> bool | None:
 
 def _sweep(scope: Scope, remarks: Remarks) -> bool:
     changes = [
-        _fold_constants(scope, remarks, large=False),
-        _fold_scales(scope, remarks),
-        _shorten_chains(scope),
+        _carry_out(scope.each(plan_folds, False), remarks),
+        _carry_out(scope.each(plan_scales), remarks),
+        _carry_out(scope.each(plan_chains), remarks),
         bool(scope.each(_rearrange)),
     ]
     # Large weights wait until nothing else wants to change them, so that each is copied once.
-    return any(changes) or _fold_constants(scope, remarks, large=True)
+    return any(changes) or _carry_out(scope.each(plan_folds, True), remarks)
 
 
 @define_pass("tosa-simplify", rules=RULES, reassociates=True)
@@ -84,7 +60,7 @@ def tosa_simplify(scope: Scope, *, demote_f64: bool = False) -> None:
         scope.cse()
         while scope.apply(RULES, canonical=True):
             scope.cse()
-        remarks.clear()
+        remarks = {}
         if not _sweep(scope, remarks):
             break
     for _, found in [*scope.each(fixed_transposes), *scope.each(demote_doubles, demote_f64)]:

@@ -93,6 +93,11 @@ class Folding(NamedTuple):
     ops: list[Op]
     kept: list[Op]
 
+    def compute(self, remarks: Remarks) -> bool:
+        from rewright.passes.networks.tosa_simplify.folding import fold
+
+        return fold(self, remarks)
+
 
 def _obstacle(op: Op) -> str:
     if any(value.literal is not None and not is_readable(value.literal) for value in op.operands):

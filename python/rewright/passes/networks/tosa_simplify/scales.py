@@ -47,6 +47,22 @@ class Fold(NamedTuple):
     precision: int
     """The bits of the narrowest float on the way, to which the weights may be rounded as well."""
 
+    def compute(self, remarks: Remarks) -> bool:
+        from rewright.passes.networks.tosa_simplify.weights import fold_scale
+
+        return fold_scale(self, remarks)
+
+
+class Chain(NamedTuple):
+    """Steps in a row that may be more than a `mul` and an `add` need to be."""
+
+    steps: list[Step]
+
+    def compute(self, remarks: Remarks) -> bool:
+        from rewright.passes.networks.tosa_simplify.weights import shorten_chain
+
+        return shorten_chain(self.steps)
+
 
 def _step(op: Op | None, value: Value) -> Step | None:
     if not isinstance(op, (tosa.Add, tosa.Sub, tosa.Mul)) or op.type != value.type or op.type.element not in FLOATS:
@@ -218,9 +234,8 @@ def plan_scales(root: Op) -> tuple[list[Fold], Remarks]:
     return folds, remarks
 
 
-def plan_chains(root: Op) -> list[list[Step]]:
-    """The chains of steps that may be longer than a `mul` and an `add` need to be."""
-    chains: list[list[Step]] = []
+def plan_chains(root: Op) -> tuple[list[Chain], Remarks]:
+    chains: list[Chain] = []
     seen: set[Op] = set()
     for op in own_ops(root, tosa.Lanewise):
         if op in seen or not isinstance(op, (tosa.Add, tosa.Sub, tosa.Mul)):
@@ -232,5 +247,5 @@ def plan_chains(root: Op) -> list[list[Step]]:
             step = _step(only_user(step.op.result), step.op.result)
         products = len([step for step in chain if isinstance(step.op, tosa.Mul)])
         if products > 1 or len(chain) - products > 1:
-            chains.append(chain)
-    return chains
+            chains.append(Chain(chain))
+    return chains, {}
