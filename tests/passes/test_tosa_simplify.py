@@ -185,6 +185,7 @@ def unranked(b):
     [
         (lambda b: [scaled_convolution(b, b.argument((2, 1, 1, 2)))], "weights are not a readable constant"),
         (lambda b: [scaled_convolution(b, b.const([[[[300, 1]]]], "f16"), 300)], "would not fit f16"),
+        (lambda b: [scaled_convolution(b, b.weights((200, 1, 1, 200), "f16", 300), 300)], "would not fit f16"),
         (lambda b: [w := b.weights((70, 1, 1, 70), "f32"), scaled_convolution(b, w)], "have other users"),
         (lambda b: [w := b.weights((70, 70), "f32"), b.transpose(w, (1, 0))], "has other users"),
         (lambda b: [b.op("tile", [b.weights((2,), "f32"), [9999]], (19998,))], "the file would grow"),
@@ -372,11 +373,12 @@ def test_small_constants_fold_to_what_the_ops_mean(seed):
     np.testing.assert_array_equal(run(module)[0], run(graph.text)[0])
 
 
-def test_numpy_is_imported_only_to_compute_weights():
+def test_numpy_is_imported_only_to_compute_large_weights():
     script = """import sys, rewright
 for text in sys.stdin.read().split("//"):
     rewright.optimize(rewright.parse(text), "tosa-to-dataflow")
     print(*[name for name in ("numpy", "ml_dtypes") if name in sys.modules], end=";")"""
     b = Layers()
+    large = b.finish(block(b, b.argument((1, 200, 1, 1)), 200)).text
     texts = [*(index_arithmetic(seed).text for seed in range(3)), b.finish(block(b, b.argument((1, 2, 2, 2)), 2)).text]
-    assert commands.python("-c", script, text="//".join(texts)).stdout == ";;;numpy;"
+    assert commands.python("-c", script, text="//".join([*texts, large])).stdout == ";;;;numpy;"

@@ -48,7 +48,7 @@ def _needs_node(op: Op) -> bool:
 
 
 def is_light(op: Op) -> bool:
-    if isinstance(op, ConstantLike) or isinstance(op, HEAVY) or op.regions or not op.is_pure:
+    if isinstance(op, (ConstantLike, HEAVY)) or op.regions or not op.is_pure:
         return False
     return _needs_node(op) or (bool(op.results) and all(value.type.is_tensor for value in op.results))
 

@@ -2,46 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from rewright.ir import Op
 from rewright.passes.networks._graph import tell
-from rewright.passes.networks.tosa_simplify.constants import Folding, Remarks, plan_folds
+from rewright.passes.networks.tosa_simplify.constants import Remarks, plan_folds
 from rewright.passes.networks.tosa_simplify.doubles import demote_doubles
 from rewright.passes.networks.tosa_simplify.layouts import choose_layouts, fixed_transposes
 from rewright.passes.networks.tosa_simplify.reshapes import merge_reshapes
 from rewright.passes.networks.tosa_simplify.rules import RULES
-from rewright.passes.networks.tosa_simplify.scales import Chain, Fold, plan_chains, plan_scales
+from rewright.passes.networks.tosa_simplify.weights import fold_scales, shorten_chains
 from rewright.rewrite import Scope, define_pass, run_staged
 
 _MOST_ROUNDS = 32
 """Each step is one sweep in the order of the text, so networks settle in a few rounds. This keeps the rest linear."""
 
 
-def _carry_out(plans: Sequence[tuple[Op, tuple[Sequence[Folding | Fold | Chain], Remarks]]], remarks: Remarks) -> bool:
-    """Only a plan's `compute` needs numpy. As it is a method, `rewright-opt` starts Python only if one is called."""
-    changed = False
-    for _, (found, refusals) in plans:
+def _fold_constants(scope: Scope, remarks: Remarks, large: bool) -> bool:
+    changes = []
+    for _, (foldings, refusals) in scope.each(plan_folds, large):
         remarks.update(refusals)
-        for plan in found:
-            changed = plan.compute(remarks) or changed
-    return changed
+        changes += [folding.compute(remarks) for folding in foldings]
+    return any(changes)
 
 
 def _rearrange(root: Op) -> bool | None:
-    reordered = choose_layouts(root)
-    return merge_reshapes(root) or reordered or None
+    return any([shorten_chains(root), choose_layouts(root), merge_reshapes(root)]) or None
 
 
 def _sweep(scope: Scope, remarks: Remarks) -> bool:
-    changes = [
-        _carry_out(scope.each(plan_folds, False), remarks),
-        _carry_out(scope.each(plan_scales), remarks),
-        _carry_out(scope.each(plan_chains), remarks),
-        bool(scope.each(_rearrange)),
-    ]
+    changes = [_fold_constants(scope, remarks, large=False), fold_scales(scope, remarks), bool(scope.each(_rearrange))]
     # Large weights wait until nothing else wants to change them, so that each is copied once.
-    return any(changes) or _carry_out(scope.each(plan_folds, True), remarks)
+    return any(changes) or _fold_constants(scope, remarks, large=True)
 
 
 @define_pass("tosa-simplify", rules=RULES, reassociates=True)

@@ -1,4 +1,8 @@
-"""Finds constants, and decides which ops on them to fold without making the file larger. Nothing is decoded here."""
+"""Finds constants, and decides which ops on them to fold without making the file larger.
+
+Only `Constant.scaled` and `Folding.compute` need numpy. As they are methods, the pass can be packed without them, and
+`rewright-opt` starts Python only if one is called.
+"""
 
 from __future__ import annotations
 
@@ -34,6 +38,12 @@ class Constant(NamedTuple):
     moves: tuple[Op, ...]
     is_cheap: bool
     """Whether a changed copy would not make the file larger."""
+
+    def scaled(self, scale: Sequence[float], shape: Sequence[int], type: Type) -> tuple[list[float], Attribute]:
+        """The product with a `scale` of `shape` as a `type`, after the greatest magnitude that each factor gives."""
+        from rewright.passes.networks.tosa_simplify.folding import scaled
+
+        return scaled(self, scale, shape, type)
 
 
 @lru_cache

@@ -10,8 +10,9 @@ from rewright.dialects import tosa
 from rewright.ir import Op, Value, before, f32, f64, number
 from rewright.passes.networks._graph import connected, own_ops
 from rewright.passes.networks.tosa_simplify.constants import Remarks, is_readable
+from rewright.passes.networks.tosa_simplify.weights import NORMAL_RANGES
 
-_LEAST_F32, _GREATEST_F32 = 2.0**-126, (2 - 2.0**-23) * 2.0**127
+_LEAST_F32, _GREATEST_F32 = NORMAL_RANGES[f32]
 
 
 def _doubles(values: Sequence[Value]) -> list[Value]:

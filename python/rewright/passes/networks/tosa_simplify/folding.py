@@ -1,13 +1,15 @@
-"""Computes the folds that `constants` has planned. It imports numpy, so it is imported only when there are some."""
+"""The work on constants that needs numpy, and so is imported only when there is some."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from rewright.dialects import tosa
-from rewright.ir import Attribute, Op, Value, before, from_numpy
+from rewright.ir import Attribute, Op, Type, Value, before, from_numpy
 from rewright.passes.networks._graph import erase_unused, replace
 from rewright.passes.networks.tosa_simplify.constants import (
     MOST_MOVES,
@@ -20,7 +22,7 @@ from rewright.passes.networks.tosa_simplify.constants import (
 from rewright.passes.networks.tosa_simplify.views import slice_start
 
 
-def read(constant: Constant) -> NDArray[Any]:
+def _read(constant: Constant) -> NDArray[Any]:
     array = constant.literal.to_numpy()
     for op in constant.moves:
         if isinstance(op, tosa.Transpose):
@@ -32,11 +34,23 @@ def read(constant: Constant) -> NDArray[Any]:
     return array
 
 
+@np.errstate(all="ignore")
+def scaled(
+    constant: Constant, scale: Sequence[float], shape: Sequence[int], type: Type
+) -> tuple[list[float], Attribute]:
+    array, factors = _read(constant), np.reshape(scale, shape)
+    rest = tuple(axis for axis, size in enumerate(shape) if size == 1)
+    peaks = np.maximum(array.max(rest, keepdims=True), -array.min(rest, keepdims=True)) * factors
+    # Writing straight into the weights' own type spares a copy of them in f64.
+    array = np.multiply(array, factors, out=np.empty(type.shape, array.dtype), casting="unsafe")
+    return peaks.ravel().tolist(), from_numpy(array, type)
+
+
 def _stored(constant: Constant) -> Attribute:
     if not constant.moves:
         return constant.literal
     assert constant.literal.type is not None
-    array = read(constant)
+    array = _read(constant)
     if any(array.strides):
         array = array.copy()  # lets go of the decoded operand before the core makes its own copy
     return from_numpy(array, constant.moves[-1].type.with_element(constant.literal.type.element))

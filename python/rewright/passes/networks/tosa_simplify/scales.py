@@ -15,6 +15,7 @@ from rewright.passes.networks.tosa_simplify.constants import (
     Remarks,
     constant_of,
     is_cheap_constant,
+    is_readable,
     widens_floats,
 )
 from rewright.passes.networks.tosa_simplify.views import UNIFORM, Period, period_after, period_along, period_of
@@ -47,29 +48,18 @@ class Fold(NamedTuple):
     precision: int
     """The bits of the narrowest float on the way, to which the weights may be rounded as well."""
 
-    def compute(self, remarks: Remarks) -> bool:
-        from rewright.passes.networks.tosa_simplify.weights import fold_scale
-
-        return fold_scale(self, remarks)
-
-
-class Chain(NamedTuple):
-    """Steps in a row that may be more than a `mul` and an `add` need to be."""
-
-    steps: list[Step]
-
-    def compute(self, remarks: Remarks) -> bool:
-        from rewright.passes.networks.tosa_simplify.weights import shorten_chain
-
-        return shorten_chain(self.steps)
-
 
 def _step(op: Op | None, value: Value) -> Step | None:
     if not isinstance(op, (tosa.Add, tosa.Sub, tosa.Mul)) or op.type != value.type or op.type.element not in FLOATS:
         return None
     position = op.operands.index(value)
     other = op.operands[1 - position]
-    if not op.type.is_ranked or not is_cheap_constant(other) or (other.type.count or 0) > COMPUTE_LIMIT:
+    if (
+        not op.type.is_ranked
+        or other.literal is None
+        or not is_cheap_constant(other)
+        or (other.type.count or 0) > COMPUTE_LIMIT
+    ):
         return None
     fits = all(size in (1, whole) for size, whole in zip(other.type.shape, op.type.shape))
     return Step(op, position) if fits else None
@@ -185,7 +175,9 @@ def _before_matmuls(op: tosa.Mul, taken: set[Op]) -> Fold | None:
 
 def _obstacle(layer: Layer, fold: Fold) -> str:
     op, value = layer.op, layer.op.operands[layer.position]
-    if isinstance(op, tosa.Convolution) and (constant_of(op.bias) is None or op.bias.type.element != op.type.element):
+    if isinstance(op, tosa.Convolution) and (
+        not is_readable(op.bias.literal) or op.bias.type.element != op.type.element
+    ):
         return "its bias is not a readable constant"
     if not any(
         isinstance(step.op, tosa.Mul) or (isinstance(step.op, tosa.Sub) and step.position) for step in fold.steps
@@ -234,8 +226,9 @@ def plan_scales(root: Op) -> tuple[list[Fold], Remarks]:
     return folds, remarks
 
 
-def plan_chains(root: Op) -> tuple[list[Chain], Remarks]:
-    chains: list[Chain] = []
+def plan_chains(root: Op) -> list[list[Step]]:
+    """The chains of steps that may be longer than a `mul` and an `add` need to be."""
+    chains: list[list[Step]] = []
     seen: set[Op] = set()
     for op in own_ops(root, tosa.Lanewise):
         if op in seen or not isinstance(op, (tosa.Add, tosa.Sub, tosa.Mul)):
@@ -247,5 +240,5 @@ def plan_chains(root: Op) -> tuple[list[Chain], Remarks]:
             step = _step(only_user(step.op.result), step.op.result)
         products = len([step for step in chain if isinstance(step.op, tosa.Mul)])
         if products > 1 or len(chain) - products > 1:
-            chains.append(Chain(chain))
-    return chains, {}
+            chains.append(chain)
+    return chains

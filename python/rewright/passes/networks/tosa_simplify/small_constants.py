@@ -49,8 +49,10 @@ def _box(shape: Sequence[int], start: Sequence[int], size: Sequence[int]) -> lis
     ]
 
 
-def _repeated(shape: Sequence[int], result: Sequence[int]) -> Axes:
-    return [[i % size * step for i in range(count)] for size, step, count in zip(shape, _strides(shape), result)]
+def broadcast_positions(shape: Sequence[int], result: Sequence[int]) -> list[int]:
+    """Where each lane of a result comes from, if a tensor is repeated to fill it."""
+    axes = zip(shape, _strides(shape), result)
+    return _positions([[i % size * step for i in range(count)] for size, step, count in axes])
 
 
 def _picked(source: Value, positions: Sequence[int], type: Type) -> Op:
@@ -73,7 +75,7 @@ def rearrange_constant(op: tosa.Transpose | tosa.Slice | tosa.Tile | tosa.Revers
     shape, result = op.input1.type.shape, op.type.shape
     if isinstance(op, tosa.Tile):
         require(result == tuple([size * times for size, times in zip(shape, _numbers(op.multiples))]))
-        return _picked(op.input1, _positions(_repeated(shape, result)), op.type)
+        return _picked(op.input1, broadcast_positions(shape, result), op.type)
     if isinstance(op, tosa.Slice):
         start = slice_start(op)
         return None if start is None else _picked(op.input1, _positions(_box(shape, start, result)), op.type)
@@ -137,7 +139,7 @@ def broadcast_constants(op: tosa.Lanewise) -> Replacement:
     for i in narrow:
         type = operands[i].type
         require(type.rank == len(shape) and all(size in (1, whole) for size, whole in zip(type.shape, shape)))
-        operands[i] = _picked(operands[i], _positions(_repeated(type.shape, shape)), type.with_shape(shape)).result
+        operands[i] = _picked(operands[i], broadcast_positions(type.shape, shape), type.with_shape(shape)).result
     return op.rebuild(operands, op.type)
 
 
