@@ -373,12 +373,14 @@ def test_small_constants_fold_to_what_the_ops_mean(seed):
     np.testing.assert_array_equal(run(module)[0], run(graph.text)[0])
 
 
-def test_numpy_is_imported_only_to_compute_large_weights():
-    script = """import sys, rewright
-for text in sys.stdin.read().split("//"):
-    rewright.optimize(rewright.parse(text), "tosa-to-dataflow")
-    print(*[name for name in ("numpy", "ml_dtypes") if name in sys.modules], end=";")"""
+def test_python_is_started_only_to_compute_large_weights():
+    def imports(text):
+        flags = "--tosa-infer-shapes", "--tosa-to-dataflow=demote-f64=true", "--hls-outline-nodes"
+        done = commands.opt(*flags, text=text, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        return {line.split()[-1] for line in done.stderr.splitlines() if line.startswith("import time")}
+
     b = Layers()
-    large = b.finish(block(b, b.argument((1, 200, 1, 1)), 200)).text
-    texts = [*(index_arithmetic(seed).text for seed in range(3)), b.finish(block(b, b.argument((1, 2, 2, 2)), 2)).text]
-    assert commands.python("-c", script, text="//".join([*texts, large])).stdout == ";;;;numpy;"
+    large = imports(b.finish(block(b, b.argument((1, 200, 1, 1)), 200)).text)  # This also makes the pack.
+    assert "numpy" in large and "ml_dtypes" not in large
+    examples = [(commands.ROOT / f"examples/{name}.mlir").read_text() for name in ("residual", "encoder")]
+    assert not any(imports(text) for text in [*examples, *(index_arithmetic(seed).text for seed in range(5))])
