@@ -133,10 +133,7 @@ def parse_block(p: Parser, names: Sequence[Name] = (), types: Sequence[Type] = (
     """A region that has a block even if it is written as `{}`."""
     if len(names) != len(types):
         p.fail(f"expected {len(names)} types for the region's arguments, but found {len(types)}")
-    region = p.region(names, types)
-    if region.is_empty:
-        region.add_block()
-    return region
+    return p.region(names, types)
 
 
 def parse_carried(p: Parser, keyword: str) -> tuple[list[Name], tuple[Value, ...], tuple[Type, ...]]:

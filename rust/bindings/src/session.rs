@@ -85,6 +85,7 @@ pub fn collect_garbage(_: Python<'_>) {
     }
     let modules: Vec<Arc<Ir>> = MODULES.lock().iter().filter_map(Weak::upgrade).collect();
     if rewright_attrs::garbage_bytes() >= LEAST + modules.iter().map(|ir| 16 * ir.op_count() as usize).sum::<usize>() {
+        rewright_vm::context().epoch.fetch_add(1, SeqCst);
         // SAFETY: every use of attributes holds the GIL, which we keep, or a `Busy`, of which there is none.
         unsafe { rewright_attrs::collect(|keep| modules.iter().for_each(|ir| ir.attributes_in_use(keep))) };
     }

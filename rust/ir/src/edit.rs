@@ -281,10 +281,23 @@ impl Editor {
         if ir.is_erased(op) || ir.operand_uses(op).len() < 2 {
             return;
         }
-        let listening = std::mem::take(&mut self.listening);
-        let values = [ir.operand(op, 1), ir.operand(op, 0)];
-        ir.operand_uses(op).zip(values).for_each(|(use_, value)| self.relink_use(ir, use_, value));
-        self.listening = listening;
+        let first = ir.op(op).operands.get();
+        let (uses, values) = ([UseId(first), UseId(first + 1)], [ir.operand(op, 0), ir.operand(op, 1)]);
+        if values[0] == values[1] {
+            return;
+        } else if ir.ty(values[0]) != ir.ty(values[1]) {
+            ir.op(op).signature.set(0);
+        }
+        // Each use takes the other's place in its list, so that two exchanges leave no trace.
+        let places = uses.map(|use_| (ir.use_(use_).previous.get(), ir.use_(use_).next.get()));
+        for (use_, other) in uses.into_iter().zip([1, 0]) {
+            let (record, (previous, next)) = (ir.use_(use_), places[other]);
+            record.value.set(values[other]);
+            record.previous.set(previous);
+            record.next.set(next);
+            if previous.is_some() { &ir.use_(previous).next } else { &ir.value(values[other]).first_use }.set(use_);
+            next.some().into_iter().for_each(|next| ir.use_(next).previous.set(use_));
+        }
     }
 
     pub fn set_operands(&mut self, ir: &Ir, op: OpId, values: &[ValueId]) {

@@ -53,6 +53,8 @@ pub struct Ir {
     words: Box<Table<Cell<u32>>>,
     symbols: symbols::Symbols,
     pub signatures: Mutex<Signatures>,
+    /// What a room above has learned of this module, kept for its next call.
+    pub notes: Mutex<Vec<Box<dyn std::any::Any + Send>>>,
     /// How many isolated ops were ever made, so that a search for them can stop.
     pub isolated_count: AtomicUsize,
     pub source: Arc<Source>,
@@ -90,6 +92,7 @@ impl Ir {
             words: Table::boxed(),
             symbols: Default::default(),
             signatures: Mutex::default(),
+            notes: Mutex::default(),
             isolated_count: AtomicUsize::new(0),
             source,
             other_resources: Mutex::default(),

@@ -45,6 +45,10 @@ impl<T> Memo<T> {
         self.0.get(&signature)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn set(&mut self, signature: u32, answer: T) {
         if self.0.len() == CAPACITY {
             self.0.clear();
@@ -145,34 +149,6 @@ impl Signatures {
         let number = self.number_of(ir, &key);
         record.signature.set(number);
         number
-    }
-
-    /// A number for the signature together with the arguments and the terminator of each region, or without regions,
-    /// with the constants among the operands. It is 0 if more can be reached from those than it describes.
-    pub fn interface(&mut self, ir: &Ir, op: OpId) -> u32 {
-        let mut key = Key::EMPTY;
-        let signature = self.of(ir, op);
-        if signature == 0 || ir.successor_uses(op).len() > 0 {
-            return 0;
-        }
-        // No signature starts so.
-        key.add(u32::MAX);
-        key.add(signature);
-        if !ir.op(op).has(NESTED) {
-            ir.operands(op).for_each(|operand| key.add(ir.literal(operand).0));
-        }
-        for entry in ir.regions(op).map(|region| ir.region(region).first.get()) {
-            if entry.is_none() {
-                key.add(u32::MAX);
-                continue;
-            }
-            let last = ir.block(entry).last.get().some().filter(|&last| !ir.op(last).has(NESTED));
-            let Some(end) = last.map(|last| self.of(ir, last)).filter(|&end| end != 0) else { return 0 };
-            key.add(ir.arguments(entry).len() as u32);
-            ir.arguments(entry).take(LONGEST).for_each(|argument| key.add(ir.ty(argument).0));
-            key.add(end);
-        }
-        self.number_of(ir, &key)
     }
 
     #[inline(always)]

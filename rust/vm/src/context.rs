@@ -61,6 +61,8 @@ pub struct Context {
     pub(crate) member_names: Mutex<HashMap<Attr, MemberName>>,
     /// By the id of a rule's function, to blame it for what it erased.
     pub rule_names: Mutex<HashMap<u32, &'static str>>,
+    /// Grows when attributes are freed or code is replaced, after which nothing that was remembered holds.
+    pub epoch: AtomicU32,
     pub(crate) class_count: AtomicU32,
     pub(crate) function_count: AtomicU32,
 }
@@ -78,6 +80,7 @@ impl Context {
                 ops: Mutex::default(),
                 member_names: Mutex::default(),
                 rule_names: Mutex::default(),
+                epoch: AtomicU32::new(0),
                 class_count: AtomicU32::new(0),
                 function_count: AtomicU32::new(1),
             };

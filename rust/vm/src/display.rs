@@ -1,6 +1,6 @@
 //! Python's `str` and `repr`.
 
-use super::{Machine, MemberName, Seen, Val, builtin};
+use super::{Machine, MemberName, Val, builtin};
 use rewright_ir::{Res, usage};
 use std::sync::LazyLock;
 
@@ -59,7 +59,7 @@ impl Machine<'_> {
             Val::Float(value) => return Ok(float(*value)),
             Val::Str(_) => return quoted(value.text()?),
             Val::Name(spelling, _) => {
-                Seen::CONTEXT.note();
+                self.touch_unknown();
                 return Ok(format!("%{}", spelling.as_str().unwrap_or_default()));
             }
             Val::Seq(seq) if seq.class == builtin::LIST => (std::ptr::from_ref(&**seq).cast(), ["[", "]"]),

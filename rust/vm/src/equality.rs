@@ -1,6 +1,6 @@
 //! Equality and hashing of the VM's values, as Python has them.
 
-use super::{Class, Seen, Val, builtin};
+use super::{Class, Val, builtin};
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use rewright_attrs::Attr;
@@ -16,10 +16,7 @@ impl PartialEq for Val {
     fn eq(&self, other: &Val) -> bool {
         match (self, other) {
             (Val::Int(a), Val::Int(b)) => a == b,
-            (Val::Value(a), Val::Value(b)) => {
-                Seen::IDENTITY.note();
-                a == b
-            }
+            (Val::Value(a), Val::Value(b)) => a == b,
             (Val::Attr(a), Val::Attr(b)) | (Val::Str(a), Val::Str(b)) => a == b,
             _ => self.eq_rare(other),
         }
@@ -143,14 +140,8 @@ impl Val {
             (Val::None, Val::None) => true,
             (Val::Op(OpId(a)), Val::Op(OpId(b)))
             | (Val::Block(BlockId(a)), Val::Block(BlockId(b)))
-            | (Val::Region(RegionId(a)), Val::Region(RegionId(b))) => {
-                Seen::IDENTITY.note();
-                a == b
-            }
-            (Val::Name(a, _), Val::Name(b, _)) => {
-                Seen::IDENTITY.note();
-                a == b
-            }
+            | (Val::Region(RegionId(a)), Val::Region(RegionId(b))) => a == b,
+            (Val::Name(a, _), Val::Name(b, _)) => a == b,
             (Val::Function(a), Val::Function(b)) => a.id == b.id,
             (Val::Class(a), Val::Class(b)) => a.id == b.id,
             (Val::Big(a), Val::Big(b)) => a == b,
@@ -206,10 +197,7 @@ impl Hash for Val {
             | Val::Block(BlockId(id))
             | Val::Region(RegionId(id))
             | Val::Value(ValueId(id))
-            | Val::Name(Attr(id), _) => {
-                Seen::IDENTITY.note();
-                state.write_u32(*id)
-            }
+            | Val::Name(Attr(id), _) => state.write_u32(*id),
 
             Val::Class(class) => state.write_u32(class.id),
             Val::Big(value) => value.hash(state),

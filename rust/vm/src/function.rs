@@ -30,6 +30,7 @@ impl Compiled {
 
     /// The next call compiles the function again.
     pub fn forget(&self) {
+        context().epoch.fetch_add(1, Ordering::Relaxed);
         self.0.store(std::ptr::null_mut(), Ordering::Release);
     }
 }

@@ -127,7 +127,7 @@ impl Machine<'_> {
                     let (ir, object) = (self.ir, frame.get(object));
                     match (name.of(self.namespace(object)?)?, object) {
                         (Member::Reader(primitive), _) => frame.set(to, primitive.call_inlined(self, object)?),
-                        (&Member::Operand(index), &Val::Op(op)) => {
+                        (&Member::Operand(index), &Val::Op(op)) if self.trail.is_none() => {
                             let record = ir.op(op);
                             match index < record.operand_count.get() {
                                 true => frame.set(to, ir.use_(UseId(record.operands.get() + index)).value.get().into()),
@@ -197,7 +197,13 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn call_primitive(&mut self, primitive: &Primitive, frame: &Frame, first: Operand, rest: &[Operand]) -> Res<Val> {
+    fn call_primitive(
+        &mut self,
+        primitive: &'static Primitive,
+        frame: &Frame,
+        first: Operand,
+        rest: &[Operand],
+    ) -> Res<Val> {
         match *rest {
             [] => primitive.call(self, std::slice::from_ref(frame.get(first))),
             [second] => primitive.call(self, &Borrowed::new([frame.get(first), frame.get(second)])),
@@ -208,7 +214,7 @@ impl Machine<'_> {
     #[inline(never)]
     fn call_wide_primitive(
         &mut self,
-        primitive: &Primitive,
+        primitive: &'static Primitive,
         frame: &Frame,
         first: Operand,
         rest: &[Operand],

@@ -1,5 +1,6 @@
 //! A register machine for the subset of Python that rules, verifiers, meanings and syntax hooks are written in.
 
+mod access;
 mod calls;
 mod class;
 mod code;
@@ -16,15 +17,17 @@ mod machine;
 mod members;
 mod nesting;
 mod operators;
+mod outcomes;
 mod parallel;
 pub mod prims;
 pub mod schema;
-mod seen;
 mod slot;
+mod trail;
 mod units;
 mod val;
 mod world;
 
+pub use access::Access;
 pub use class::{Class, Member, MemberName, builtin, core_members};
 pub use code::{Args, Code, Instr, Operand};
 pub use context::{Context, Host, Question, ask, context};
@@ -33,7 +36,8 @@ pub use function::{Body, Function, Signature};
 pub use guest::Guest;
 pub use machine::Machine;
 pub use operators::{MAX_ITEMS, Operator};
+pub use outcomes::{Found, Outcomes};
 pub use parallel::{set_threads, threads};
-pub use seen::Seen;
+pub use trail::{Handle, Handles, Trail};
 pub use val::{Items, Map, Opaque, Seq, Val};
 pub use world::{outside, resume_world, stop_world, working};

@@ -1,6 +1,6 @@
 //! One thread's state while it works on a module.
 
-use super::{Class, Frozen, Function, Seen, Val, builtin, context};
+use super::{Access, Class, Frozen, Function, Trail, Val, builtin, context};
 use crate::guest::Loan;
 use foldhash::HashMap;
 use rewright_attrs::Attr;
@@ -17,7 +17,10 @@ pub struct Machine<'a> {
     pub allows_placeholders: bool,
     /// Whether other threads are working on the module too.
     pub in_team: bool,
-    pub(super) seen: Seen,
+    /// What primitives have touched since someone last cleared this.
+    pub accessed: Access,
+    /// Set while the questions of staged code are noted.
+    pub trail: Option<Box<Trail>>,
     /// The only op whose inside may be edited, while threads work side by side.
     pub confined_to: OpId,
     /// The guard that failed last.
@@ -55,7 +58,8 @@ impl<'a> Machine<'a> {
             guest: None,
             allows_placeholders: false,
             in_team: is_helper,
-            seen: Seen::NOTHING,
+            accessed: Access::PURE,
+            trail: None,
             confined_to: OpId::NONE,
             failed_guard: None,
             signatures: Signatures::default(),
@@ -73,6 +77,7 @@ impl<'a> Machine<'a> {
 
     /// Lends the editor to the host, so that the driver hears of the edits that it makes.
     pub fn lending_editor<T>(&mut self, work: impl FnOnce() -> Res<T>) -> Res<T> {
+        self.touch_unknown();
         if self.in_team {
             return usage("plain Python cannot run while threads share the module");
         }
@@ -114,11 +119,6 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub fn signature(&mut self, op: OpId) -> u32 {
         self.signatures.of(self.ir, op)
-    }
-
-    /// The number of its signature together with its interface.
-    pub fn interface(&mut self, op: OpId) -> u32 {
-        self.signatures.interface(self.ir, op)
     }
 
     /// A value, or an op that stands for its only result.

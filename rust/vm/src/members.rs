@@ -31,7 +31,13 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn item(&mut self, object: &Val, name: MemberName, index: &Val) -> Res<Val> {
         let (ir, member) = (self.ir, name.of(self.namespace(object)?)?);
-        if let Member::Reader(primitive) = member {
+        if self.trail.is_none()
+            && let (Member::Field(field), &Val::Op(op)) = (member, object)
+            && let Some(item) = self.field_item(op, field, index)?
+        {
+            return Ok(item);
+        }
+        if let (Member::Reader(primitive), None) = (member, &self.trail) {
             match (primitive.name, object) {
                 ("Op.operands", &Val::Op(op)) => {
                     return Ok(ir.operand(op, position(index, ir.operands(op).len())? as u32).into());
@@ -55,8 +61,16 @@ impl Machine<'_> {
         match (member, object) {
             (Member::Constant(constant), _) => Ok(self.thaw(constant)),
             (Member::Method(function), Val::Class(_)) => Ok(Val::Function(function)),
-            (Member::Operand(index), Val::Op(op)) => Ok(self.ir.operands(*op).nth(*index as usize).into()),
-            (Member::Field(field), Val::Op(op)) => self.get_field(*op, field),
+            (&Member::Operand(index), &Val::Op(op)) => {
+                let operand = self.ir.operands(op).nth(index as usize).into();
+                self.trail.is_some().then(|| self.note_field(op, Err(index), &operand));
+                Ok(operand)
+            }
+            (Member::Field(field), &Val::Op(op)) => {
+                let content = self.get_field(op, field)?;
+                self.trail.is_some().then(|| self.note_field(op, Ok(field), &content));
+                Ok(content)
+            }
             (Member::Item(index), Val::Seq(seq) | Val::Object(seq)) if *index < seq.items.borrow().len() => {
                 Ok(seq.items.borrow()[*index].clone())
             }

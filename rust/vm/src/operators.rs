@@ -1,7 +1,7 @@
 //! Python's binary operators and comparisons.
 
 use super::equality::{family, order_of};
-use super::{Class, Machine, Map, Member, MemberName, Seen, Seq, Val, builtin};
+use super::{Class, Machine, Map, Member, MemberName, Seq, Val, builtin};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
@@ -288,15 +288,9 @@ impl Machine<'_> {
             (_, Val::Int(a), Val::Int(b)) => return small(operator, *a, *b),
             (Is, _, Val::None) => return Some(Small::Bool(a.is_none())),
             (Eq | Ne, Val::Attr(a), Val::Attr(b)) => a == b,
-            (Eq | Ne, Val::Block(a), Val::Block(b)) => {
-                self.see(Seen::IDENTITY);
-                a == b
-            }
+            (Eq | Ne, Val::Block(a), Val::Block(b)) => a == b,
             (Eq | Ne, Val::Bool(a), Val::Bool(b)) => a == b,
-            (Eq | Ne, Val::Value(a), Val::Value(b)) => {
-                self.see(Seen::IDENTITY);
-                a == b
-            }
+            (Eq | Ne, Val::Value(a), Val::Value(b)) => a == b,
             _ => return None,
         };
         Some(Small::Bool(same == (operator == Eq)))

@@ -1,8 +1,10 @@
 //! The reader of MLIR text. This file has files, regions, blocks, and ops in generic form.
 
+mod blueprint;
 mod encoding;
 mod file;
 mod format;
+mod line;
 mod parallel;
 mod primitives;
 mod scope;
@@ -17,6 +19,7 @@ use crate::file::with_survey;
 use crate::parallel::Ahead;
 use crate::scope::{Mention, failure};
 use crate::state::{Located, State};
+use crate::template::TextRegion;
 use rewright_attrs::{Attr, Data, Location, Parser};
 use rewright_ir::{
     BlockId, Draft, Ir, NAME_SLOT, OpId, Origin, PROPERTIES_SLOT, RegionId, Res, Traits, ValueId, usage,
@@ -72,7 +75,9 @@ impl<'a> Reader<'_, 'a> {
     pub fn read_successor(&mut self) -> Res<BlockId> {
         self.machine.tick()?;
         let (ir, state, editor) = self.reading();
-        state.labels.read(ir, editor, &mut state.p)
+        let (offset, block) = (state.p.pos as u32, state.labels.read(ir, editor, &mut state.p)?);
+        state.templates.note_resolved(offset, ir.block(block).label.get());
+        Ok(block)
     }
 
     fn read_file(&mut self) -> Res<OpId> {
@@ -143,6 +148,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// An op inside the text of another, which counts as a level of nesting.
     pub fn read_inner_op(&mut self, block: BlockId) -> Res<OpId> {
+        self.state.templates.spoil();
         self.state.descend()?;
         let op = self.read_unnamed_op(block)?;
         self.read_location(op)?;
@@ -156,9 +162,23 @@ impl<'a> Reader<'_, 'a> {
         let state = &mut *self.state;
         let (offset, generic) = (state.p.pos as u32, state.p.peek() == b'"');
         let (def, name) = if generic { state.generic_name()? } else { (state.custom_name()?, Attr::NONE) };
-        let outer_def = std::mem::replace(&mut state.def, def);
+        self.within_op(def, name, offset, |reader| {
+            if generic { reader.read_generic(def, name, block) } else { reader.read_custom(def, block) }
+        })
+    }
+
+    /// Reads a part of the op that starts at `offset`. Only an op without a definition has a `name`.
+    #[inline(always)]
+    fn within_op(
+        &mut self,
+        def: &'static OpDef,
+        name: Attr,
+        offset: u32,
+        read: impl FnOnce(&mut Self) -> Res<OpId>,
+    ) -> Res<OpId> {
+        let outer_def = std::mem::replace(&mut self.state.def, def);
         let outer_origin = std::mem::replace(&mut self.machine.editor.origin, Origin { offset, location: Attr::NONE });
-        let op = if generic { self.read_generic(def, name, block) } else { self.read_custom(def, block) };
+        let op = read(self);
         self.machine.editor.origin = outer_origin;
         let op = op.map_err(|fault| {
             self.machine.explained(
@@ -181,7 +201,6 @@ impl<'a> Reader<'_, 'a> {
         Ok(())
     }
 
-    /// Only an op without a definition has a `name`.
     fn read_generic(&mut self, def: &'static OpDef, name: Attr, block: BlockId) -> Res<OpId> {
         let (mut draft, mut operands) = (Draft::new(def.kind), SmallVec::<[Mention; 6]>::new());
         if name.is_some() {
@@ -230,7 +249,26 @@ impl<'a> Reader<'_, 'a> {
 
     /// `{ ... }`, as a region of no op yet. In a `custom` form it has a block even if it is empty.
     pub fn read_region(&mut self, arguments: &[(Mention<'a>, Attr)], custom: bool) -> Res<RegionId> {
-        let state = &mut *self.state;
+        let (recording, accessed, open) =
+            (self.state.templates.recording.take(), self.machine.accessed, self.state.p.pos);
+        let (region, braces) = match self.state.templates.read_ahead.take_if(|ahead| ahead.1[0] == open) {
+            Some(ahead) => {
+                self.state.p.pos = self.state.p.token_from(ahead.1[1] + 1);
+                ahead
+            }
+            None => self.read_braces(arguments, custom)?,
+        };
+        (self.state.templates.recording, self.machine.accessed) = (recording, accessed);
+        if let Some(recording) = &mut self.state.templates.recording {
+            let arguments = arguments.iter().map(|&(name, ty)| (name.offset, ty)).collect();
+            recording.note_region(TextRegion { region, is_custom: custom, def: self.state.def, arguments, braces });
+        }
+        Ok(region)
+    }
+
+    /// The region, and where its braces stand.
+    fn read_braces(&mut self, arguments: &[(Mention<'a>, Attr)], custom: bool) -> Res<(RegionId, [usize; 2])> {
+        let (open, state) = (self.state.p.pos, &mut *self.state);
         state.p.expect(b'{')?;
         state.descend()?;
         let (def, outer_dialect, outer_labels) = (state.def, state.dialect, std::mem::take(&mut state.labels));
@@ -244,6 +282,8 @@ impl<'a> Reader<'_, 'a> {
         }
         let region = rewright_ir::deep(|| self.read_blocks(arguments, custom))?;
         let (ir, state, _) = self.reading();
+        let braces = [open, state.p.pos];
+        state.p.advance(1);
         state.depth -= 1;
         state.dialect = outer_dialect;
         std::mem::replace(&mut state.labels, outer_labels).finish(ir)?;
@@ -253,7 +293,7 @@ impl<'a> Reader<'_, 'a> {
             let inner = std::mem::replace(&mut state.values, outer);
             state.spare_values.push(inner);
         }
-        Ok(region)
+        Ok((region, braces))
     }
 
     fn read_blocks(&mut self, arguments: &[(Mention<'a>, Attr)], custom: bool) -> Res<RegionId> {
@@ -266,7 +306,7 @@ impl<'a> Reader<'_, 'a> {
             arguments.iter().try_for_each(|&(name, ty)| self.define_argument(block, name, ty))?;
         }
         let mut ahead = Ahead::default();
-        while !self.p().eat(b'}') {
+        while self.p().peek() != b'}' {
             match self.p().peek() {
                 b'^' => block = self.read_label(region)?,
                 _ if self.p().at_end() => self.p().error("expected '}'")?,
@@ -336,8 +376,10 @@ impl<'a> Reader<'_, 'a> {
                 if field.body.implicit && block.is_some() && !ir.is(ir.block(block).last.get(), Traits::TERMINATOR) {
                     let outer = std::mem::replace(&mut self.machine.editor.origin, ir.origin(op));
                     self.machine.editor.points.push((block, OpId::NONE));
-                    let terminator =
-                        OpDef::require(&field.body.terminator).and_then(|def| self.machine.build(def.class, &[], &[]));
+                    let terminator = self
+                        .state
+                        .require(&field.body.terminator)
+                        .and_then(|def| self.machine.build(def.class, &[], &[]));
                     self.machine.editor.points.pop();
                     self.machine.editor.origin = outer;
                     self.add_implicit_terminators(terminator?, depth + 1)?;

@@ -24,7 +24,9 @@ fn paired(names: &Val, types: &Val) -> Res<Vec<(Val, Val)>> {
 
 fn affine_expr(m: &mut Reader, dims: &Val, symbols: &Val) -> Res<Attr> {
     let (Val::Seq(dims), Val::Seq(symbols)) = (dims, symbols) else { return usage("expected two lists") };
+    let State { p, templates, .. } = &mut *m.state;
     let mut leaf = |p: &mut Parser, is_symbol: bool| -> Parsed<Attr> {
+        templates.note_mention(p.pos as u32);
         let Ok(name) = read_name(p) else { return p.error("expected an operand") };
         // A name keeps the role that it had where it first occurred.
         let is_symbol = is_symbol != if is_symbol { dims } else { symbols }.items.borrow().contains(&name);
@@ -35,7 +37,7 @@ fn affine_expr(m: &mut Reader, dims: &Val, symbols: &Val) -> Res<Attr> {
         }
         Ok(Attr::new(if is_symbol { Data::AffineSymbol(position as u32) } else { Data::AffineDim(position as u32) }))
     };
-    Ok(m.p().affine_expr_with(&mut leaf)?)
+    Ok(p.affine_expr_with(&mut leaf)?)
 }
 
 impl<'a> Guest<'a> for State<'a> {

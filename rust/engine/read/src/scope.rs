@@ -58,6 +58,12 @@ impl<'a> Values<'a> {
         if ir.ty(value) == ty { Ok(value) } else { mistyped(mention, ty, ir.ty(value)) }
     }
 
+    /// The value of a name that is defined already.
+    #[inline]
+    pub fn get(&self, mention: Mention) -> Option<ValueId> {
+        self.defined.get(mention.name).map(|defined| defined.0)
+    }
+
     #[cold]
     fn undefined(
         &mut self,
@@ -135,7 +141,12 @@ impl<'a> Labels<'a> {
         if p.peek() != b'^' {
             p.error("expected a block name, such as ^bb1")?
         }
-        Ok(self.0.entry(p.suffix_id()?).or_insert_with(|| (editor.new_block(ir), offset)).0)
+        Ok(self.named(ir, editor, Mention { name: p.suffix_id()?, index: 0, offset }))
+    }
+
+    #[inline]
+    pub fn named(&mut self, ir: &Ir, editor: &mut Editor, mention: Mention<'a>) -> BlockId {
+        self.0.entry(mention.name).or_insert_with(|| (editor.new_block(ir), mention.offset)).0
     }
 
     pub fn finish(&self, ir: &Ir) -> Res<()> {

@@ -59,7 +59,6 @@ impl<'a> State<'a> {
     }
 
     pub fn descend(&mut self) -> Res<()> {
-        self.templates.is_special = true;
         self.depth += 1;
         if self.depth > MAX_NESTING {
             self.p.error(format!("the nesting of regions is past the limit of {}", MAX_NESTING - 2))?
@@ -74,6 +73,7 @@ impl<'a> State<'a> {
 
     pub fn argument_location(&mut self, name_offset: u32) -> Res<()> {
         let location = self.location()?;
+        location.iter().for_each(|_| self.templates.spoil());
         self.argument_locations.extend(location.map(|location| (name_offset, location)));
         Ok(())
     }
@@ -88,7 +88,6 @@ impl<'a> State<'a> {
 
     /// The mention that a hook's `Name` stands for.
     pub fn mention(&mut self, name: &Val) -> Res<Mention<'a>> {
-        self.templates.is_reordered = true;
         let Val::Name(_, offset) = name else { return name.expected("an operand's name") };
         let resume = std::mem::replace(&mut self.p.pos, *offset as usize);
         let mention = Mention::read(&mut self.p);
@@ -149,6 +148,13 @@ impl<'a> State<'a> {
         };
         self.known.insert((name, dialect), def);
         Ok(def)
+    }
+
+    pub fn require(&mut self, name: &'static str) -> Res<&'static OpDef> {
+        match self.known.get(&(name, "")) {
+            Some(def) => Ok(def),
+            None => OpDef::require(name).inspect(|def| _ = self.known.insert((name, ""), def)),
+        }
     }
 
     /// The definition, and for an op that has none, its name.

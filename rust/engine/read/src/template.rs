@@ -1,221 +1,245 @@
-//! Most lines of a large file differ only in the names of their values. Such a line is read once in full; for the
-//! others it is enough to find the names.
+//! Most lines of a large file differ only in their names. Such a line is read once in full; for the others it is enough
+//! to find the names. An op with one region in its text is known by its first line and its last.
 
 use crate::Reader;
+use crate::blueprint::{Blueprint, Values};
+use crate::line::Line;
 use crate::scope::Mention;
 use hashbrown::HashTable;
-use memchr::memmem::Finder;
-use rewright_attrs::{Attr, Parser};
-use rewright_ir::{BlockId, Draft, NESTED, OpId, Origin, Res, ValueId};
-use rewright_vm::Seen;
+use rewright_attrs::Attr;
+use rewright_ir::{BlockId, OpId, Origin, RegionId, Res, ValueId, caches_are_on};
+use rewright_vm::Access;
+use rewright_vm::schema::OpDef;
 use smallvec::SmallVec;
-use std::sync::LazyLock;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-const MOST_WORDS: usize = 72;
-const MOST_NAMES: usize = 16;
 const CAPACITY: usize = 1 << 13;
+const MOST_ENDINGS: usize = 16;
 
-struct Template {
-    hash: u64,
-    key: Box<[u64]>,
-    /// Its operands are those of its last use.
-    draft: Draft,
-    /// For each operand, which name in the line it is, and its type.
-    operands: Box<[(usize, Attr)]>,
-    signature: u32,
-    /// Whether it is only for names that all differ, since its hook compared them.
-    needs_distinct: bool,
+/// Names of the line, by their position, each with its type. A block has none.
+type Typed = Box<[(usize, Attr)]>;
+
+enum Template {
+    /// A line that must be read in full each time.
+    None,
+    Whole(Typed, Box<Blueprint>),
+    Opening(Rc<Opening>),
 }
 
-/// The line that was scanned last.
-struct Line<'a> {
-    /// Its text without the names, eight bytes at a time, then the token that follows it.
-    key: [u64; MOST_WORDS],
-    words: usize,
-    hash: u64,
-    names: [Mention<'a>; MOST_NAMES],
-    name_count: usize,
-    /// Where the token after it starts.
-    end: usize,
+/// The first line of an op whose region follows.
+struct Opening {
+    def: &'static OpDef,
+    operands: Typed,
+    arguments: Typed,
+    /// For each last line: its key, which of the op's regions was in the text, and the op.
+    endings: RefCell<Vec<(Box<[u64]>, usize, Blueprint)>>,
 }
 
-impl Default for Line<'_> {
-    fn default() -> Self {
-        let names = [Mention { name: "", index: 0, offset: 0 }; MOST_NAMES];
-        Line { key: [0; MOST_WORDS], words: 0, hash: 0, names, name_count: 0, end: 0 }
-    }
+/// What the full reader has done for an op whose line has no template yet.
+pub struct Recording<'a> {
+    line: Line<'a>,
+    /// Where the names stand that were read as names, and not in a string or a comment.
+    mentioned: Vec<u32>,
+    /// Where each operand or successor stands, and its value or label.
+    resolved: Vec<(u32, ValueId)>,
+    region: Option<TextRegion>,
+    pub is_spoiled: bool,
+}
+
+/// A region that was read from the text.
+pub struct TextRegion {
+    pub region: RegionId,
+    pub is_custom: bool,
+    /// The op whose text it is in.
+    pub def: &'static OpDef,
+    pub arguments: Vec<(u32, Attr)>,
+    /// Where its braces stand.
+    pub braces: [usize; 2],
 }
 
 #[derive(Default)]
 pub struct Templates<'a> {
-    table: HashTable<Template>,
+    table: HashTable<(u64, Box<[u64]>, Template)>,
     line: Line<'a>,
-    /// Where the names that the full reader has resolved stand, and their values.
-    resolved: SmallVec<[(u32, ValueId); 8]>,
-    /// Whether staged code had the names, and so may have put the operands in another order.
-    pub is_reordered: bool,
-    /// Whether reading the op in full took anything but its own line and the types of its operands.
-    pub is_special: bool,
+    pub recording: Option<Box<Recording<'a>>>,
+    /// A region that was read for a template whose last line did not fit, and where its braces stand.
+    pub read_ahead: Option<(RegionId, [usize; 2])>,
     /// Whether lines are worth searching for a location, which is left out of their templates.
     pub expects_locations: bool,
 }
 
 impl Templates<'_> {
     #[inline]
+    pub fn note_mention(&mut self, offset: u32) {
+        self.recording.iter_mut().for_each(|recording| recording.mentioned.push(offset));
+    }
+
+    #[inline]
     pub fn note_resolved(&mut self, offset: u32, value: ValueId) {
-        if self.resolved.len() <= MOST_NAMES {
-            self.resolved.push((offset, value));
-        }
+        self.recording.iter_mut().for_each(|recording| recording.resolved.push((offset, value)));
     }
 
-    /// For each operand of the op that was read in full, which name in the line it is.
-    fn names_of(&self, operands: &[ValueId]) -> Option<Vec<usize>> {
+    #[inline]
+    pub fn spoil(&mut self) {
+        self.recording.iter_mut().for_each(|recording| recording.is_spoiled = true);
+    }
+}
+
+impl Recording<'_> {
+    pub fn note_region(&mut self, region: TextRegion) {
+        self.is_spoiled |= self.region.is_some() || self.line.opening != Some(region.braces[0]);
+        self.region = Some(region);
+    }
+
+    /// The names at these places. None if one is not in the line.
+    fn typed(&self, places: impl Iterator<Item = (u32, Attr)>) -> Option<Typed> {
         let names = self.line.names();
-        if [names.len(), self.resolved.len()] != [operands.len(); 2] || (self.is_reordered && self.line.has_repeats()) {
-            return None;
-        }
-        let name_of = |(index, &operand): (usize, &ValueId)| {
-            let mut resolved = self.resolved.iter().skip(if self.is_reordered { 0 } else { index });
-            let offset = resolved.find(|resolved| resolved.1 == operand)?.0;
-            names.iter().position(|name| name.offset == offset)
-        };
-        let chosen: Vec<usize> = operands.iter().enumerate().map(name_of).collect::<Option<_>>()?;
-        (0..names.len()).all(|name| chosen.contains(&name)).then_some(chosen)
+        places.map(|(offset, ty)| Some((names.iter().position(|name| name.offset == offset)?, ty))).collect()
+    }
+
+    fn has_all_names(&self) -> bool {
+        let arguments = self.region.iter().flat_map(|region| &region.arguments).map(|argument| argument.0);
+        let read: Vec<u32> = self.resolved.iter().map(|resolved| resolved.0).chain(arguments).collect();
+        self.line.names().iter().all(|name| read.contains(&name.offset) || self.mentioned.contains(&name.offset))
     }
 }
 
-/// The top bit of the first byte of `word` that is `byte`, and perhaps of later ones.
-#[inline(always)]
-fn first_in(word: u64, byte: u8) -> u64 {
-    const ONES: u64 = u64::MAX / 255;
-    let others = word ^ (ONES * u64::from(byte));
-    others.wrapping_sub(ONES) & !others & ONES << 7
-}
-
-/// Where the space before the location on the current line is, if there is one.
-fn location_start(p: &Parser) -> Option<usize> {
-    static LOCATION: LazyLock<Finder> = LazyLock::new(|| Finder::new(" loc("));
-    let window = &p.text[p.pos..p.text.len().min(p.pos + 8 * MOST_WORDS)];
-    Some(p.pos + LOCATION.find(&window[..memchr::memchr(b'\n', window).unwrap_or(window.len())])?)
-}
-
-impl<'a> Line<'a> {
-    fn names(&self) -> &[Mention<'a>] {
-        &self.names[..self.name_count]
-    }
-
-    fn has_repeats(&self) -> bool {
-        let names = self.names();
-        (1..names.len()).any(|index| names[..index].iter().any(|earlier| earlier.name == names[index].name))
-    }
-
-    /// None if the line, up to `limit`, cannot have a template.
+impl<'a> Reader<'_, 'a> {
     #[inline(always)]
-    fn scan(&mut self, p: &Parser<'a>, dialect: &str, limit: usize) -> Option<()> {
-        let (text, mut at, mut words, mut names, mut hash) = (p.text, p.pos, 0, 0, 0u64);
-        let mut add = |word: u64| {
-            *self.key.get_mut(words)? = word;
-            (words, hash) = (words + 1, (hash.rotate_left(26) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-            Some(())
-        };
-        loop {
-            let word = u64::from_le_bytes(*text.get(at..)?.first_chunk()?);
-            let at_limit = if limit - at < 8 { 0x80 << (8 * (limit - at)) } else { 0 };
-            let stops = first_in(word, b'%') | first_in(word, b'\n') | at_limit;
-            // The word is cut after the stop, which therefore tells where it ends.
-            add(word & (stops ^ stops.wrapping_sub(1)))?;
-            at += stops.trailing_zeros() as usize / 8;
-            if stops == 0 {
-                continue;
-            } else if text[at] != b'%' {
-                break;
-            }
-            let name = p.suffix_at(at);
-            *self.names.get_mut(names)? = Mention { name, index: 0, offset: at as u32 };
-            (names, at) = (names + 1, at + 1 + name.len());
-            if name.is_empty() || *text.get(at)? == b'#' {
-                return None;
-            }
-        }
-        add(dialect.as_ptr() as u64)?;
-        // An optional part of the op could start on the next line.
-        self.end = p.token_from(at);
-        // After a comma, the reader looks one token further.
-        let next = *text.get(self.end).filter(|&&next| next != b',')?;
-        add(next.into())?;
-        if next != b'%' {
-            for part in p.word_at(self.end).as_bytes().chunks(8) {
-                add(part.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))?;
-            }
-        }
-        (self.words, self.name_count, self.hash) = (words, names, hash ^ hash >> 32);
-        Some(())
+    fn scan(&mut self, start: usize) -> Option<()> {
+        let Templates { line, expects_locations, .. } = &mut self.state.templates;
+        line.scan(&self.state.p, start, self.state.dialect, *expects_locations)
     }
-}
 
-impl Reader<'_, '_> {
     /// Reads an op without the names of its results, and without its location.
     #[inline(always)]
     pub fn read_line(&mut self, block: BlockId) -> Res<OpId> {
         self.machine.tick()?;
+        let start = self.state.p.pos;
+        if !caches_are_on() || self.scan(start).is_none() {
+            return self.read_unnamed_op(block);
+        }
         let (ir, state, editor) = self.reading();
-        let limit = if state.templates.expects_locations { location_start(&state.p) } else { None };
-        let (Templates { table, line, .. }, offset) = (&mut state.templates, state.p.pos as u32);
-        if !rewright_ir::caches_are_on() || line.scan(&state.p, state.dialect, limit.unwrap_or(usize::MAX)).is_none() {
-            return self.read_unnamed_op(block);
+        let Templates { table, line, .. } = &mut state.templates;
+        match table.find_mut(line.hash, |known| *known.1 == *line.key()).map(|known| &mut known.2) {
+            Some(Template::Whole(names, blueprint)) => {
+                let mut values = Values::new();
+                for &(name, ty) in names.iter() {
+                    values.push(match line.names()[name] {
+                        name if ty.is_none() => ir.block(state.labels.named(ir, editor, name)).label.get(),
+                        name => state.values.resolve(ir, editor, name, ty)?,
+                    });
+                }
+                let outer =
+                    std::mem::replace(&mut editor.origin, Origin { offset: start as u32, location: Attr::NONE });
+                let op = blueprint.build(ir, editor, &mut values, block);
+                (editor.origin, state.p.pos) = (outer, line.end);
+                Ok(op)
+            }
+            Some(Template::Opening(opening)) => {
+                let opening = opening.clone();
+                self.read_from_opening(&opening, block)
+            }
+            Some(Template::None) => self.read_unnamed_op(block),
+            None => self.read_and_record(block),
         }
-        let Some(template) = table.find_mut(line.hash, |template| *template.key == line.key[..line.words]) else {
-            return self.read_and_record(block);
+    }
+
+    #[inline(never)]
+    fn read_from_opening(&mut self, opening: &Opening, block: BlockId) -> Res<OpId> {
+        let (ir, start, line) = (self.machine.ir, self.state.p.pos, &self.state.templates.line);
+        let defined =
+            |&(name, ty): &(usize, Attr)| self.state.values.get(line.names()[name]).filter(|&value| ir.ty(value) == ty);
+        let (Some(mut values), Some(open)) =
+            (opening.operands.iter().map(defined).collect::<Option<Values>>(), line.opening)
+        else {
+            return self.read_unnamed_op(block);
         };
-        if template.needs_distinct && line.has_repeats() {
-            return self.read_unnamed_op(block);
+        let arguments: SmallVec<[(Mention<'a>, Attr); 4]> =
+            opening.arguments.iter().map(|&(name, ty)| (line.names()[name], ty)).collect();
+        let mut ahead = None;
+        let op = self.within_op(opening.def, Attr::NONE, start as u32, |reader| {
+            reader.state.p.pos = open;
+            let (region, braces) = reader.read_braces(&arguments, true)?;
+            let (is_key, mut endings) = (reader.scan(braces[1]).is_some(), opening.endings.borrow_mut());
+            let (ir, state, editor) = reader.reading();
+            let line = &state.templates.line;
+            let Some((_, position, blueprint)) = endings.iter_mut().find(|ending| is_key && *ending.0 == *line.key())
+            else {
+                ahead = Some((region, braces));
+                return Ok(OpId::NONE);
+            };
+            blueprint.fill(*position, region);
+            let op = blueprint.build(ir, editor, &mut values, block);
+            state.p.pos = line.end;
+            reader.add_implicit_terminators(op, 0).map(|()| op)
+        })?;
+        if ahead.is_none() {
+            return Ok(op);
         }
-        for (operand, &(name, ty)) in template.draft.operands.iter_mut().zip(&template.operands) {
-            *operand = state.values.resolve(ir, editor, line.names[name], ty)?;
-        }
-        let outer = std::mem::replace(&mut editor.origin, Origin { offset, location: Attr::NONE });
-        let op = editor.create(ir, &template.draft);
-        editor.origin = outer;
-        editor.insert(ir, op, block, OpId::NONE);
-        ir.op(op).signature.set(template.signature);
-        state.p.pos = line.end;
-        Ok(op)
+        (self.state.p.pos, self.state.templates.read_ahead) = (start, ahead);
+        let is_worth_it = opening.endings.borrow().len() < MOST_ENDINGS && self.scan(start).is_some();
+        let op = if is_worth_it { self.read_and_record(block) } else { self.read_unnamed_op(block) };
+        self.state.templates.read_ahead = None;
+        op
     }
 
     #[inline(never)]
     fn read_and_record(&mut self, block: BlockId) -> Res<OpId> {
-        let (ir, templates) = (self.machine.ir, &mut self.state.templates);
-        templates.resolved.clear();
-        (templates.is_special, templates.is_reordered) = (false, false);
-        let earlier = self.machine.watch();
-        let (last, op) = (ir.block(block).last.get(), self.read_unnamed_op(block)?);
-        let (seen, state) = (self.machine.end_watch(earlier), &mut *self.state);
-        let is_one_line = !state.templates.is_special && state.p.pos == state.templates.line.end;
-        if is_one_line && seen.is_within(Seen::IDENTITY) && !ir.op(op).has(NESTED) && ir.op(op).previous.get() == last {
-            self.record(op, seen != Seen::NOTHING);
+        let (ir, line) = (self.machine.ir, self.state.templates.line.clone());
+        let recording =
+            Recording { line, mentioned: Vec::new(), resolved: Vec::new(), region: None, is_spoiled: false };
+        (self.state.templates.recording, self.machine.accessed) = (Some(Box::new(recording)), Access::PURE);
+        let (last, op) = (ir.block(block).last.get(), self.read_unnamed_op(block));
+        let (recording, op) = (self.state.templates.recording.take(), op?);
+        let Some(mut recording) = recording else { return Ok(op) };
+        recording.is_spoiled |=
+            ir.op(op).previous.get() != last || ir.block(block).last.get() != op || ir.op(op).location.get().is_some();
+        let template = self.template(op, &recording).unwrap_or(Template::None);
+        let (table, line) = (&mut self.state.templates.table, &recording.line);
+        if table.len() == CAPACITY {
+            table.clear();
+        }
+        match (table.find_mut(line.hash, |known| *known.1 == *line.key()).map(|known| &mut known.2), template) {
+            (None, template) => {
+                drop(table.insert_unique(line.hash, (line.hash, line.key().into(), template), |known| known.0))
+            }
+            (Some(Template::Opening(known)), Template::Opening(new)) if known.operands == new.operands => {
+                known.endings.borrow_mut().append(&mut new.endings.borrow_mut())
+            }
+            _ => {}
         }
         Ok(op)
     }
 
-    fn record(&mut self, op: OpId, needs_distinct: bool) {
-        let (ir, signature, templates) = (self.machine.ir, self.machine.signature(op), &mut self.state.templates);
-        let mut draft = Draft::like(ir, op);
-        (draft.operands, draft.results) =
-            (ir.operands(op).collect(), ir.results(op).map(|result| ir.ty(result)).collect());
-        let Some(names) = templates.names_of(&draft.operands) else { return };
-        let operands = names.into_iter().zip(ir.operands(op).map(|operand| ir.ty(operand))).collect();
-        let Templates { table, line, .. } = templates;
-        if table.len() == CAPACITY {
-            table.clear();
-        }
-        let template = Template {
-            hash: line.hash,
-            key: line.key[..line.words].into(),
-            draft,
-            operands,
-            signature,
-            needs_distinct,
+    fn template(&mut self, op: OpId, recording: &Recording) -> Option<Template> {
+        let (ir, accessed) = (self.machine.ir, self.machine.accessed);
+        // A hook may look into what it has built itself, but not into a region of the text or a successor.
+        let is_all_built = recording.region.is_none() && recording.resolved.iter().all(|name| ir.ty(name.1).is_some());
+        let allowed = if is_all_built { Access::OWN | Access::INSIDE | Access::BUILDS } else { Access::OWN };
+        (!recording.is_spoiled && recording.has_all_names() && accessed.is_within(allowed)).then_some(())?;
+        let names = recording.typed(recording.resolved.iter().map(|&(offset, value)| (offset, ir.ty(value))))?;
+        let mut values: Values = recording.resolved.iter().map(|resolved| resolved.1).collect();
+        let Some(text) = &recording.region else {
+            (recording.line.opening.is_none() && self.state.p.pos == recording.line.end).then_some(())?;
+            let blueprint = Blueprint::of(ir, op, &mut values, RegionId::NONE, &mut |op| self.machine.signature(op))?;
+            return Some(Template::Whole(names, blueprint.into()));
         };
-        table.insert_unique(line.hash, template, |template| template.hash);
+        // The op has taken the blocks of the region that was read.
+        let position = ir.regions(op).position(|region| ir.region(region).first.get().is_some())?;
+        let blueprint =
+            Blueprint::of(ir, op, &mut values, ir.regions(op).nth(position)?, &mut |op| self.machine.signature(op))?;
+        let is_taken = ir.region(text.region).first.get().is_none() && text.is_custom;
+        self.scan(text.braces[1])
+            .filter(|()| is_taken && !blueprint.has_bodies() && names.iter().all(|name| name.1.is_some()))?;
+        let ending = &self.state.templates.line;
+        (ending.names().is_empty() && ending.opening.is_none() && ending.end == self.state.p.pos).then_some(())?;
+        Some(Template::Opening(Rc::new(Opening {
+            def: text.def,
+            operands: names,
+            arguments: recording.typed(text.arguments.iter().copied())?,
+            endings: vec![(ending.key().into(), position, blueprint)].into(),
+        })))
     }
 }

@@ -6,12 +6,14 @@ use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use rewright_ir::{FRESH, Fault, Ir, NESTED, OpId, QUEUED, Res, SHARED, Traits, invalid};
 use rewright_vm::schema::{Role, Schema};
-use rewright_vm::{Class, Function, Machine};
+use rewright_vm::{Class, Found, Function, Machine, Outcomes, Val};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+const WIDE: usize = 32;
+
 type Candidates = Arc<[Candidate]>;
-type Shortlists = HashMap<Context, Shortlist>;
+type Shortlists = HashMap<Context, (u32, Shortlist)>;
 
 /// What the threads of one run have loaded.
 #[derive(Default)]
@@ -25,8 +27,12 @@ pub(crate) struct Driver<'d> {
     pub plan: &'d Plan<'d>,
     loaded: &'d Mutex<Loaded>,
     shortlists: Shortlists,
+    /// How many of the rules of a shortlist fail.
+    failures: Outcomes<usize>,
     pub tallies: Vec<Tally>,
     worklist: Vec<OpId>,
+    /// Wide ops wait here until the worklist is empty, so that they are not tried anew for each of their neighbours.
+    waiting: Vec<OpId>,
     /// The ops that have a region of several blocks.
     pub branching: Vec<OpId>,
     /// The rewrites of this unit so far, and how many more it may have before it is taken to be in a cycle.
@@ -48,6 +54,8 @@ pub fn drive(machine: &mut Machine, roots: &[OpId], plan: &Plan) -> Res<Vec<(Opt
         shortlists: HashMap::default(),
         tallies: Vec::new(),
         worklist: Vec::new(),
+        waiting: Vec::new(),
+        failures: Outcomes::default(),
         branching: Vec::new(),
         rewrites: 0,
         budget: 0,
@@ -80,7 +88,7 @@ impl Driver<'_> {
         let result = self.converge(machine, &mut shortlists);
         self.shortlists = shortlists;
         let editor = &mut machine.editor;
-        self.worklist.drain(..).for_each(|op| ir.op(op).mark(QUEUED, false));
+        self.worklist.drain(..).chain(self.waiting.drain(..)).for_each(|op| ir.op(op).mark(QUEUED, false));
         self.branching.clear();
         editor.created.drain(..).for_each(|op| ir.op(op).mark(FRESH, false));
         editor.touched.clear();
@@ -141,6 +149,9 @@ impl Driver<'_> {
             }
             self.absorb(machine);
             if self.worklist.is_empty() {
+                std::mem::swap(&mut self.worklist, &mut self.waiting);
+            }
+            if self.worklist.is_empty() {
                 return Ok(true);
             }
             while let Some(op) = self.worklist.pop() {
@@ -170,7 +181,8 @@ impl Driver<'_> {
             record.mark(FRESH, false);
             if !record.has(QUEUED | rewright_ir::ERASED) && self.is_inside(ir, op) {
                 record.mark(QUEUED, true);
-                self.worklist.push(op);
+                let width = ir.operands(op).len() + ir.regions(op).len() + ir.successor_uses(op).len();
+                if width > WIDE { &mut self.waiting } else { &mut self.worklist }.push(op);
             }
         }
         while let Some(op) = editor.erased.pop() {
@@ -231,29 +243,46 @@ impl Driver<'_> {
             }
         }
         let context = context_of(ir, op);
-        let rules = match shortlists.get(&context) {
+        let number = shortlists.len() as u32;
+        let (number, rules) = match shortlists.get(&context) {
             Some(known) => known,
             None => {
-                let new = shortlist(
-                    &self.load(def.class)?,
-                    context,
-                    commutes,
-                    self.plan.observer.is_some() || !rewright_ir::caches_are_on(),
-                );
-                shortlists.entry(context).or_insert(new)
+                let all = self.plan.observer.is_some() || !rewright_ir::caches_are_on();
+                let new = shortlist(&self.load(def.class)?, context, commutes, all);
+                shortlists.entry(context).or_insert((number, new))
             }
         };
-        for (rule, swapped) in rules {
+        if rules.is_empty() { Ok(()) } else { self.try_rules(machine, op, *number, rules) }
+    }
+
+    /// Skips the rules that are known to fail on such an op. One who watches must hear of each of them.
+    fn try_rules(&mut self, machine: &mut Machine, op: OpId, number: u32, rules: &Shortlist) -> Res<()> {
+        let found = if self.plan.observer.is_some() {
+            Found::Open
+        } else {
+            self.failures.find(machine, op, number, &Val::None)
+        };
+        let (mut failed, is_new) = match found {
+            Found::Known(&failed, _) => (failed, false),
+            other => (0, matches!(other, Found::New)),
+        };
+        let mut result = Ok(false);
+        for (rule, swapped) in &rules[failed..] {
             if *swapped {
-                machine.editor.swap_operands(ir, op);
+                machine.editor.swap_operands(machine.ir, op);
             }
-            if self.attempt(machine, op, Some(rule), rule.function)? {
+            result = self.attempt(machine, op, Some(rule), rule.function);
+            if !matches!(result, Ok(false)) {
                 break;
             } else if *swapped {
-                machine.editor.swap_operands(ir, op);
+                machine.editor.swap_operands(machine.ir, op);
             }
+            failed += usize::from(machine.trail.as_ref().is_some_and(|trail| !trail.is_spoiled));
         }
-        Ok(())
+        if is_new {
+            self.failures.learn(machine, |_| Some(failed));
+        }
+        result.map(drop)
     }
 
     #[cold]

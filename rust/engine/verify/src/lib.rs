@@ -7,26 +7,59 @@ use rewright_ir::{
     BlockId, Dominance, ERASED, Fault, Ir, MAX_NESTING, Memo, NESTED, OpId, RegionId, Res, Traits, invalid,
 };
 use rewright_vm::schema::{Role, Schema};
-use rewright_vm::{Machine, Seen, Val};
+use rewright_vm::{Machine, Outcomes, Val, context};
+use std::sync::atomic::Ordering::Relaxed;
 
+/// A function with fewer ops in its own blocks is verified on one thread.
+const LEAST_SHARED: usize = 512;
+const PIECES: usize = 32;
+
+/// What has been found right. It is kept with the module, so that verifying again costs little.
 #[derive(Default)]
-struct Verifier {
-    /// A bit for each hook that looks at more than the signature, and so must run for every op.
-    verified: Memo<u64>,
-    /// The same, for those that look at more than the op's interface too.
-    interfaces: Memo<u64>,
+struct Memory {
+    epoch: u32,
+    /// For each signature that fits its definition, whether the hooks ask about more than that.
+    signatures: Memo<bool>,
+    hooks: Outcomes<()>,
+}
+
+struct Verifier<'a> {
+    ir: &'a Ir,
+    memory: Box<Memory>,
     trees: HashMap<RegionId, Dominance>,
     /// For each visible region around the op that is being verified, its op that holds that one.
-    holders: HashMap<RegionId, OpId>,
+    holders: Vec<(RegionId, OpId)>,
 }
 
 /// Verifies an op and all inside it.
 pub fn verify(machine: &mut Machine, op: OpId) -> Res<()> {
     let depth = machine.ir.ancestors(op).count();
-    Verifier::default().op(machine, op, depth)
+    Verifier::new(machine.ir).op(machine, op, depth)
 }
 
-impl Verifier {
+impl Drop for Verifier<'_> {
+    fn drop(&mut self) {
+        self.put_memory_back();
+    }
+}
+
+impl<'a> Verifier<'a> {
+    fn new(ir: &'a Ir) -> Verifier<'a> {
+        let epoch = context().epoch.load(Relaxed);
+        let kept = ir.notes.lock().pop_if(|note| note.is::<Memory>()).and_then(|note| note.downcast::<Memory>().ok());
+        let memory = kept
+            .filter(|memory| memory.epoch == epoch)
+            .unwrap_or_else(|| Box::new(Memory { epoch, ..Memory::default() }));
+        Verifier { ir, memory, trees: HashMap::default(), holders: Vec::new() }
+    }
+
+    fn put_memory_back(&mut self) {
+        if !self.memory.signatures.is_empty() {
+            let memory: Box<Memory> = std::mem::take(&mut self.memory);
+            self.ir.notes.lock().push(memory);
+        }
+    }
+
     fn tree(&mut self, ir: &Ir, block: BlockId) -> &Dominance {
         let region = ir.block(block).region.get();
         self.trees.entry(region).or_insert_with(|| Dominance::new(ir, region))
@@ -58,13 +91,13 @@ impl Verifier {
         if def.traits.any(Traits::TERMINATOR) && record.next.get().is_some() {
             return invalid("must be the last operation in the parent block");
         }
-        let known = self.verified.get(machine.signature(op)).copied();
-        if known == Some(0) && !record.has(NESTED) { Ok(()) } else { self.the_rest(machine, op, depth, known) }
+        let known = self.memory.signatures.get(machine.signature(op)).copied();
+        if known == Some(false) && !record.has(NESTED) { Ok(()) } else { self.the_rest(machine, op, depth, known) }
     }
 
     /// What a signature that is `known` to be right does not settle.
     #[inline(never)]
-    fn the_rest(&mut self, machine: &mut Machine, op: OpId, depth: usize, known: Option<u64>) -> Res<()> {
+    fn the_rest(&mut self, machine: &mut Machine, op: OpId, depth: usize, known: Option<bool>) -> Res<()> {
         let ir: &Ir = machine.ir;
         let (record, def) = (ir.op(op), ir.def(op));
         if known.is_none() {
@@ -78,43 +111,44 @@ impl Verifier {
             let result = rewright_ir::deep(|| self.regions(machine, op, depth + 1));
             match hidden {
                 Some(hidden) => self.holders = hidden,
-                None => drop(self.holders.remove(&region)),
+                None => drop(self.holders.pop()),
             }
             result?;
-        }
-        if known == Some(0) { Ok(()) } else { self.hooks(machine, op, known) }
-    }
-
-    /// Runs the hooks that are `pending` for the op's signature, or all if that is new.
-    fn hooks(&mut self, machine: &mut Machine, op: OpId, pending: Option<u64>) -> Res<()> {
-        let ir: &Ir = machine.ir;
-        let (interface, within) =
-            (machine.interface(op), if ir.op(op).has(NESTED) { Seen::INTERFACE } else { Seen::LITERAL });
-        let by_interface = self.interfaces.get(interface).copied();
-        let (mut past_signature, mut past_interface) = (0, 0);
-        for (index, hook) in ir.def(op).hooks.verify.iter().enumerate() {
-            let bit = 1 << index.min(63);
-            if pending.is_none() || by_interface.or(pending).is_some_and(|hooks| hooks & bit != 0) {
-                let earlier = machine.watch();
-                machine.call(hook, &[Val::Op(op)])?;
-                let seen = machine.end_watch(earlier);
-                past_signature |= if seen == Seen::NOTHING { 0 } else { bit };
-                past_interface |= if seen.is_within(within) { 0 } else { bit };
+            if def.traits.any(Traits::ISOLATED) && !self.trees.is_empty() {
+                ir.regions(op).for_each(|region| drop(self.trees.remove(&region)));
             }
         }
-        if pending.is_none() {
-            self.verified.set(machine.signature(op), past_signature);
+        if known == Some(false) { Ok(()) } else { self.hooks(machine, op, known) }
+    }
+
+    fn hooks(&mut self, machine: &mut Machine, op: OpId, known: Option<bool>) -> Res<()> {
+        let hooks = &machine.ir.def(op).hooks.verify;
+        let mut asks_more = !hooks.is_empty();
+        let run = |machine: &mut Machine| {
+            hooks.iter().try_for_each(|hook| machine.call(hook, &[Val::Op(op)]).map(drop))?;
+            // Two operands may be one value, which a signature does not tell.
+            let can_repeat =
+                machine.ir.operands(op).len() + machine.ir.results(op).len() > 1 || machine.ir.op(op).has(NESTED);
+            asks_more = can_repeat || machine.trail.as_ref().is_none_or(|trail| !trail.is_empty());
+            Ok(())
+        };
+        if !hooks.is_empty() {
+            self.memory.hooks.recall(machine, (op, 0, &Val::None), run)?;
         }
-        if by_interface.is_none() {
-            self.interfaces.set(interface, past_interface);
+        if known.is_none() {
+            self.memory.signatures.set(machine.signature(op), asks_more);
         }
         Ok(())
+    }
+
+    fn holder_in(&self, region: RegionId) -> Option<OpId> {
+        self.holders.iter().find(|holder| holder.0 == region).map(|holder| holder.1)
     }
 
     #[inline(never)]
     fn distant_operand(&mut self, ir: &Ir, op: OpId, index: usize) -> Res<()> {
         let value = ir.operand(op, index as u32);
-        let user = self.holders.get(&ir.block(ir.block_of(value)).region.get()).copied().unwrap_or(op);
+        let user = self.holder_in(ir.block(ir.block_of(value)).region.get()).unwrap_or(op);
         let is_visible = ir.can_use(user, value, |upper, lower| self.tree(ir, upper).dominates(upper, lower));
         if is_visible { Ok(()) } else { self.misplaced_operand(ir, op, index) }
     }
@@ -143,24 +177,29 @@ impl Verifier {
         }
         ir.regions(op).try_for_each(|region| blocks(ir, op, region))?;
         bodies(ir, op)?;
-        let blocks = ir.regions(op).flat_map(|region| ir.blocks_in(region));
-        if !ir.is(op, Traits::SYMBOL_TABLE) {
-            for block in blocks {
-                ir.ops_in(block).try_for_each(|inner| self.op(machine, inner, depth))?;
-            }
-            return Ok(());
+        let inside = ir.regions(op).flat_map(|region| ir.blocks_in(region)).flat_map(|block| ir.ops_in(block));
+        if ir.is(op, Traits::SYMBOL_TABLE) {
+            symbols(ir, op)?;
         }
-        let inside = blocks.flat_map(|block| ir.ops_in(block));
-        symbols(ir, op)?;
-        let (isolated, others): (Vec<_>, Vec<_>) =
-            inside.partition(|&inner| ir.is(inner, Traits::ISOLATED) && ir.count(inner, Role::Operand) == 0);
-        others.into_iter().try_for_each(|inner| self.op(machine, inner, depth))?;
-        let together = machine.worth_threads();
+        if !(ir.is(op, Traits::ISOLATED) && machine.worth_threads()) {
+            return inside.into_iter().try_for_each(|inner| self.op(machine, inner, depth));
+        }
+        let inside: Vec<OpId> = inside.collect();
+        let units = inside.iter().filter(|&&inner| ir.is(inner, Traits::ISOLATED)).count();
+        if units == 1 || (units == 0 && inside.len() < LEAST_SHARED) {
+            // The threads are of more use further in.
+            return inside.into_iter().try_for_each(|inner| self.op(machine, inner, depth));
+        }
+        ir.regions(op).flat_map(|region| ir.blocks_in(region)).for_each(|block| ir.number_block(block));
+        let pieces: Vec<&[OpId]> = inside.chunks(inside.len().div_ceil(PIECES)).collect();
         let each = |machine: &mut Machine, verifier: &mut Verifier, index: usize| {
-            verifier.trees.clear();
-            verifier.op(machine, isolated[index], depth)
+            pieces[index].iter().try_for_each(|&inner| verifier.op(machine, inner, depth))
         };
-        machine.for_each(isolated.len(), together, |_| Verifier::default(), each).map(drop)
+        // One of the threads goes on with what this verifier knows.
+        self.put_memory_back();
+        let result = machine.for_each_with(pieces.len(), true, |machine| Verifier::new(machine.ir), each, drop);
+        std::mem::swap(&mut self.memory, &mut Verifier::new(ir).memory);
+        result.map(drop)
     }
 }
 

@@ -129,8 +129,7 @@ impl Writer<'_, '_> {
             return self.write_generic(op);
         }
         let writer = &mut *self.state;
-        let is_at_home = writer.dialect.len() == def.prefix && def.name.starts_with(writer.dialect);
-        writer.text(if is_at_home { &def.name[def.prefix + 1..] } else { &def.name });
+        writer.text(if writer.is_at_home(def) { &def.name[def.prefix + 1..] } else { &def.name });
         let written = match def.hooks.print {
             Some(hook) => self.call_hook(hook, &[op.into(), Val::Printer]).map(drop),
             None => self.write_elements(op, format),
@@ -192,7 +191,7 @@ impl Writer<'_, '_> {
         if is_implicit && is_bare && ir.block(block).next.get().is_none() { last } else { OpId::NONE }
     }
 
-    pub fn write_region(&mut self, region: RegionId, arguments: bool, terminator: bool, generic: bool) -> Res<()> {
+    fn spell_region(&mut self, region: RegionId, arguments: bool, terminator: bool, generic: bool) -> Res<()> {
         let (ir, w) = (self.machine.ir, &mut *self.state);
         if w.is_collecting {
             return Ok(());

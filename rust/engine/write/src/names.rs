@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 use rewright_attrs::Attr;
-use rewright_ir::{BlockId, Ir, Memo, NESTED, OpId, RegionId, Res, Traits, ValueId};
+use rewright_ir::{BlockId, Ir, NESTED, OpId, RegionId, Res, Traits, ValueId};
 use rewright_vm::schema::Schema;
-use rewright_vm::{Function, Machine, Seen, Val};
+use rewright_vm::{Function, Machine, Outcomes, Val};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -120,7 +120,8 @@ pub struct Namer {
     next: Counters,
     taken: HashSet<Attr>,
     taken_in_order: Vec<Attr>,
-    chosen: Memo<Val>,
+    /// What the hooks gave, for results, blocks and arguments.
+    chosen: Outcomes<Val>,
     /// The isolated ops that were named with the op around them, since they must avoid its names.
     pub named_early: HashSet<OpId>,
 }
@@ -159,26 +160,19 @@ impl Namer {
         if let Val::Str(word) = word { self.word(*word) } else { (NUMBERED, count(&mut self.next.values)) }
     }
 
-    fn ask(&self, machine: &mut Machine, hook: Option<&'static Function>, op: OpId, about: Val) -> Res<Val> {
-        hook.filter(|_| self.custom).map_or(Ok(Val::None), |hook| legal(&machine.call(hook, &[op.into(), about])?))
+    /// `about` is a block or an argument, or None for the results.
+    #[inline(always)]
+    fn ask(&mut self, machine: &mut Machine, hook: Option<&'static Function>, op: OpId, about: Val) -> Res<Val> {
+        hook.filter(|_| self.custom).map_or(Ok(Val::None), |hook| self.call(machine, hook, op, about))
     }
 
-    #[inline]
-    fn result_names(&mut self, machine: &mut Machine, op: OpId) -> Res<Val> {
-        let Some(hook) = machine.ir.def(op).hooks.result_name.filter(|_| self.custom) else { return Ok(Val::None) };
-        let signature = machine.signature(op);
-        if let Some(names) = self.chosen.get(signature) {
-            return Ok(names.clone());
-        }
-        let earlier = machine.watch();
-        let names = match machine.call(hook, &[op.into()])? {
-            several @ Val::Seq(_) => Val::tuple(several.each::<_, Vec<_>>(legal)?),
-            one => legal(&one)?,
-        };
-        if machine.end_watch(earlier) == Seen::NOTHING {
-            self.chosen.set(signature, names.clone());
-        }
-        Ok(names)
+    fn call(&mut self, machine: &mut Machine, hook: &'static Function, op: OpId, about: Val) -> Res<Val> {
+        self.chosen.recall(machine, (op, 0, &about), |machine| {
+            match machine.call(hook, &[op.into(), about.clone()][..if about.is_none() { 1 } else { 2 }])? {
+                several @ Val::Seq(_) if about.is_none() => Ok(Val::tuple(several.each::<_, Vec<_>>(legal)?)),
+                one => legal(&one),
+            }
+        })
     }
 
     #[inline]
@@ -187,7 +181,7 @@ impl Namer {
         if results.len() == 0 {
             return Ok(());
         }
-        match self.result_names(machine, op)? {
+        match self.ask(machine, machine.ir.def(op).hooks.result_name, op, Val::None)? {
             Val::Seq(words) if words.items.borrow().len() == results.len() => {
                 // A result without a name joins the group of the one before it.
                 let (words, mut name) = (words.items.borrow(), (0, 0));

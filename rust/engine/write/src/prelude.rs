@@ -4,7 +4,7 @@ use crate::Writer;
 use crate::names::Names;
 use crate::state::{PrintOptions, State};
 use rewright_attrs::{Attr, Prelude, Printer};
-use rewright_ir::{Ir, Memo, NESTED, OpId, Res, Traits};
+use rewright_ir::{Ir, NESTED, OpId, Res, Traits};
 use rewright_vm::Machine;
 use rewright_vm::schema::Schema;
 use smallvec::SmallVec;
@@ -48,28 +48,31 @@ pub fn collect<'a>(machine: &mut Machine<'a>, top: OpId, options: PrintOptions, 
     }
     let roots: Vec<OpId> =
         std::iter::once(top).chain(ir.walk_where(top, |op| ir.is(op, Traits::SYMBOL_TABLE))).collect();
-    let share = roots.len().div_ceil(64);
-    let collect = |machine: &mut Machine<'a>, found: &mut Vec<(usize, Prelude)>, piece: usize| {
+    let start = |_: &mut Machine<'a>| {
         let mut state = State::new(options, names.clone(), None);
-        (state.is_collecting, state.printer.collecting) = (true, Some(Prelude::default()));
-        let mut writer = Writer { machine, state: &mut state };
-        let mut seen = Memo::default();
+        state.is_collecting = true;
+        (state, Vec::new())
+    };
+    // A thread takes its pieces in order, so what its templates let it skip is in an earlier piece of its own.
+    let share = roots.len().div_ceil(64);
+    let collect = |machine: &mut Machine<'a>, (state, found): &mut (Box<State>, Vec<_>), piece: usize| {
+        state.printer =
+            Printer { collecting: Some(Prelude::default()), elide_larger_than: options.elide, ..Printer::default() };
+        let mut writer = Writer { machine, state };
         for &root in &roots[piece * share..roots.len().min((piece + 1) * share)] {
-            writer.collect_from(root, &mut seen)?;
+            writer.collect_from(root)?;
             if root != top && !ir.is(root, Traits::SYMBOL_TABLE) {
-                ir.walk(root).try_for_each(|op| writer.collect_from(op, &mut seen))?;
+                ir.walk(root).try_for_each(|op| writer.collect_from(op))?;
             }
         }
         found.extend(state.printer.collecting.take().map(|prelude| (piece, prelude)));
         Ok(())
     };
-    let together = machine.worth_threads();
-    let mut found: Vec<_> = machine
-        .for_each(roots.len().div_ceil(share), together, |_| Vec::new(), collect)?
-        .into_iter()
-        .flatten()
-        .collect();
-    found.sort_by_key(|piece| piece.0);
+    let (count, together) = (roots.len().div_ceil(share), machine.worth_threads());
+    let mut found = Vec::from_iter(
+        machine.for_each_with(count, together, start, collect, |(_, found)| found)?.into_iter().flatten(),
+    );
+    found.sort_by_key(|piece: &(usize, Prelude)| piece.0);
     let mut prelude = Prelude::default();
     prelude.inline_maps = options.local_scope;
     found.into_iter().for_each(|piece| prelude.merge(piece.1));
@@ -78,15 +81,12 @@ pub fn collect<'a>(machine: &mut Machine<'a>, top: OpId, options: PrintOptions, 
 
 impl Writer<'_, '_> {
     #[inline]
-    fn collect_from(&mut self, op: OpId, seen: &mut Memo<()>) -> Res<()> {
+    fn collect_from(&mut self, op: OpId) -> Res<()> {
         let (ir, record) = (self.machine.ir, self.machine.ir.op(op));
         let needs = |attr: Attr| attr.is_some() && attr.needs_prelude();
         let needed =
             needs(record.attrs.get()) || ir.slots(op).any(needs) || ir.results(op).any(|result| needs(ir.ty(result)));
-        // Ops of one signature may still differ in their form.
-        let may_differ = needed && ir.def(op).hooks.has_custom_form.is_some() && !self.has_template(op);
-        if needed && (may_differ || seen.get(self.machine.signature(op)).is_none()) {
-            seen.set(self.machine.signature(op), ());
+        if needed {
             self.write_unnamed_op(op)?;
             drop(self.state.printer.take());
         }

@@ -5,7 +5,7 @@ use crate::state::State;
 use rewright_attrs::Data;
 use rewright_ir::Res;
 use rewright_vm::schema::Schema;
-use rewright_vm::{Guest, Machine, Seen, Val};
+use rewright_vm::{Guest, Machine, Val};
 
 fn write(m: &mut Writer, item: &Val) -> Res<()> {
     let (ir, w) = (m.machine.ir, &mut *m.state);
@@ -49,16 +49,17 @@ rewright_vm::guest_primitives! { METHODS, Writer;
     };
     "Printer.attribute_without_type" (m, attr) => m.state.printer.attribute_without_type(attr.attr()?);
     "Printer.attributes" (m, op, elide, keyword) => {
+        m.note_use_of(op.op()?);
         m.write_attributes(op.op()?, &elide.each::<_, Vec<_>>(Val::string)?, keyword.truth()?)
     };
     "Printer.field" (m, op, name) => {
         let (ir, op) = (m.machine.ir, op.op()?);
+        m.note_use_of(op);
         let (index, slot) = ir.def(op).require_slot(name.string()?)?;
         slot.codec.print(&mut m.state.printer, ir.slot(op, index), false)
     };
     "Printer.argument_location" (m, argument) => {
         let (ir, argument) = (m.machine.ir, m.machine.value(argument)?);
-        m.machine.see(Seen::CONTEXT);
         m.state.argument_location(ir, argument)
     };
     "Printer.region" (m, region, arguments, terminator, indent) => {
@@ -67,7 +68,10 @@ rewright_vm::guest_primitives! { METHODS, Writer;
         m.write_region(region.region()?, arguments.truth()?, terminator.truth()?, false)?;
         m.state.indent -= indent;
     };
-    "Printer.op" (m, op) => rewright_ir::deep(|| m.write_unnamed_op(op.op()?))?;
+    "Printer.op" (m, op) => {
+        m.machine.spoil_trail();
+        rewright_ir::deep(|| m.spell_op(op.op()?))?
+    };
     "Printer.affine_expr" (m, expr, dims, symbols) => {
         let (ir, dims, symbols) = (m.machine.ir, m.machine.live_values(dims)?, m.machine.live_values(symbols)?);
         m.state.affine_expr(ir, expr.attr()?, &dims, &symbols)

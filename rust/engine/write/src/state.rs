@@ -1,9 +1,11 @@
 //! The state of printing, and the small pieces of text that need no hook.
 
 use crate::names::{Namer, Names};
-use crate::template::Templates;
+use crate::template::{Hole, Templates};
 use rewright_attrs::{Attr, Prelude, Printer, Text};
 use rewright_ir::{BlockId, Ir, OpId, Origin, ValueId};
+use rewright_vm::Handle;
+use rewright_vm::schema::OpDef;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -77,23 +79,32 @@ impl State {
 
     #[inline(always)]
     pub fn newline(&mut self, extra: usize) {
-        let out = &mut self.printer.out;
-        let end = out.len() + 1 + self.indent + extra;
-        out.extend_from_slice(b"\n               ");
-        out.resize(end, b' ');
+        self.in_hole(Hole::Newline(self.indent + extra), |state| {
+            let out = &mut state.printer.out;
+            let end = out.len() + 1 + state.indent + extra;
+            out.extend_from_slice(b"\n                               ");
+            out.resize(end, b' ');
+        });
     }
 
     #[inline]
     pub fn value(&mut self, ir: &Ir, value: ValueId) {
-        let start = self.printer.out.len();
-        self.names.write_use(&mut self.printer.out, ir, value);
-        if let Some(written) = &mut self.templates.written {
-            written.push((value, start, self.printer.out.len()));
-        }
+        self.in_hole(Hole::Value(Handle::Value(value)), |state| {
+            state.names.write_use(&mut state.printer.out, ir, value)
+        });
     }
 
     pub fn label(&mut self, ir: &Ir, block: BlockId) {
-        self.names.write(&mut self.printer.out, b'^', ir.block(block).label.get());
+        let label = ir.block(block).label.get();
+        self.in_hole(Hole::Label(Handle::Block(block)), |state| {
+            _ = state.names.write(&mut state.printer.out, b'^', label)
+        });
+    }
+
+    /// Whether the op's name goes without its prefix here.
+    #[inline(always)]
+    pub fn is_at_home(&self, def: &OpDef) -> bool {
+        self.dialect.len() == def.prefix && def.name.starts_with(self.dialect)
     }
 
     #[inline]
@@ -107,13 +118,14 @@ impl State {
     }
 
     pub fn affine_expr(&mut self, ir: &Ir, expr: Attr, dims: &[ValueId], symbols: &[ValueId]) {
-        let (names, written) = (&self.names, &mut self.templates.written);
+        let (names, recording, blobs) = (&self.names, &mut self.templates.recording, self.printer.blob_count());
         self.printer.affine_expr_with(expr, &mut |out, is_symbol, position| {
             let (values, open, close) = if is_symbol { (symbols, "symbol(", ")") } else { (dims, "", "") };
             out.extend_from_slice(open.as_bytes());
-            let (value, start) = (values.get(position as usize).copied().unwrap_or_default(), out.len());
+            let value = values.get(position as usize).copied().unwrap_or_default();
+            recording.iter_mut().for_each(|recording| recording.add(out, blobs, Hole::Value(Handle::Value(value))));
             names.write_use(out, ir, value);
-            written.iter_mut().for_each(|written| written.push((value, start, out.len())));
+            recording.iter_mut().for_each(|recording| recording.resume(out, blobs));
             out.extend_from_slice(close.as_bytes());
         });
     }
@@ -131,7 +143,7 @@ impl State {
         if ir.definer(argument).is_none() && ir.argument_location(argument).get() != 0 {
             origin.location = Attr(ir.argument_location(argument).get());
         }
-        self.location(ir, origin);
+        self.in_hole(Hole::ArgumentLocation(Handle::Value(argument)), |state| state.location(ir, origin));
     }
 
     #[inline(always)]
@@ -176,14 +188,18 @@ impl State {
             self.byte(b')');
         }
         self.byte(b':');
-        let mut predecessors: Vec<BlockId> =
+        let mut predecessors: smallvec::SmallVec<[BlockId; 4]> =
             ir.users(ir.block(block).label.get()).map(|op| ir.op(op).block.get()).collect();
         predecessors.sort_by_key(|&block| self.names.number(ir.block(block).label.get()));
         match predecessors.len() {
             0 if ir.block(block).previous.get().is_none() => {}
             0 => self.text("  // no predecessors"),
             1 => self.text("  // pred: "),
-            count => self.text(&format!("  // {count} preds: ")),
+            count => {
+                self.text("  // ");
+                self.printer.integer(count as i64);
+                self.text(" preds: ");
+            }
         }
         self.each(predecessors, |w, block| w.label(ir, block));
     }

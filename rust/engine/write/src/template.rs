@@ -1,130 +1,184 @@
-//! Ops of one signature print alike but for their operands, so the text of the first serves for the rest.
+//! Ops that give the same answers to their hooks print alike but for their handles, so the first serves for the rest.
 
 use crate::Writer;
-use rewright_ir::{Ir, Memo, NESTED, OpId, Res, ValueId};
-use rewright_vm::Seen;
+use crate::state::State;
+use rewright_ir::{BlockId, Ir, OpId, RegionId, Res, ValueId};
+use rewright_vm::schema::Schema;
+use rewright_vm::{Found, Handle, Handles, Outcomes, Val};
+use std::rc::Rc;
 
-const LONGEST_LINE: usize = 512;
 /// Text is copied in pieces of one size, which needs no call.
 const PIECE: usize = 32;
+const MOST_PIECES: usize = 96;
 
-struct Piece {
+/// What differs between the ops of one template. `H` stands for a handle.
+#[derive(Clone, Copy)]
+pub enum Hole<H> {
+    None,
+    Value(H),
+    Label(H),
+    ArgumentLocation(H),
+    /// With how much further than the op it is indented.
+    Newline(usize),
+    /// With its further indent, and the flags of `write_region`.
+    Region(H, usize, [bool; 3]),
+}
+
+struct Piece<H> {
     text: [u8; PIECE],
     length: u8,
-    /// The operand whose name follows.
-    operand: Option<u8>,
+    then: Hole<H>,
 }
 
-struct Template {
-    /// The default dialect where it was made, which decides whether the op's name has a prefix.
-    dialect: &'static str,
-    /// Whether it is only for operands that all differ and have no siblings, since its hook compared them.
-    needs_distinct: bool,
-    pieces: Vec<Piece>,
+pub struct Recording {
+    pieces: Vec<Piece<Handle>>,
+    /// Where the text that is in no piece yet starts, and how many blobs come before that.
+    mark: (usize, usize),
+    indent: usize,
+    is_spoiled: bool,
 }
 
-impl Template {
-    fn fits(&self, ir: &Ir, op: OpId) -> bool {
-        !self.needs_distinct || !(has_repeats(ir, op) || has_siblings(ir, op))
-    }
+type Template = Rc<[Piece<u8>]>;
 
-    fn add(&mut self, mut text: &[u8], operand: Option<u8>) {
+#[derive(Default)]
+pub struct Templates {
+    known: Outcomes<Template>,
+    pub recording: Option<Box<Recording>>,
+}
+
+impl Recording {
+    /// Ends the text so far with a hole.
+    pub fn add(&mut self, out: &[u8], blobs: usize, then: Hole<Handle>) {
+        let text = out.get(self.mark.0..).filter(|text| text.len() / PIECE + self.pieces.len() < MOST_PIECES);
+        let Some(mut text) = text.filter(|_| blobs == self.mark.1) else { return self.is_spoiled = true };
         loop {
             let (head, rest) = text.split_at(text.len().min(PIECE));
-            let mut piece =
-                Piece { text: [0; PIECE], length: head.len() as u8, operand: operand.filter(|_| rest.is_empty()) };
-            piece.text[..head.len()].copy_from_slice(head);
-            self.pieces.push(piece);
+            let then = if rest.is_empty() { then } else { Hole::None };
+            self.pieces.push_mut(Piece { text: [0; PIECE], length: head.len() as u8, then }).text[..head.len()]
+                .copy_from_slice(head);
             if rest.is_empty() {
                 return;
             }
             text = rest;
         }
     }
+
+    /// Goes on after a hole.
+    pub fn resume(&mut self, out: &[u8], blobs: usize) {
+        self.mark = (out.len(), blobs);
+    }
+
+    fn finish(self, handles: &Handles) -> Option<Template> {
+        let placed = |Piece { text, length, then }: Piece<Handle>| {
+            let then = match then {
+                Hole::None => Hole::None,
+                Hole::Value(value) => Hole::Value(handles.position(value)?),
+                Hole::Label(block) => Hole::Label(handles.position(block)?),
+                Hole::ArgumentLocation(value) => Hole::ArgumentLocation(handles.position(value)?),
+                Hole::Newline(indent) => Hole::Newline(indent.checked_sub(self.indent)?),
+                Hole::Region(region, indent, flags) => {
+                    Hole::Region(handles.position(region)?, indent.checked_sub(self.indent)?, flags)
+                }
+            };
+            Some(Piece { text, length, then })
+        };
+        if self.is_spoiled { None } else { self.pieces.into_iter().map(placed).collect() }
+    }
 }
 
-#[derive(Default)]
-pub struct Templates {
-    /// None for a signature whose text depends on more than that.
-    known: Memo<Option<Template>>,
-    /// While a template is made: each value that was written, and where its name starts and ends.
-    pub written: Option<Vec<(ValueId, usize, usize)>>,
-}
+impl State {
+    /// Writes what differs between the ops of a template.
+    #[inline(always)]
+    pub fn in_hole(&mut self, hole: Hole<Handle>, write: impl FnOnce(&mut State)) {
+        let Some(mut recording) = self.templates.recording.take() else { return write(self) };
+        recording.add(&self.printer.out, self.printer.blob_count(), hole);
+        write(self);
+        recording.resume(&self.printer.out, self.printer.blob_count());
+        self.templates.recording = Some(recording);
+    }
 
-fn has_repeats(ir: &Ir, op: OpId) -> bool {
-    let earlier = |index| ir.operands(op).take(index).chain(ir.results(op));
-    ir.operands(op).enumerate().any(|(index, value)| earlier(index).any(|other| other == value))
-}
-
-fn has_siblings(ir: &Ir, op: OpId) -> bool {
-    ir.operands(op).any(|value| ir.results(ir.definer(value)).len() > 1)
+    /// Anything but a region.
+    #[inline(always)]
+    fn write_piece(&mut self, ir: &Ir, piece: &Piece<u8>, handles: &Handles) {
+        let out = &mut self.printer.out;
+        let end = out.len() + usize::from(piece.length);
+        out.extend_from_slice(&piece.text);
+        out.truncate(end);
+        match piece.then {
+            Hole::None | Hole::Region(..) => {}
+            Hole::Value(value) => self.names.write_use(out, ir, ValueId(handles.id(value))),
+            Hole::Label(block) => self.label(ir, BlockId(handles.id(block))),
+            Hole::ArgumentLocation(value) => self.argument_location(ir, ValueId(handles.id(value))),
+            Hole::Newline(indent) => self.newline(indent),
+        }
+    }
 }
 
 impl Writer<'_, '_> {
-    /// Whether the op prints as an earlier one of its signature did.
-    pub(crate) fn has_template(&mut self, op: OpId) -> bool {
-        let known = self.state.templates.known.get(self.machine.signature(op));
-        matches!(known, Some(Some(template)) if template.fits(self.machine.ir, op))
-    }
-
     /// Writes an op without the names of its results.
     #[inline]
     pub fn write_unnamed_op(&mut self, op: OpId) -> Res<()> {
-        let ir = self.machine.ir;
-        if ir.op(op).has(NESTED) || self.state.templates.written.is_some() {
-            return self.spell_op(op);
-        }
-        let (signature, w) = (self.machine.signature(op), &mut *self.state);
-        match w.templates.known.get(signature) {
-            Some(Some(template)) if !template.fits(ir, op) => self.spell_op(op),
-            Some(Some(template)) if std::ptr::eq(template.dialect, w.dialect) || template.dialect == w.dialect => {
-                let out = &mut w.printer.out;
-                for piece in &template.pieces {
-                    let end = out.len() + usize::from(piece.length);
-                    out.extend_from_slice(&piece.text);
-                    out.truncate(end);
-                    if let Some(operand) = piece.operand {
-                        w.names.write_use(out, ir, ir.operand(op, operand.into()));
-                    }
-                }
-                Ok(())
+        let (ir, state) = (self.machine.ir, &mut *self.state);
+        // The default dialect decides whether the op's name has its prefix.
+        let salt = state.is_at_home(ir.def(op)).into();
+        match state.templates.known.find(self.machine, op, salt, &Val::None) {
+            Found::Known(..) if state.is_collecting => Ok(()),
+            Found::Known(template, handles) => {
+                let (template, handles) = (template.clone(), handles.clone());
+                self.write_template(&template, &handles)
             }
-            Some(None) => self.spell_op(op),
-            _ => self.write_and_record(op, signature),
+            Found::Open => self.spell_op(op),
+            Found::New => self.write_and_record(op),
         }
     }
 
-    #[inline(never)]
-    fn write_and_record(&mut self, op: OpId, signature: u32) -> Res<()> {
-        let (ir, w) = (self.machine.ir, &mut *self.state);
-        let position = |value| ir.operands(op).position(|operand| operand == value);
-        // A name could stand for either of two equal operands.
-        if ir.operands(op).len() > 16 || signature == 0 || has_repeats(ir, op) {
-            return self.spell_op(op);
-        }
-        let (start, blobs) = (w.printer.out.len(), w.printer.blob_count());
-        w.templates.written = Some(Vec::new());
-        let earlier = self.machine.watch();
-        self.spell_op(op)?;
-        let (seen, w) = (self.machine.end_watch(earlier), &mut *self.state);
-        let (written, out) = (w.templates.written.take().unwrap_or_default(), &w.printer.out);
-        if seen != Seen::NOTHING && has_siblings(ir, op) {
-            return Ok(());
-        }
-        let make = || {
-            let (mut template, mut done) =
-                (Template { dialect: w.dialect, needs_distinct: seen != Seen::NOTHING, pieces: Vec::new() }, start);
-            for &(value, from, to) in &written {
-                template.add(&out[done..from], Some(position(value)? as u8));
-                done = to;
+    #[inline(always)]
+    fn write_template(&mut self, template: &Template, handles: &Handles) -> Res<()> {
+        for piece in template.iter() {
+            self.state.write_piece(self.machine.ir, piece, handles);
+            if let Hole::Region(region, indent, [arguments, terminator, generic]) = piece.then {
+                self.state.indent += indent;
+                self.write_region(RegionId(handles.id(region)), arguments, terminator, generic)?;
+                self.state.indent -= indent;
             }
-            template.add(&out[done..], None);
-            Some(template)
-        };
-        let is_line = out.get(start..).is_some_and(|line| line.len() <= LONGEST_LINE && !line.contains(&b'\n'));
-        let template =
-            if seen.is_within(Seen::IDENTITY) && is_line && w.printer.blob_count() == blobs { make() } else { None };
-        w.templates.known.set(signature, template);
+        }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn write_and_record(&mut self, op: OpId) -> Res<()> {
+        let State { printer, templates, indent, .. } = &mut *self.state;
+        let mark = (printer.out.len(), printer.blob_count());
+        templates.recording =
+            Some(Box::new(Recording { pieces: Vec::new(), mark, indent: *indent, is_spoiled: false }));
+        let result = self.spell_op(op);
+        self.state.in_hole(Hole::None, |_| ());
+        let Templates { known, recording } = &mut self.state.templates;
+        let recording = recording.take().filter(|_| result.is_ok());
+        known.learn(self.machine, |trail| recording.filter(|_| !trail.is_spoiled)?.finish(&trail.handles));
+        result
+    }
+
+    /// Writes a region, whose ops have templates of their own.
+    pub fn write_region(&mut self, region: RegionId, arguments: bool, terminator: bool, generic: bool) -> Res<()> {
+        let Some(mut recording) = self.state.templates.recording.take() else {
+            return self.spell_region(region, arguments, terminator, generic);
+        };
+        let (hole, trail) = (
+            Hole::Region(Handle::Region(region), self.state.indent, [arguments, terminator, generic]),
+            self.machine.trail.take(),
+        );
+        recording.add(&self.state.printer.out, self.state.printer.blob_count(), hole);
+        let result = self.spell_region(region, arguments, terminator, generic);
+        recording.resume(&self.state.printer.out, self.state.printer.blob_count());
+        (self.state.templates.recording, self.machine.trail) = (Some(recording), trail);
+        result
+    }
+
+    /// The printer's own methods read what the op has itself. Of any other op, that is not noted.
+    pub fn note_use_of(&mut self, op: OpId) {
+        if self.machine.trail.as_ref().is_some_and(|trail| trail.handles.position(Handle::Op(op)) != Some(0)) {
+            self.machine.spoil_trail();
+        }
     }
 }

@@ -224,7 +224,7 @@ macro_rules! part {
     };
 }
 
-primitives! { ALL, sees: NOTHING;
+primitives! { ALL, access: PURE;
     "Attribute.kind" (_, attr) => kind_of(attr.attr()?);
     "Attribute.type" (_, attr) => match attr.attr()?.data() {
         Data::DenseArray { element, .. } => *element,

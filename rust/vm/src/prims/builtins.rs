@@ -224,7 +224,7 @@ fn any_text(choices: &Val, test: impl Fn(&str) -> bool) -> Res<bool> {
     Ok(found)
 }
 
-primitives! { ALL, sees: NOTHING;
+primitives! { ALL, access: PURE;
     "set_item" (_, container, key, value) => match container {
         Val::Map(map) if map.class == builtin::DICT => {
             let key = key.key()?.clone();
@@ -241,11 +241,9 @@ primitives! { ALL, sees: NOTHING;
         class if builtin::has(class) => return usage("expected a class with fields"),
         class => Val::object(class, fields.items()?),
     };
-    "forget_code" (_, function) => if let Body::Staged(code) = &function.function()?.body { code.forget() };
     "sorted_by_first" (_, pairs, reverse) => {
         Val::list(sorted(&pairs.items()?, earlier(reverse)?, |a, b| compare(&a.parts::<2>()?[0], &b.parts::<2>()?[0]))?)
     };
-    "write_text" (_, text, is_error) => context().host.print(text.text()?, is_error.truth()?)?;
     "recall" (m, function, arguments) => m.recall(function.function()?, arguments)?;
     "fail" (m, is_about_input, message) => {
         Err::<(), _>(Fault::new(if is_about_input.truth()? { Cause::Input } else { Cause::Usage }, m.display(message)?))?
@@ -359,4 +357,9 @@ primitives! { ALL, sees: NOTHING;
         None => Val::list(text.text()?.split(|c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)).filter(|word| !word.is_empty())),
     };
     "Str.replace" (_, text, old, new) => text.text()?.replace(old.text()?, new.text()?);
+}
+
+primitives! { EFFECTS;
+    "forget_code" (_, function) => if let Body::Staged(code) = &function.function()?.body { code.forget() };
+    "write_text" (_, text, is_error) => context().host.print(text.text()?, is_error.truth()?)?;
 }

@@ -139,14 +139,29 @@ impl Machine<'_> {
     }
 }
 
-primitives! { ALL;
+primitives! { BUILDS, access: BUILDS;
     "InsertionPoint.__enter__" (m, point) => {
         let [block, before] = point.parts()?;
         let point = m.checked_point(&block, &before)?;
         m.editor.points.push(point)
     };
     "InsertionPoint.__exit__" (m, _, _) => m.editor.points.pop().map(drop);
+    "Block.add_argument" (m, block, ty) => m.editable_block(block).and_then(|block| Ok(m.editor.add_argument(m.ir, block, ty.ty()?)))?;
+    "Region.add_block" (m, region, types) => {
+        let (region, types): (_, Vec<Attr>) = (m.editable_region(region)?, types.each(Val::ty)?);
+        let block = m.editor.add_block(m.ir, region);
+        types.into_iter().for_each(|ty| _ = m.editor.add_argument(m.ir, block, ty));
+        block
+    };
+    "Op.set" (m, op, name, value) => m.set_field(m.editable_op(op)?, m.ir.def(op.op()?).require_field(name.string()?)?, value)?;
+    "Op.set_attribute" (m, op, name, value) => m.set_attribute(m.editable_op(op)?, name.string()?, value)?;
+    "Op.set_operand" (m, op, index, value) => {
+        let (use_, value) = (m.ir.operand_uses(m.editable_op(op)?).nth(index.natural()? as usize), m.live_value(value)?);
+        m.editor.set_use(m.ir, use_.map_or_else(|| usage("the op has no such operand"), Ok)?, value)
+    };
+}
 
+primitives! { ALL;
     "Value.replace_uses" (m, old, new) => {
         let (old, new) = (m.live_value(old)?, m.live_value(new)?);
         m.may_edit_in(m.ir.owner(m.ir.block_of(old)))?;
@@ -158,7 +173,6 @@ primitives! { ALL;
         m.editor.set_type(ir, value, ty.ty()?)
     };
 
-    "Block.add_argument" (m, block, ty) => m.editable_block(block).and_then(|block| Ok(m.editor.add_argument(m.ir, block, ty.ty()?)))?;
     "Block.erase_arguments" (m, block, arguments) => {
         let (block, arguments) = (m.editable_block(block)?, m.live_values(arguments)?);
         if arguments.iter().any(|&value| m.ir.definer(value).is_some() || m.ir.block_of(value) != block) {
@@ -170,12 +184,6 @@ primitives! { ALL;
     "Block.inline_before" (m, block, op, arguments) => m.inline_block(m.editable_block(block)?, m.editable_op(op)?, &m.live_values(arguments)?)?;
     "Block.erase" (m, block) => m.erase_block(m.editable_block(block)?)?;
 
-    "Region.add_block" (m, region, types) => {
-        let (region, types): (_, Vec<Attr>) = (m.editable_region(region)?, types.each(Val::ty)?);
-        let block = m.editor.add_block(m.ir, region);
-        types.into_iter().for_each(|ty| _ = m.editor.add_argument(m.ir, block, ty));
-        block
-    };
     "Region.take_blocks" (m, region, source, after) => {
         let (region, source) = (m.editable_region(region)?, m.editable_region(source)?);
         let after = after.optional(|after| m.live_block(after))?.unwrap_or_default();
@@ -187,12 +195,6 @@ primitives! { ALL;
         m.editor.take_blocks(m.ir, region, source, after)
     };
 
-    "Op.set" (m, op, name, value) => m.set_field(m.editable_op(op)?, m.ir.def(op.op()?).require_field(name.string()?)?, value)?;
-    "Op.set_attribute" (m, op, name, value) => m.set_attribute(m.editable_op(op)?, name.string()?, value)?;
-    "Op.set_operand" (m, op, index, value) => {
-        let (use_, value) = (m.ir.operand_uses(m.editable_op(op)?).nth(index.natural()? as usize), m.live_value(value)?);
-        m.editor.set_use(m.ir, use_.map_or_else(|| usage("the op has no such operand"), Ok)?, value)
-    };
     "Op.set_location" (m, op, location) => match location.attr()?.is_location() {
         true => m.ir.op(m.editable_op(op)?).location.set(location.attr()?),
         false => return location.expected("a location"),

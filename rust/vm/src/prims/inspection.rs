@@ -30,8 +30,13 @@ fn lookup(m: &Machine, op: OpId, symbol: &Val) -> Res<Option<OpId>> {
     })
 }
 
-primitives! { LOCAL, sees: NOTHING;
+primitives! { PURE, access: PURE;
     "Value.type" (m, value) => m.ir.ty(m.live_value(value)?);
+    "op_class" (_, name) => OpDef::require(name.text()?)?.class;
+    "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
+}
+
+primitives! { OWN, access: OWN;
     "Op.name" (m, op) => m.ir.name(op.op()?);
     "Op.is_registered" (m, op) => !m.ir.is(op.op()?, Traits::UNREGISTERED);
     "Op.operands" (m, op) => Val::tuple(m.ir.operands(m.live_op(op)?));
@@ -56,21 +61,13 @@ primitives! { LOCAL, sees: NOTHING;
             _ => Val::None,
         }
     };
-    "op_class" (_, name) => OpDef::require(name.text()?)?.class;
-    "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
 }
 
-primitives! { IDENTITY, sees: IDENTITY;
-    "Value.has_siblings" (m, value) => m.ir.results(m.ir.definer(m.live_value(value)?)).len() > 1;
-}
-
-primitives! { LITERAL, sees: LITERAL;
-    "Value.literal" (m, value) => m.ir.literal(m.live_value(value)?);
-    "Value.splat" (m, value) => m.ir.literal(m.live_value(value)?).splat();
-    "Value.constant" (m, value) => m.ir.literal(m.live_value(value)?).splat().ok_or(Fault::NO_MATCH)?;
-}
-
-primitives! { INTERFACE, sees: INTERFACE;
+primitives! { INSIDE, access: INSIDE;
+    "Block.ops" (m, block) => Val::tuple(m.ir.ops_in(m.live_block(block)?));
+    "Block.first" (m, block) => m.ir.block(m.live_block(block)?).first.get().some();
+    "Block.last" (m, block) => m.ir.block(m.live_block(block)?).last.get().some();
+    "Region.blocks" (m, region) => Val::tuple(m.ir.blocks_in(m.live_region(region)?));
     "Block.arguments" (m, block) => Val::tuple(m.ir.arguments(m.live_block(block)?));
     "Block.terminator" (m, block) => needed(m.ir.block(m.live_block(block)?).last.get(), "the block is empty")?;
     "Region.is_empty" (m, region) => m.ir.region(m.live_region(region)?).first.get().is_none();
@@ -78,15 +75,25 @@ primitives! { INTERFACE, sees: INTERFACE;
     "Region.arguments" (m, region) => Val::tuple(m.ir.arguments(m.ir.region(m.live_region(region)?).first.get()));
 }
 
-primitives! { CONTEXTUAL;
-    "Value.op" (m, value) => m.ir.definer(m.live_value(value)?).some();
-    "Value.block" (m, value) => m.ir.block_of(m.live_value(value)?).some();
-    "Value.index" (m, value) => m.ir.value(m.live_value(value)?).position();
-    "Value.users" (m, value) => Val::tuple(m.ir.users(m.live_value(value)?));
+// `Value.uses` shows the order of operands, which the driver exchanges while it tries a rule.
+primitives! { OTHERS;
     "Value.uses" (m, value) => Val::tuple(m.ir.uses(m.live_value(value)?).map(|use_| {
         let user = m.ir.use_(use_).owner.get();
         Val::tuple([Val::Op(user), (use_.0 - m.ir.op(user).operands.get()).into()])
     }));
+    "Op.remark" (m, op, message) => m.ir.remarks.lock().push((m.ir.op(op.op()?).offset.get(), message.text()?.into()));
+    "diagnostic_text" (m, op, message, severity) => m.diagnostic(op.op()?, message.text()?, severity)?.to_string();
+}
+
+primitives! { READS, access: READS;
+    "Value.has_siblings" (m, value) => m.ir.results(m.ir.definer(m.live_value(value)?)).len() > 1;
+    "Value.literal" (m, value) => m.ir.literal(m.live_value(value)?);
+    "Value.splat" (m, value) => m.ir.literal(m.live_value(value)?).splat();
+    "Value.constant" (m, value) => m.ir.literal(m.live_value(value)?).splat().ok_or(Fault::NO_MATCH)?;
+    "Value.op" (m, value) => m.ir.definer(m.live_value(value)?).some();
+    "Value.block" (m, value) => m.ir.block_of(m.live_value(value)?).some();
+    "Value.index" (m, value) => m.ir.value(m.live_value(value)?).position();
+    "Value.users" (m, value) => Val::tuple(m.ir.users(m.live_value(value)?));
     "Value.is_used" (m, value) => m.ir.is_used(m.live_value(value)?);
     "Value.has_one_use" (m, value) => m.ir.only_user(m.live_value(value)?).is_some();
     "Value.match" (m, value, kind) => {
@@ -100,16 +107,12 @@ primitives! { CONTEXTUAL;
         upper == m.ir.region(region).first.get() || m.editor.trees.entry(region).or_insert_with(tree).dominates(upper, lower)
     });
 
-    "Block.ops" (m, block) => Val::tuple(m.ir.ops_in(m.live_block(block)?));
-    "Block.first" (m, block) => m.ir.block(m.live_block(block)?).first.get().some();
-    "Block.last" (m, block) => m.ir.block(m.live_block(block)?).last.get().some();
     "Block.region" (m, block) => m.ir.block(m.live_block(block)?).region.get().some();
     "Block.parent" (m, block) => m.ir.owner(m.live_block(block)?).some();
     "Block.predecessors" (m, block) => Val::tuple(m.ir.users(m.ir.block(m.live_block(block)?).label.get()));
     "Block.has_predecessors" (m, block) => m.ir.is_used(m.ir.block(m.live_block(block)?).label.get());
     "Block.only_predecessor" (m, block) => m.ir.only_user(m.ir.block(m.live_block(block)?).label.get());
 
-    "Region.blocks" (m, region) => Val::tuple(m.ir.blocks_in(m.live_region(region)?));
     "Region.parent" (m, region) => m.ir.region(m.live_region(region)?).op.get().some();
     "Region.contains" (m, region, item) => m.encloses(m.live_region(region)?, home(m, item)?);
 
@@ -131,8 +134,6 @@ primitives! { CONTEXTUAL;
         let all = m.ir.walk(m.live_op(op)?).map(Val::Op);
         Val::tuple(all.filter(|op| kind.is_none() || m.is_instance(op, kind).unwrap_or(false)))
     };
-    "Op.remark" (m, op, message) => m.ir.remarks.lock().push((m.ir.op(op.op()?).offset.get(), message.text()?.into()));
-    "diagnostic_text" (m, op, message, severity) => m.diagnostic(op.op()?, message.text()?, severity)?.to_string();
 }
 
 impl Machine<'_> {

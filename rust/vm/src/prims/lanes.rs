@@ -219,7 +219,7 @@ fn unless(value: &Val, condition: &Val) -> Res<Val> {
     if holds(condition)? { Err(Fault::NO_MATCH) } else { Ok(value.clone()) }
 }
 
-primitives! { ALL, sees: NOTHING;
+primitives! { ALL, access: PURE;
     "Lanes.type" (_, a) => type_of(a)?;
     "Lanes.width" (_, a) => width(type_of(a)?)?;
     "Lanes.like" (_, a, number, ty) => lane(ty.optional(Val::ty)?.unwrap_or(type_of(a)?), number)?;

@@ -1,12 +1,12 @@
 //! The primitives. Each has the qualified name of its declaration in the Python package, which gives its signature.
 
-/// `"name" (machine, arguments...) => result;` for each primitive. `sees` is what they look at beyond the signature of
-/// an op. Without it they are taken to look at everything, so that no answer of theirs is used again.
+/// `"name" (machine, arguments...) => result;` for each primitive. `access` is what they may touch. Without it they are
+/// taken to touch everything, so that no work that uses them is ever skipped.
 #[macro_export]
 macro_rules! primitives {
-    ($table:ident; $($rest:tt)*) => { $crate::primitives! { $table, sees: CONTEXT; $($rest)* } };
-    ($table:ident, sees: $sees:ident; $($name:literal ($m:pat $(, $argument:pat)*) => $body:expr;)*) => {
-        pub const $table: &[$crate::prims::Primitive] = &[$($crate::prims::Primitive::new($name, $crate::Seen::$sees, {
+    ($table:ident; $($rest:tt)*) => { $crate::primitives! { $table, access: UNKNOWN; $($rest)* } };
+    ($table:ident, access: $access:ident; $($name:literal ($m:pat $(, $argument:pat)*) => $body:expr;)*) => {
+        pub const $table: &[$crate::prims::Primitive] = &[$($crate::prims::Primitive::new($name, $crate::Access::$access, {
             #[inline(always)]
             fn run(_: &$crate::prims::Primitive, $m: &mut $crate::Machine, arguments: &[$crate::Val]) -> rewright_ir::Res<$crate::Val> {
                 let [$($argument),*] = arguments else { return rewright_ir::usage("wrong number of arguments") };
@@ -18,7 +18,7 @@ macro_rules! primitives {
 }
 
 /// The same for the methods of a guest's handle, which get the `$room` in place of the machine and the handle. The
-/// guest watches what they look at itself. `BODIES` has them by their position.
+/// guest declares what they touch itself. `BODIES` has them by their position.
 #[macro_export]
 macro_rules! guest_primitives {
     ($table:ident, $room:ident; $($name:literal ($m:pat $(, $argument:pat)*) => $body:expr;)*) => {
@@ -43,13 +43,13 @@ pub use attributes::{content, dense_array, kind_of, parameter, parameters_for};
 pub use lanes::{lane, lane_number};
 
 use super::slot::taken;
-use super::{Body, Function, Machine, Seen, Signature, Val};
+use super::{Access, Body, Function, Machine, Signature, Val};
 use rewright_ir::Res;
 
 #[derive(Clone, Copy)]
 pub struct Primitive {
     pub name: &'static str,
-    sees: Seen,
+    pub(crate) access: Access,
     /// Its position in `INLINED`, or one past that.
     shortcut: u8,
     /// Its position in a guest's table.
@@ -62,12 +62,14 @@ type Run = fn(&Primitive, &mut Machine, &[Val]) -> Res<Val>;
 pub(crate) const TABLES: &[&[Primitive]] = &[
     attributes::ALL,
     builtins::ALL,
+    builtins::EFFECTS,
+    editing::BUILDS,
     editing::ALL,
-    inspection::LOCAL,
-    inspection::IDENTITY,
-    inspection::LITERAL,
-    inspection::INTERFACE,
-    inspection::CONTEXTUAL,
+    inspection::PURE,
+    inspection::OWN,
+    inspection::INSIDE,
+    inspection::READS,
+    inspection::OTHERS,
     lanes::ALL,
     numbers::ALL,
 ];
@@ -105,8 +107,8 @@ const fn inlined(shortcut: u8) -> &'static Primitive {
 }
 
 impl Primitive {
-    pub const fn new(name: &'static str, sees: Seen, run: Run) -> Primitive {
-        Primitive { name, sees, shortcut: shortcut(name), position: 0, run }
+    pub const fn new(name: &'static str, access: Access, run: Run) -> Primitive {
+        Primitive { name, access, shortcut: shortcut(name), position: 0, run }
     }
 
     pub const fn of_guest<const N: usize>(names: [&'static str; N]) -> [Primitive; N] {
@@ -114,7 +116,7 @@ impl Primitive {
             let (handle, rest) = arguments.split_first().unwrap_or((&Val::None, &[]));
             machine.call_guest(handle, primitive.position.into(), rest)
         }
-        let (mut table, mut position) = ([Primitive::new("", Seen::NOTHING, forward); N], 0);
+        let (mut table, mut position) = ([Primitive::new("", Access::PURE, forward); N], 0);
         while position < N {
             (table[position].name, table[position].position) = (names[position], position as u8);
             position += 1;
@@ -123,14 +125,22 @@ impl Primitive {
     }
 
     #[inline(always)]
-    pub fn call(&self, machine: &mut Machine, arguments: &[Val]) -> Res<Val> {
-        machine.see(self.sees);
+    pub fn call(&'static self, machine: &mut Machine, arguments: &[Val]) -> Res<Val> {
+        machine.accessed = machine.accessed | self.access;
+        if machine.trail.is_some() && self.access != Access::PURE {
+            return machine.call_and_note(self, arguments);
+        }
+        self.run(machine, arguments)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run(&self, machine: &mut Machine, arguments: &[Val]) -> Res<Val> {
         (self.run)(self, machine, arguments)
     }
 
     /// `call` on one argument, with the bodies of the `INLINED` ones in place.
     #[inline(always)]
-    pub(super) fn call_inlined(&self, machine: &mut Machine, argument: &Val) -> Res<Val> {
+    pub(crate) fn call_inlined(&'static self, machine: &mut Machine, argument: &Val) -> Res<Val> {
         let arguments = std::slice::from_ref(argument);
         macro_rules! dispatch {
             ($($shortcut:literal)*) => {

@@ -59,7 +59,7 @@ fn real_function(name: &str, a: f64, b: f64) -> Res<f64> {
     Ok(result)
 }
 
-primitives! { ALL, sees: NOTHING;
+primitives! { ALL, access: PURE;
     "real_function" (_, name, a, b) => real_function(name.text()?, a.float()?, b.float()?)?;
     "float_digits" (_, value, precision, is_scientific) => {
         let Ok(precision) = u8::try_from(precision.int()?).map(usize::from) else { return usage("too many digits") };

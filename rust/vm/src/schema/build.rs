@@ -113,6 +113,7 @@ impl Machine<'_> {
 
     /// `place` for staged code and the API, which share constants while the driver runs.
     pub fn emit(&mut self, draft: &Draft, typed: bool) -> Res<OpId> {
+        self.spoil_trail();
         let (point, outer) = (self.insertion_point()?, self.editor.origin);
         // Outside a rule, an op is said to come from where it is put.
         if outer.offset == u32::MAX {

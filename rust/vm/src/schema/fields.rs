@@ -1,6 +1,7 @@
 //! Finds, reads and writes an op's fields.
 
-use super::{Arity, Field, OpDef, Role, Slot};
+use super::{Arity, Codec, Field, OpDef, Role, Slot};
+use crate::operators::position;
 use crate::{Machine, Val};
 use rewright_attrs::{Attr, Data};
 use rewright_ir::{Cause, Fault, Ir, OpId, Res, ValueId, usage};
@@ -114,6 +115,22 @@ impl Machine<'_> {
             Ok(hint) => fault.note(None, hint),
             Err(other) => other,
         }
+    }
+
+    /// One item of a field that is a tuple, without making that. None for any other field.
+    pub(crate) fn field_item(&self, op: OpId, field: &Field, index: &Val) -> Res<Option<Val>> {
+        let ir = self.ir;
+        if field.role == Role::Attribute {
+            let (slot, attr) = (&ir.def(op).slots[field.index as usize], ir.slot(op, field.index));
+            let is_integers = matches!(slot.codec, Codec::Ints(Attr::I64 | Attr::I32)) && slot.codec.accepts(attr);
+            return is_integers
+                .then(|| position(index, sizes_in(attr).len()).map(|at| sizes_in(attr)[at].into()))
+                .transpose();
+        }
+        let span = ir.span(op, field);
+        (field.arity == Arity::Variadic)
+            .then(|| position(index, span.len()).map(|at| ir.item(op, field.role, span.start + at)))
+            .transpose()
     }
 
     pub fn get_field(&mut self, op: OpId, field: &Field) -> Res<Val> {
