@@ -13,12 +13,12 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-from rewright._compiler import library, members
+from rewright._compiler import kept, library, members
 from rewright._compiler.assembler import Assembler, Operand
 from rewright._compiler.patterns import PatternCompiler
 from rewright._compiler.scopes import Key, Unit, assigned_names, own_nodes
 from rewright.ir import rebinding
-from rewright.staging.source import ast, mistake, syntax_tree
+from rewright.staging.source import ast, is_built_in, mistake, syntax_tree
 
 _GENERATOR, _ASYNCHRONOUS = 0x20, 0x280
 _CAPTURED, _SOURCE = ".captured", ".source"
@@ -32,11 +32,15 @@ def compile_function(function: Callable[..., Any]) -> Assembler:
     if assembled:
         return assembled
     _check_signature(function)
+    if not is_built_in(function.__code__.co_filename):
+        rebinding.watch((function, "__code__"), lambda: function.__code__, function)
+    return kept.take(function) or _compile(function)
+
+
+def _compile(function: Callable[..., Any]) -> Assembler:
     code = function.__code__
     definition, line_offset = syntax_tree(function)
     unit, known = Unit(function, line_offset), 0
-    if unit.is_watched:
-        rebinding.watch((function, "__code__"), lambda: function.__code__, function)
     # The code's own list is quicker, but from Python 3.12 on it has the variables of comprehensions too.
     names = assigned_names(_body(definition)) if unit.is_watched else [*code.co_varnames, *code.co_cellvars]
     while True:
@@ -45,6 +49,7 @@ def compile_function(function: Callable[..., Any]) -> Assembler:
         compiler.body(definition)
         program = compiler.finish()
         if known == (known := unit.knowledge()):
+            kept.keep(unit, program)
             return program
 
 

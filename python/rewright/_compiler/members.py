@@ -81,6 +81,10 @@ def spelling(name: str, reader: Callable[..., Any]) -> str:
     return f"{name}#{_generations[name]}" if _generations[name] else name
 
 
+def were_reassigned() -> bool:
+    return bool(_generations)
+
+
 def member(owner: type, spelling: str) -> tuple[str, object]:
     """What a name is on an instance of `owner`. After it, `#more` asks for the method with the rarer arguments."""
     name, *marks = spelling.split("#")

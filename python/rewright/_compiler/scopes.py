@@ -14,9 +14,12 @@ from rewright.ir import rebinding
 from rewright.staging.source import ast, is_built_in, mistake
 
 UNKNOWN: Any = object()
+_NOWHERE = ast.AST()
 
 Key = tuple[int, str]
 """A variable: the identity of the node that is its scope, and its name."""
+Path = str | tuple["Path", str] | tuple["Path", str, "Path"] | None
+"""What may be known before the function runs: a name, a member of another path, or `left | right`."""
 
 
 class Unit:
@@ -38,6 +41,9 @@ class Unit:
         self.checks: list[Callable[[], None]] = []
         """They need `kinds`, so they wait for the end of the function."""
         self.read_in: dict[Key, ast.stmt | None] = {}
+        self.outside: dict[Path, object] = {}
+        """All that the program depends on besides its source."""
+        self.spelled: dict[str, None] = {}
 
     def knowledge(self) -> int:
         self.cells.update(key for key in self.captured if self.writes.get(key, 0) > 1)
@@ -69,38 +75,63 @@ class Scope(Assembler):
         self.call(None, library.fail, self.constant(False), self.constant(message))
 
     def member_name(self, name: str) -> str:
-        return members.spelling(name, self.unit.function) if self.unit.is_watched else name
+        if not self.unit.is_watched:
+            return name
+        self.unit.spelled[name] = None
+        return members.spelling(name, self.unit.function)
 
     def static(self, node: ast.expr) -> Any:
         """What a name from outside the function, or a module's member, stands for."""
+        return UNKNOWN if (path := self._path(node)) is None else self.follow(path, node)
+
+    def _path(self, node: ast.expr) -> Path:
         if type(node) is ast.Name:
-            return UNKNOWN if node.id in self.variables else self._outside(node)
-        owner = self.static(node.value) if isinstance(node, ast.Attribute) else UNKNOWN
-        if isinstance(node, ast.Attribute) and isinstance(owner, EnumType):
-            return owner.__members__.get(node.attr, UNKNOWN)
-        if isinstance(node, ast.Attribute) and isinstance(owner, Enum) and node.attr in ("name", "value"):
-            return getattr(owner, node.attr)
-        if isinstance(node, ast.Attribute) and isinstance(owner, ModuleType):
-            if not hasattr(owner, node.attr):
-                self.refuse(node, f"module '{owner.__name__}' has no attribute '{node.attr}'")
-            self._watch(vars(owner), node.attr)
-            return getattr(owner, node.attr)
+            return None if node.id in self.variables else node.id
+        if isinstance(node, ast.Attribute):
+            return (owner := self._path(node.value)) and (owner, node.attr)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-            left, right = (type(None) if is_none(side) else self.static(side) for side in (node.left, node.right))
-            return left | right if all(isinstance(side, type | UnionType) for side in (left, right)) else UNKNOWN
+            left, right = self._path(node.left), self._path(node.right)
+            return (left, "|", right) if (left or is_none(node.left)) and (right or is_none(node.right)) else None
+        return None
+
+    def follow(self, path: Path, node: ast.AST = _NOWHERE) -> Any:
+        """Mistakes are blamed on `node`."""
+        if path is None:
+            return type(None)
+        if path not in self.unit.outside:
+            if isinstance(path, str):
+                found = self._outside(path, node)
+            elif len(path) == 2:
+                found = self._member(self.follow(path[0], node), path[1], node)
+            else:
+                left, right = self.follow(path[0], node), self.follow(path[2], node)
+                found = left | right if all(isinstance(side, type | UnionType) for side in (left, right)) else UNKNOWN
+            self.unit.outside[path] = found
+        return self.unit.outside[path]
+
+    def _member(self, owner: object, name: str, node: ast.AST) -> Any:
+        if isinstance(owner, EnumType):
+            return owner.__members__.get(name, UNKNOWN)
+        if isinstance(owner, Enum) and name in ("name", "value"):
+            return getattr(owner, name)
+        if isinstance(owner, ModuleType):
+            if not hasattr(owner, name):
+                self.refuse(node, f"module '{owner.__name__}' has no attribute '{name}'")
+            self._watch(vars(owner), name)
+            return getattr(owner, name)
         return UNKNOWN
 
-    def _outside(self, node: ast.Name) -> Any:
+    def _outside(self, name: str, node: ast.AST) -> Any:
         function: Any = self.unit.function
-        if node.id in (free := function.__code__.co_freevars):
-            cell = function.__closure__[free.index(node.id)]
+        if name in (free := function.__code__.co_freevars):
+            cell = function.__closure__[free.index(name)]
             if self.unit.is_watched:
                 rebinding.watch(id(cell), lambda: _contents(cell), function)
             value = _contents(cell)
         else:
-            self._watch(function.__globals__, node.id)
-            value = function.__globals__.get(node.id, vars(builtins).get(node.id, UNKNOWN))
-        return self.refuse(node, f"name '{node.id}' is not defined") if value is UNKNOWN else value
+            self._watch(function.__globals__, name)
+            value = function.__globals__.get(name, vars(builtins).get(name, UNKNOWN))
+        return self.refuse(node, f"name '{name}' is not defined") if value is UNKNOWN else value
 
     def _watch(self, namespace: dict[str, Any], name: str) -> None:
         if self.unit.is_watched:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
+from rewright import _core
 from rewright.ir import DefinitionError, Diagnostic, Place
 
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ else:
     # The node classes alone. `ast` itself takes milliseconds to import.
     import _ast as ast
 
-__all__ = ["ast", "can_stage", "has_source", "is_built_in", "mistake", "quote", "source_lines", "syntax_tree"]
+__all__ = ["ast"]
 
 _PACKAGE = __file__.removesuffix("source.py")[: -len("staging/")]
 _STARTED = time.time_ns()
@@ -116,6 +118,20 @@ def _untouched_lines(file: str) -> list[str] | None:
         except OSError:
             _untouched[file] = None
     return _untouched.get(file)
+
+
+@cache
+def package_version() -> str:
+    """Tells apart the states of this package's files. It is empty if one has changed since the package's import."""
+    folders = (os.path.join(folder, "") for folder, _, _ in os.walk(_PACKAGE) if not folder.endswith("__pycache__"))
+    files = sorted((file.path, file.stat()) for folder in folders for file in os.scandir(folder) if file.is_file())
+    if any(status.st_ctime_ns >= _STARTED for _, status in files):
+        return ""
+    return _core.digest(repr([(path, status.st_size, status.st_ctime_ns) for path, status in files]).encode()).hex()
+
+
+def current_lines(file: str) -> list[str] | None:
+    return _untouched_lines(file) or (text.lines if (text := _look_at(file)) else None)
 
 
 def _look_at(file: str) -> _Text | None:

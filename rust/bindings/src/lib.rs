@@ -8,6 +8,7 @@ mod handles;
 mod host;
 mod job;
 mod modules;
+mod packs;
 mod primitive;
 mod registry;
 mod rewrite;
@@ -30,9 +31,8 @@ mod _native {
         handles::{Handle, Interned},
         host::record_pack,
         job::{Settings, flags, nested_ops, optimize, option_types, read_pipeline},
-        modules::{
-            cache_folder, copy, diagnostic, outline, parse, parse_file, set_caches, set_threads, to_text, verify,
-        },
+        modules::{copy, diagnostic, outline, parse, parse_file, set_threads, to_text, verify},
+        packs::{cache_folder, digest, put_pack, set_caches, take_pack},
         primitive::{Primitive, call, construct},
         registry::bind,
         rewrite::{cse, drive, each},

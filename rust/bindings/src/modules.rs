@@ -123,17 +123,6 @@ pub fn diagnostic(op: &Bound<'_, Handle>, message: &str, severity: &str) -> PyRe
 }
 
 #[pyfunction]
-pub fn set_caches(on: bool) {
-    rewright_ir::set_caches(on);
-}
-
-/// Where packs are kept, unless caches are off.
-#[pyfunction]
-pub fn cache_folder() -> Option<PathBuf> {
-    rewright_pack::cache_folder()
-}
-
-#[pyfunction]
 pub fn set_threads(count: usize) {
     rewright_vm::set_threads(count);
 }

@@ -11,4 +11,4 @@ mod store;
 pub use host::Pack;
 pub use record::{Catalog, record};
 pub use stamp::{Watched, stamp};
-pub use store::{Shelf, cache_folder};
+pub use store::{Shelf, cache_folder, digest};

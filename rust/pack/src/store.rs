@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 /// Older packs are removed when another is stored. One that is still needed is then made again.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -15,6 +15,10 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 pub fn cache_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("REWRIGHT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
     chosen.or_else(|| Some(dirs::cache_dir()?.join("rewright"))).filter(|_| rewright_ir::caches_are_on())
+}
+
+pub fn digest(data: &[u8]) -> [u8; 16] {
+    xxh3_128(data).to_le_bytes()
 }
 
 /// The place of one pack.
@@ -61,7 +65,8 @@ impl Shelf {
     /// `stamped` is the stamp from before the contents were made.
     pub fn put(&self, watched: &[Watched], stamped: u64, contents: &[u8]) -> std::io::Result<()> {
         self.create_folder()?;
-        self.remove_old();
+        static SWEEP: std::sync::Once = std::sync::Once::new();
+        SWEEP.call_once(|| self.remove_old());
         let rest = [&encoded(&(watched, stamped)), contents].concat();
         let mut file = tempfile::Builder::new().suffix(".pack").tempfile_in(&self.folder)?;
         file.write_all(&(xxh3_64(&rest) ^ self.key).to_le_bytes())?;
