@@ -80,8 +80,10 @@ class Account:
             self.give_up()
 
     def give_up(self) -> NoReturn:
-        steps = self.steps + self.native_steps if self.budget.steps is None else self.budget.steps
-        raise Stop(OverBudget, f"passes the budget of {steps:,} steps; raise it with --max-steps")
+        passed = f"the default budget after {self.steps + self.native_steps:,}"
+        if self.budget.steps is not None:
+            passed = f"the budget of {self.budget.steps:,}"
+        raise Stop(OverBudget, f"passes {passed} steps; raise it with --max-steps")
 
     def fits(self, count: int, item_size: int = 8) -> bool:
         return self.bytes + count * item_size <= self.budget.memory
