@@ -208,4 +208,10 @@ def concat_of_known_shape(op: Concat) -> Replacement:
         require(len(set(known)) <= 1 and fit_64_bits(known))
         shape.append(known[0] if known else DYNAMIC)
     require(shape != list(op.type.shape) or inputs != list(op.inputs))
-    return cast_to(op.rebuild(inputs, op.type.with_shape(shape)).result, op.type)
+    casts = [input.op for input in op.inputs]
+    op.replace(cast_to(op.rebuild(inputs, op.type.with_shape(shape)).result, op.type))
+    # Left to the driver, each dead cast would bring a wide concat back for another look.
+    for cast in casts:
+        if isinstance(cast, Cast) and not cast.is_erased and not cast.result.is_used:
+            cast.erase()
+    return None

@@ -289,7 +289,8 @@ def extract_listed(op: Extract) -> Replacement:
     """from_elements(a, b, ...)[i] is the i-th operand."""
     inner = op.source.match(FromElements)
     require(not op.type.is_vector and _is_static(op.static_position))
-    return inner.operands[flatten(op.static_position, inner.type.shape)]
+    lane = flatten(op.static_position, inner.type.shape)
+    return inner.operands[lane]
 
 
 @rule(canonical=True)
@@ -377,6 +378,8 @@ def undo_interleave(op: Deinterleave) -> Replacement:
 @rule(canonical=True)
 def simplify_listed_lanes(op: FromElements) -> Replacement:
     """Equal scalars are a broadcast, constants are a constant, and all lanes of a vector are that vector."""
+    first = op.operands[0]
+    require(first == op.operands[-1] or first.literal is not None or isinstance(first.op, ToElements))
     elements = op.elements
     if all(element == elements[0] for element in elements):
         return Broadcast(elements[0], type=op.type)
