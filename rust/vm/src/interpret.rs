@@ -72,19 +72,17 @@ impl Machine<'_> {
                 error.trace.push(rewright_ir::Frame { function: &function.name, file: &function.file, line })
             }
             Err(Fault(None)) => _ = self.failed_guard.get_or_insert((function, last)),
+            Ok(object @ Val::Object(_)) if self.depth == 0 => result = self.drained(object),
             Ok(Val::None) if self.depth == 0 => self.failed_guard = Some((function, last)),
             _ => {}
         }
         // SAFETY: this cuts off the constants, which need no drop.
         unsafe { values.set_len(code.registers()) };
         self.drop_frame(values);
-        match &result {
-            // Whoever called from outside takes a sequence, as it does from plain Python.
-            Ok(iterator @ Val::Object(_)) if self.depth == 0 => self.drained(iterator),
-            _ => result,
-        }
+        result
     }
 
+    /// Whoever calls from outside takes an iterator as a sequence, as it does from plain Python.
     #[cold]
     fn drained(&mut self, value: &Val) -> Res<Val> {
         let is_lazy = value.is_iterator() || value.viewed().is_some();

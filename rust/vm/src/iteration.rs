@@ -128,6 +128,22 @@ fn nth(source: &Val, counter: &mut i64) -> Res<Option<Val>> {
     Ok(map.nth(view, position))
 }
 
+/// The usual step: of `iter` or `reversed` over a tuple or list. None for any other iterator.
+#[inline(always)]
+fn advance_in_sequence(iterator: &Seq) -> Option<Option<Val>> {
+    let mut fields = iterator.items.try_borrow_mut().ok()?;
+    let [source, Val::Int(counter)] = &mut fields[..] else { return None };
+    let Val::Seq(seq) = &*source else { return None };
+    let (position, next) =
+        if iterator.class == builtin::REVERSED { (*counter - 1, *counter - 1) } else { (*counter, *counter + 1) };
+    let item = seq.items.borrow().get(position as usize).map(copy);
+    *counter = next;
+    if item.is_none() {
+        *source = Val::None;
+    }
+    Some(item)
+}
+
 impl Machine<'_> {
     /// The next item of a loop, whose counter starts at 0.
     #[inline(never)]
@@ -136,7 +152,9 @@ impl Machine<'_> {
             Val::Map(map) if !is_unordered && *counter == 0 => {
                 map.check_order().and_then(|()| self.step(source, counter, true))
             }
-            Val::Object(iterator) if source.is_iterator() => self.advance(iterator),
+            Val::Object(iterator) if source.is_iterator() => {
+                advance_in_sequence(iterator).map_or_else(|| self.advance(iterator), Ok)
+            }
             Val::Str(_) => {
                 let next = source.text()?[*counter as usize..].chars().next();
                 *counter += next.map_or(0, char::len_utf8) as i64;
@@ -147,9 +165,12 @@ impl Machine<'_> {
     }
 
     /// Python's `next`.
+    #[inline]
     pub fn next(&mut self, iterator: &Val) -> Res<Option<Val>> {
         match iterator {
-            Val::Object(object) if iterator.is_iterator() => rewright_ir::deep(|| self.advance(object)),
+            Val::Object(object) if iterator.is_iterator() => {
+                advance_in_sequence(object).map_or_else(|| rewright_ir::deep(|| self.advance(object)), Ok)
+            }
             other => other.expected("an iterator"),
         }
     }

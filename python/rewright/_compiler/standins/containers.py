@@ -8,6 +8,7 @@ from typing import Any
 def _clamped(position: int | None, default: int, length: int) -> int:
     if position is None:
         return default
+    position |= 0  # Only an integer can do this.
     return max(position + length, 0) if position < 0 else min(position, length)
 
 
@@ -16,7 +17,7 @@ def set_slice(items: Any, start: Any, stop: Any, step: Any, new: Any) -> None:
     if not isinstance(items, list):
         raise TypeError("only a list can be assigned a slice")
     new = list(new)
-    if step is None or step == 1:
+    if step is None or step | 0 == 1:
         start = _clamped(start, 0, len(items))
         new += items[max(_clamped(stop, len(items), len(items)), start) :]
         _truncate(items, start)

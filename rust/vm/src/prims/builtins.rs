@@ -50,6 +50,17 @@ impl Machine<'_> {
             target.entries.borrow_mut().extend(more);
             return Ok(());
         }
+        if let Val::Seq(more) = more
+            && target.is_set()
+        {
+            let items = more.items.borrow();
+            items.iter().try_for_each(|item| item.key().map(drop))?;
+            target.entries.borrow_mut().extend(items.iter().map(|item| (item.clone(), Val::None)));
+            return Ok(());
+        }
+        // A table that starts empty would grow twice for the first few keys.
+        let room = if more.is_iterator() { 7 } else { length(more)? };
+        target.entries.borrow_mut().reserve(room);
         let add = |m: &mut Machine, item: Val| {
             let [key, value] = if target.is_set() { [item, Val::None] } else { m.listed(&item)?.parts()? };
             key.key()?;
