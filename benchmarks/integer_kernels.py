@@ -36,6 +36,8 @@ SUMS = {
     "sum": ("ui", "y = addi acc a"),
     "max": ("si", "y = maxsi acc a"),
     "sad": ("ui", "d = subi a b; m = absi d; y = addi acc m"),
+    "sad_select": ("ui", "t = cmpi a b; d = subi a b; n = subi b a; m = select t d n; y = addi acc m"),
+    "sad_max": ("ui", "d = subi a b; n = subi 0 d; m = maxsi d n; y = addi acc m"),
     "dot": ("si", "p = muli a b; y = addi acc p"),
     "dot4": ("si", "u = shrsi a 4; v = shrsi b 4; p = muli u v; y = addi acc p"),
     "ssd": ("ui", "d = subi a b; p = muli d d; y = addi acc p"),
@@ -123,6 +125,12 @@ scf.yield %u : {type}\n}}"""
     yield "vector", _function([type] * 3, type, start + body)
 
 
+def _in_rows(text: str) -> str:
+    """A linalg op on 4,096 elements, over 256 rows of 16."""
+    text = text.replace("4096xi8", "256x16xi8").replace("(i) -> (i)", "(i, j) -> (i, j)")
+    return text.replace('["parallel"]', '["parallel", "parallel"]')
+
+
 def _sums(kind: str, formula: str) -> Iterator[tuple[str, str]]:
     """Each reduces 96 rows or 128 columns."""
     type, columns, rows = "tensor<96x128xi8>", "tensor<128xi32>", "tensor<96xi32>"
@@ -191,6 +199,8 @@ def kernels() -> Iterator[tuple[str, str]]:
     for spellings, formulas in ((_maps, MAPS), (_sums, SUMS)):
         for name, (kind, formula) in formulas.items():
             yield from ((f"{name}.{spelling}", text) for spelling, text in spellings(kind, formula))
+            if spellings is _maps:
+                yield f"{name}.short_rows", _in_rows(dict(_maps(kind, formula))["linalg"])
     for name, (op, *shapes) in _LAYERS.items():
         yield f"{name}.small_weights", _layer(op, *shapes, 5)
         if not op.startswith("pooling"):

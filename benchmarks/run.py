@@ -10,13 +10,14 @@ from operator import attrgetter
 from pathlib import Path
 
 import leaks
+import narrowing
 import plugins
 import rotations
 import scaling
 import throughput
 from processes import Row
 
-PARTS = ("large", "others", "sizes", "plugins", "rotations", "scaling", "leaks")
+PARTS = ("large", "others", "sizes", "plugins", "rotations", "narrowing", "scaling", "leaks")
 
 
 def print_table(rows: Iterable[Row]) -> list[Row]:
@@ -82,6 +83,10 @@ def main() -> None:
         print_table(plugins.measure())
     if "rotations" in parts:
         print_table(rotations.measure())
+    if "narrowing" in parts:
+        print("\n| Speed of machine code | rewright | MLIR 22 |\n| --- | --- | --- |")
+        for name, ours, theirs in narrowing.measure():
+            print(f"| {name} | {ours:.2f} | {theirs:.2f} |", flush=True)
     if "scaling" in parts:
         _growth_table()
     if "leaks" in parts:

@@ -74,22 +74,70 @@ def test_a_carried_sum_narrows_up_to_the_last_trip_that_fits(sign, trips, width)
     assert all(same_results(text, module, np.full(300, byte, np.int8)) for byte in (-128, -1, 127))
 
 
-MATMUL = """func.func @f(%a: tensor<8x8xi8>) -> tensor<8x2xi32> {{
-    %w = arith.constant dense<{weights}> : tensor<8x2xi8>
+def test_a_maximum_that_starts_at_the_least_i32_narrows_if_its_loop_always_runs():
+    text = kernel("maxpool_carried").replace("dense<-128>", "dense<-2147483648>")
+    assert widths(refined(text, CPU, trials=2), arith.MaxSI) == {8}
+    text = text.replace("%a: tensor<196x64xi8>", "%a: tensor<196x64xi8>, %n: index").replace("%n = ", "%unused = ")
+    assert "-2147483648" in optimized(text, CPU)
+
+
+@pytest.mark.parametrize("sign", "su")
+@pytest.mark.parametrize("predicate", ["sgt", "sle", "uge", "ult"])
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%test = arith.cmpi {predicate}, %x, %y : {wide}\n%m = arith.select %test, %d, %e : {truth}, {wide}",
+        "%test = arith.cmpi {predicate}, %a, %b : {bytes}\n%m = arith.select %test, %e, %d : {truth}, {wide}",
+        "%test = arith.cmpi {predicate}, %d, %zero : {wide}\n%m = arith.select %test, %d, %n : {truth}, {wide}",
+        "%test = arith.cmpi {predicate}, %d, %zero : {wide}\n%m = arith.select %test, %n, %d : {truth}, {wide}",
+        "%m = arith.max{order}i %d, %n : {wide}",
+        "%p = arith.max{order}i %x, %y : {wide}\n%q = arith.min{order}i %y, %x : {wide}"
+        "\n%m = arith.subi %p, %q : {wide}",
+    ],
+)
+def test_only_a_true_absolute_difference_counts_as_not_negative(spelling, predicate, sign):
+    wide, bytes, truth = [f"vector<16x{element}>" for element in ("i32", "i8", "i1")]
+    text = f"""func.func @f(%a: {bytes}, %b: {bytes}) -> {truth} {{
+        %zero = arith.constant dense<0> : {wide}
+        %x = arith.ext{sign}i %a : {bytes} to {wide}
+        %y = arith.ext{sign}i %b : {bytes} to {wide}
+        %d = arith.subi %x, %y : {wide}
+        %e = arith.subi %y, %x : {wide}
+        %n = arith.subi %zero, %d : {wide}
+        {spelling.format(predicate=predicate, order=predicate[0], wide=wide, bytes=bytes, truth=truth)}
+        %r = arith.cmpi slt, %m, %zero : {wide}
+        return %r : {truth}
+    }}"""
+    module, edges = rewright.parse(optimized(text, HARDWARE)), [-128, -1, 0, 127]
+    inputs = np.repeat(edges, 4), np.tile(edges, 4)
+    assert same_results(text, module, *inputs)
+    assert bool(module.walk(arith.CmpI)) == rewright.run(text, *inputs)[0].any()
+
+
+def test_a_processor_leaves_short_rows_and_recurrences_wide():
+    rows = kernel("rescale_trailing_zeros").replace("64x1024", "4096x16")
+    assert widths(rewright.parse(optimized(rows, CPU)), arith.MulI) == {64}
+    assert widths(rewright.parse(optimized(rows, HARDWARE)), arith.MulI) == {16}
+    step = "%half = arith.shrui %sum, %term : i32\n%next = arith.addi %half,"
+    assert "i16" not in optimized(SUM.format(sign="u", trips=99).replace("%next = arith.addi %sum,", step), CPU)
+
+
+MATMUL = """func.func @f(%a: tensor<8x8xi8>) -> tensor<8x64xi32> {{
+    %w = arith.constant dense<{weights}> : tensor<8x64xi8>
     %zero = arith.constant 0 : i32
-    %blank = tensor.empty() : tensor<8x2xi32>
-    %zeros = linalg.fill ins(%zero : i32) outs(%blank : tensor<8x2xi32>) -> tensor<8x2xi32>
-    %r = linalg.matmul ins(%a, %w : tensor<8x8xi8>, tensor<8x2xi8>) outs(%zeros : tensor<8x2xi32>) -> tensor<8x2xi32>
-    return %r : tensor<8x2xi32>
+    %blank = tensor.empty() : tensor<8x64xi32>
+    %zeros = linalg.fill ins(%zero : i32) outs(%blank : tensor<8x64xi32>) -> tensor<8x64xi32>
+    %r = linalg.matmul ins(%a, %w : tensor<8x8xi8>, tensor<8x64xi8>) outs(%zeros : tensor<8x64xi32>) -> tensor<8x64xi32>
+    return %r : tensor<8x64xi32>
 }}"""
 
 
 @pytest.mark.parametrize(("last", "width"), [(2, 16), (3, 32)])
 def test_constant_weights_bound_each_column_and_the_signature_stays(last, width):
-    text = MATMUL.format(weights=[[127, 0], [127, 0], [last, -100], *[[0, 20]] * 5])
+    text = MATMUL.format(weights=[row * 32 for row in ([127, 0], [127, 0], [last, -100], *[[0, 20]] * 5)])
     module = rewright.parse(optimized(text, CPU))
     assert widths(module, linalg.Matmul) == {width}
-    assert "-> tensor<8x2xi32> {" in str(module)
+    assert "-> tensor<8x64xi32> {" in str(module)
     assert all(same_results(text, module, np.full((8, 8), byte, np.int8)) for byte in (-128, 127))
 
 

@@ -55,7 +55,8 @@ def minimize_bitwidths(
         raise Error(f"error: the option 'target' of 'minimize-bitwidths' takes cpu or hardware, not '{target}'")
     if cast_cost < 0:
         raise Error(f"error: the option 'cast-cost' of 'minimize-bitwidths' is {cast_cost}, but must not be negative")
-    scope.each(simplify, target == "cpu")
-    scope.apply(RULES if target == "cpu" else _ANYWHERE, widths=widths, cast_cost=cast_cost)
-    scope.each(narrow_function, widths, target == "cpu", cast_cost, explain)
+    for_processor = target == "cpu"
+    scope.each(simplify, for_processor)
+    scope.apply(RULES if for_processor else _ANYWHERE, widths=widths, cast_cost=cast_cost, for_processor=for_processor)
+    scope.each(narrow_function, widths, for_processor, cast_cost, explain)
     scope.apply([drop_mask])

@@ -10,13 +10,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rewright.analyses import Ranges, lane_operand_count
-from rewright.dialects import affine, arith, linalg, memref, scf, tensor, vector
+from rewright.dialects import affine, arith, linalg, memref, scf, tensor, ub, vector
 from rewright.dialects.arith import IntExtremum
 from rewright.ir import DYNAMIC, Op, Value
 from rewright.passes.narrowing._narrow_forms import Fold, Product
 from rewright.passes.narrowing.minimize_bitwidths.buffers import Update, Writes, contents
 from rewright.passes.narrowing.minimize_bitwidths.growth import Growth, Lanes, bases_of, ends
 from rewright.passes.narrowing.minimize_bitwidths.knowledge import UNBOUNDED, Knowledge
+from rewright.passes.narrowing.minimize_bitwidths.magnitudes import is_magnitude
 from rewright.passes.narrowing.minimize_bitwidths.places import holder_of, place_of
 from rewright.passes.narrowing.minimize_bitwidths.storage import (
     Choice,
@@ -25,8 +26,10 @@ from rewright.passes.narrowing.minimize_bitwidths.storage import (
     Read,
     View,
     Write,
+    covers,
     data_operands,
     is_open,
+    repeating_loops,
     ties_of,
 )
 from rewright.passes.narrowing.minimize_bitwidths.weights import Products, table_of, weights_of
@@ -158,6 +161,8 @@ def _compute(known: Knowledge, op: Op) -> None:
         for result, bounds in zip(op.results, Ranges.across(op, [known.of(value) for value in operands])):
             if bounds is not None:
                 known.tighten(result, bounds)
+    if is_magnitude(known, op):
+        known.tighten(op.result, Interval.between(0, max(known.of(op.result).smax, 0), op.type.width))
     if not any(value in known.growths for value in operands):
         return
     if isinstance(op, arith.AddI | arith.SubI):
@@ -206,21 +211,8 @@ def _enter_linalg(reader: _Reader, op: linalg.Structured, position: int) -> None
             known.choose(argument, [operand], False)
             continue
         known.growths[argument] = {argument: Growth(since=position)}
-        if operand.type.is_memref or not _repeating_loops(op, argument.index):
+        if operand.type.is_memref or not repeating_loops(op, argument.index):
             known.tighten(argument, _contents(reader, operand))
-
-
-def _repeating_loops(op: linalg.Structured, output: int) -> list[int]:
-    """The loops along which an element of an output may be written again."""
-    own = [expr.value for expr in op.maps()[output].results if expr.kind == "dim"]
-    return [loop for loop in range(op.loop_count()) if loop not in own]
-
-
-def _covers(op: linalg.Structured, output: int, sizes: Sequence[int]) -> bool:
-    """Whether each element of an output is written."""
-    results = op.maps()[output].results
-    is_direct = all(expr.kind == "dim" for expr in results) and len(set(results)) == len(results)
-    return is_direct and all(0 < sizes[loop] < UNBOUNDED for loop in _repeating_loops(op, output))
 
 
 def _is_only_write(op: linalg.Structured) -> bool:
@@ -244,20 +236,20 @@ def _leave_linalg(reader: _Reader, op: linalg.Structured, position: int) -> None
         start, carried = op.operands[first_output + at], op.body.arguments[first_output + at]
         if not _is_integer(carried):
             continue
-        loops, covers = _repeating_loops(op, carried.index), _covers(op, carried.index, sizes)
+        loops, is_covered = repeating_loops(op, carried.index), covers(op, carried.index)
         growth = known.growths_of(end).get(carried)
         total = None if growth is None else _over_loops(op, growth, loops, sizes, 0)
         if start.type.is_memref:
             if total is not None and not (_is_direct(reader, start) and _is_only_write(op) and total.lanes is True):
                 total = total.repeated(known.trips(op), None).at(False)
-            _update(reader, start, Update(op, known.of(end), total), covers and _is_direct(reader, start), position)
+            _update(reader, start, Update(op, known.of(end), total), is_covered and _is_direct(reader, start), position)
             continue
         result = op.results[at]
-        known.tighten(result, known.of(end) if covers else known.join([start, end]))
+        known.tighten(result, known.of(end) if is_covered else known.join([start, end]))
         if carried.is_used:
             known.tighten_late(carried, known.join([start, end]))
         if growth is None or total is None:
-            known.choose(result, [end] if covers else [start, end], False)
+            known.choose(result, [end] if is_covered else [start, end], False)
             continue
         known.tighten(result, total.reached_from(known.of(start)))
         known.tighten_late(carried, _over_loops(op, growth, loops, sizes, 1).reached_from(known.of(start)))
@@ -290,7 +282,7 @@ def _visit(reader: _Reader, op: Op, position: int) -> None:
     elif isinstance(op, linalg.Structured):
         if is_open(op):
             _enter_linalg(reader, op, position)
-    elif isinstance(op, tensor.Empty):
+    elif isinstance(op, tensor.Empty | ub.Poison):
         if reader.blank_is_poison and _is_integer(op.result):
             known.tighten(op.result, Interval.between(0, 0, op.type.width))
     elif isinstance(op, memref.GetGlobal):

@@ -8,10 +8,18 @@ from typing import NamedTuple
 from rewright.define import Elementwise, Loop
 from rewright.dialects import arith, linalg, math, tensor, vector
 from rewright.dialects.arith import IntExtremum
-from rewright.ir import AffineExpr, Op, Value
+from rewright.ir import Op, Value
 from rewright.passes.narrowing._narrow_forms import Fold
-from rewright.passes.narrowing.minimize_bitwidths.places import place_of
-from rewright.passes.narrowing.minimize_bitwidths.storage import Read
+from rewright.passes.narrowing._widths import lanes
+from rewright.passes.narrowing.minimize_bitwidths.nests import (
+    WIDE_LANES,
+    Access,
+    has_short_rows,
+    loops_in,
+    movers_of,
+    stays_scalar,
+)
+from rewright.passes.narrowing.minimize_bitwidths.storage import Read, is_open
 
 _ACCUMULATOR_WIDTH = 32
 """What `vpmaddwd`, `vpsadbw`, `sdot` and `uabal` add into."""
@@ -34,38 +42,17 @@ class Idioms(NamedTuple):
 
 _ADDRESS = Floor(1 << 24, "it computes an address, which the compiler follows best as it is")
 _PRODUCTS = Floor(_ACCUMULATOR_WIDTH, "one instruction multiplies narrow lanes and adds them up in wide ones")
+_SCALAR = Floor(1 << 24, "its loop will not become vector code, and narrow scalars are no faster")
+_ROWS = Floor(1 << 24, "its innermost loop is so short that narrow lanes would be gathered one by one")
+_FEW_LANES = Floor(_ACCUMULATOR_WIDTH, "its lanes fit one register as they are")
 _DISTANCES = Floor(_ACCUMULATOR_WIDTH, "one instruction adds up absolute differences of bytes in wide lanes")
-
-
-def _loops_in(expr: AffineExpr) -> list[int]:
-    if expr.kind in ("dim", "symbol_ref", "constant"):
-        return [expr.value] if expr.kind == "dim" else []
-    return _loops_in(expr.lhs) + _loops_in(expr.rhs)
-
-
-def _counters_in(index: Value) -> list[Value]:
-    return [index] if index.op is None else list(index.op.operands)
-
-
-def _movers(value: Value) -> Sequence[Sequence[int | Value]]:
-    """For each dimension of what a value is read from, the loops that move along it: counters, or linalg's numbers."""
-    op, holder = value.op, value.block.parent
-    if op is None and isinstance(holder, linalg.Structured):
-        return [_loops_in(expr) for expr in holder.maps()[value.index].results]
-    place = place_of(op) if isinstance(op, Read | tensor.Extract) else None
-    if place is None:
-        return ()
-    if place.map is None:
-        return [_counters_in(index) for index in place.indices]
-    inputs = place.indices[: place.map.dims]
-    return [[inputs[at] for at in _loops_in(expr)] for expr in place.map.results]
 
 
 def _nest_of(add: Op, term: Value) -> tuple[int | Value, int | Value | None] | None:
     """The innermost loop around an addition, if that sums along it, and the next one that goes to another sum."""
     holder = add.parent
-    if isinstance(holder, linalg.Structured):
-        sizes, kept = holder.loop_sizes(), [loop for expr in holder.maps()[-1].results for loop in _loops_in(expr)]
+    if isinstance(holder, linalg.Structured) and is_open(holder):
+        sizes, kept = holder.loop_sizes(), [loop for expr in holder.maps()[-1].results for loop in loops_in(expr)]
         loops = [loop for loop, size in enumerate(sizes) if size != 1]
         others = [loop for loop in loops if loop in kept]
         return (loops[-1], others[-1] if others else None) if loops and loops[-1] not in kept else None
@@ -75,7 +62,7 @@ def _nest_of(add: Op, term: Value) -> tuple[int | Value, int | Value | None] | N
     sum_so_far = add.operands[1] if add.operands[0] == term else add.operands[0]
     if sum_so_far.op is not None and not isinstance(sum_so_far.op, Read | tensor.Extract):
         return None
-    if any(counter in movers for movers in _movers(sum_so_far)):
+    if any(counter in movers for movers in movers_of(sum_so_far)):
         return None
     for _ in range(_MOST_STEPS):
         if isinstance(outer, Loop) and any(not result.type.is_shaped for result in outer.results):
@@ -101,10 +88,15 @@ def _sums_across_lanes(add: Op, term: Value) -> bool:
         if isinstance(value.op, Elementwise):
             pending += [operand for operand in value.op.operands if operand.splat is None]
             continue
-        movers = _movers(value)
+        movers = movers_of(value)
         if movers and inner in movers[-1] and (outer is None or any(outer in loops for loops in movers[:-1])):
             return True
     return False
+
+
+def _is_lookup(op: Op) -> bool:
+    """Only wide elements can be gathered."""
+    return isinstance(op, Access) and any(isinstance(index.op, Elementwise) for index in op.get("indices"))
 
 
 def _is_byte_clamp(op: Op) -> bool:
@@ -139,6 +131,8 @@ def find_idioms(ops: Sequence[Op]) -> Idioms:
     for op in reversed(ops):
         if isinstance(op, vector.Contract):
             idioms.floors[op] = _PRODUCTS
+        elif isinstance(op, Fold) and lanes(op.operands[0].type) <= WIDE_LANES:
+            idioms.floors[op] = _FEW_LANES
         if not isinstance(op, Elementwise):
             continue
         result = op.results[0]
@@ -158,4 +152,10 @@ def find_idioms(ops: Sequence[Op]) -> Idioms:
             elif (parts := _distance_ops(op)) and _sums_across_lanes(add, result):
                 for part in [*parts, add]:
                     idioms.floors[part] = _DISTANCES
+    for holder in ops:
+        floor = _SCALAR if stays_scalar(holder) else _ROWS if has_short_rows(holder) else None
+        if floor is not None:
+            for op in holder.regions[0].entry.ops:
+                if isinstance(op, Elementwise) or (floor == _SCALAR and _is_lookup(op)):
+                    idioms.floors[op] = floor
     return idioms

@@ -11,6 +11,7 @@ from rewright.dialects import arith, linalg
 from rewright.dialects.arith import RightShift
 from rewright.ir import Op, Value, integer_type
 from rewright.passes.narrowing._widths import Widths, convert
+from rewright.passes.narrowing.minimize_bitwidths.nests import has_short_rows, stays_scalar
 from rewright.staging import Replacement, require, rule
 
 
@@ -48,12 +49,16 @@ def _low_zeros(multiplier: int, most: int) -> int:
     return next((count for count in range(most) if multiplier >> count & 1), most)
 
 
+def _pays(op: Op, multiplier: int) -> bool:
+    """The compiler narrows a smaller product by itself, even in short rows. A power of two is a shift to it anyway."""
+    return multiplier.bit_count() == 1 or not has_short_rows(op.parent)
+
+
 def _becomes_vector_code(op: Op) -> bool:
     """A scalar product is as fast in a wide register as in a narrow one."""
     holder = op.parent
-    if op.type.is_shaped or isinstance(holder, linalg.Structured):
-        return True
-    return isinstance(holder, Loop) and all(result.type.is_shaped for result in holder.results)
+    is_repeated = isinstance(holder, Loop | linalg.Structured)
+    return op.type.is_shaped or (is_repeated and not stays_scalar(holder) and not has_short_rows(holder))
 
 
 @rule(commute=True)
@@ -94,22 +99,24 @@ def shift_rescale_as_signed(op: arith.ShRUI) -> Replacement:
 
 
 @rule(benefit=2)
-def cancel_low_zeros(op: arith.ShRSI) -> Replacement:
+def cancel_low_zeros(op: arith.ShRSI, for_processor: bool = False) -> Replacement:
     """(x * (m << k) + r) >> s = (x * m + (r >> k)) >> (s - k), where k <= s and nothing wraps"""
     value, multiplier, rounding, shift = _rescale(op)
     require(multiplier & 1 == 0)
+    require(not for_processor or _pays(op, multiplier))
     zeros = _low_zeros(multiplier, shift)
     return _shifted(arith.AddI(_times(value, multiplier >> zeros), _shifted(rounding, zeros)), shift - zeros)
 
 
 @rule
-def cancel_low_zeros_unrounded(op: RightShift) -> Replacement:
+def cancel_low_zeros_unrounded(op: RightShift, for_processor: bool = False) -> Replacement:
     """(x * (m << k)) >> s = (x * m) >> (s - k), where k <= s and nothing wraps"""
     product = op.lhs.match(arith.MulI)
     multiplier, shift = product.rhs.constant(), op.rhs.constant()
     require(op.lhs.has_one_use and multiplier > 0 and multiplier & 1 == 0 and 0 < shift < op.type.width)
     low, high = _scaled(product.lhs, multiplier)
     require(_fits(low, high, op.type.width) and (op.signed or low >= 0))
+    require(not for_processor or _pays(op, multiplier))
     zeros = _low_zeros(multiplier, shift)
     return _shifted(_times(product.lhs, multiplier >> zeros), shift - zeros)
 

@@ -123,8 +123,13 @@ class _Search(NamedTuple):
         best, order = [self.plan[node] for node in nodes], list(nodes)
         least = self.costs.worth_changing_below(self.cost(nodes, roots))
         widths = sorted({element.width for node in nodes for element in self.graph.nodes[node].elements[:-1]})
+        starts = []
         for width in widths if len(widths) <= _STARTS else [widths[0], widths[len(widths) // 2], widths[-1]]:
             self.start(nodes, width)
+            start = [self.plan[node] for node in nodes]
+            if start in starts:
+                continue
+            starts.append(start)
             for _ in range(_SWEEPS):
                 if not sum([int(self.improve(node)) for node in order]):
                     break

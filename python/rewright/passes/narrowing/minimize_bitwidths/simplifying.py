@@ -12,6 +12,7 @@ from rewright.passes.narrowing.int_range_optimizations import known_constants, u
 from rewright.passes.narrowing.minimize_bitwidths.bounds import find_bounds
 from rewright.passes.narrowing.minimize_bitwidths.costs import USUAL_CAST_COST
 from rewright.passes.narrowing.minimize_bitwidths.knowledge import Knowledge
+from rewright.passes.narrowing.minimize_bitwidths.starts import better_starts
 from rewright.rewrite.lattices import Interval
 from rewright.staging import Replacement, require, rule
 
@@ -33,8 +34,9 @@ def drop_mask(op: arith.AndI) -> Replacement:
 
 
 @rule(commute=True)
-def drop_clamp(op: IntExtremum) -> Replacement:
+def drop_clamp(op: IntExtremum, for_processor: bool = False) -> Replacement:
     """max(a, b) = a and min(b, a) = b, where a >= b"""
+    require(not for_processor or op.rhs.splat not in _SATURATING)
     require(_always_wins(op, Ranges.known(op.lhs), Ranges.known(op.rhs)))
     return op.lhs
 
@@ -84,6 +86,9 @@ def simplify(function: Op, for_processor: bool) -> None:
     constants = known_constants(function, known.bounds)
     choices = [(op, position) for op in ops if (position := _chosen_operand(known, op, for_processor)) is not None]
     factors = [(op, width) for op in ops if for_processor and (width := _hidden_width(known, op)) is not None]
+    starts = [start for op in ops for start in better_starts(known, op)]
+    for start in starts:
+        start.use()
     use_constants(constants)
     for op, width in factors:
         with before(op):

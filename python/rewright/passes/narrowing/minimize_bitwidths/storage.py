@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewright.dialects import affine, linalg, memref, scf, tensor, vector
-from rewright.ir import Op, Type, Value
+from rewright.ir import DYNAMIC, Op, Type, Value
 
 VectorRead = affine.VectorLoad | vector.Load | vector.TransferRead | vector.MaskedLoad | vector.ExpandLoad
 VectorWrite = affine.VectorStore | vector.Store | vector.TransferWrite | vector.MaskedStore | vector.CompressStore
@@ -18,6 +18,9 @@ Generating = tensor.Pad | tensor.Generate
 ImpliedBody = linalg.Named | linalg.Transpose | linalg.Broadcast
 CountedLoop = scf.For | affine.For
 Choice = scf.If | affine.If | scf.IndexSwitch | scf.ExecuteRegion
+
+_MOST_OPERANDS = 64
+"""Each operand of a linalg op is weighed against the maps of all, so a wider op is left alone."""
 
 _Indifferent = memref.Dealloc | memref.Dim | memref.Rank | tensor.Dim | tensor.Rank
 _Plain = Read | Write | View | Allocation | Generating | _Indifferent | memref.Copy
@@ -61,7 +64,20 @@ def is_open(op: Op) -> bool:
     """Whether a linalg op does just what its body says, to single elements."""
     if not isinstance(op, linalg.Structured) or isinstance(op, linalg.FillRng2D) or op.attribute("library_call"):
         return False
-    return not any(argument.type.is_shaped for argument in op.body.arguments)
+    return len(op.operands) <= _MOST_OPERANDS and not any(argument.type.is_shaped for argument in op.body.arguments)
+
+
+def repeating_loops(op: linalg.Structured, output: int) -> list[int]:
+    """The loops along which an element of an output may be written again."""
+    own = [expr.value for expr in op.maps()[output].results if expr.kind == "dim"]
+    return [loop for loop in range(op.loop_count()) if loop not in own]
+
+
+def covers(op: linalg.Structured, output: int) -> bool:
+    """Whether each element of an output is written."""
+    results, sizes = op.maps()[output].results, op.loop_sizes()
+    is_direct = all(expr.kind == "dim" for expr in results) and len(set(results)) == len(results)
+    return is_direct and all(sizes[loop] not in (0, DYNAMIC, None) for loop in repeating_loops(op, output))
 
 
 def _converts_inputs(op: linalg.Structured) -> bool:
