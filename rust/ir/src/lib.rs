@@ -73,7 +73,8 @@ pub struct Ir {
 /// Runs `work` with room on the stack, for recursion whose depth the input decides.
 #[inline]
 pub fn deep<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, work)
+    // Frames are far larger without optimization.
+    stacker::maybe_grow(if cfg!(debug_assertions) { 1 << 20 } else { 128 << 10 }, 4 << 20, work)
 }
 
 /// A run of consecutive ids.
