@@ -33,6 +33,10 @@ def weights(number: int) -> str:
 }}"""
 
 
+def unknown_ops(number: int) -> str:
+    return "".join(f'"other.op_{number}_{i}"() : () -> ()\n' for i in range(200))
+
+
 def resident() -> float:
     """This process's memory now, in MiB."""
     with open("/proc/self/statm") as figures:
@@ -42,7 +46,7 @@ def resident() -> float:
 def _peak(program: Callable[[int], str], numbers: range) -> float:
     peak = 0.0
     for number in numbers:
-        module = rewright.parse(program(number))
+        module = rewright.parse(program(number), allow_unregistered=True)
         rewright.optimize(module, "sccp,canonicalize,cse")
         str(module)
         peak = max(peak, resident())
@@ -53,7 +57,7 @@ def measure(rounds: int = 10_000) -> list[tuple[str, float, float]]:
     """For each kind of program: its name, and the peak MiB in the first fifth of the rounds and in the rest."""
     return [
         (program.__name__, _peak(program, range(rounds // 5)), _peak(program, range(rounds // 5, rounds)))
-        for program in (constants, weights)
+        for program in (constants, weights, unknown_ops)
     ]
 
 

@@ -14,4 +14,4 @@ export RUSTFLAGS="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table"
 cargo build --profile quick --target "$target" --target-dir "$folder/target" \
     -p rewright-bindings --features pyo3/extension-module
-cp "$folder/target/$target/quick/lib_core.so" "$folder/rewright/_core.abi3.so"
+cp "$folder/target/$target/quick/lib_native.so" "$folder/rewright/_core/_native.abi3.so"

@@ -49,7 +49,7 @@ def finding(data):
     signal.signal(signal.SIGVTALRM, _give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
     try:
-        _exercise(data)
+        _both_ways(data)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # A panic is no `Exception` either.
@@ -65,21 +65,37 @@ def _give_up(*_):
     raise Hang
 
 
+def _both_ways(data):
+    """Whatever is printed must be the same with the caches off."""
+    cached = list(_exercise(data))
+    rewright._core.set_caches(False)
+    try:
+        plain = list(_exercise(data))
+    finally:
+        rewright._core.set_caches(True)
+    for one, other in zip_longest(cached, plain):
+        if one != other:
+            raise Finding(f"the caches change the result\n{one}\n{other}")
+
+
 def _exercise(data):
+    """Yields each text and complaint."""
     try:
         module = rewright.parse(data, allow_unregistered=True)
     except rewright.Error as error:
-        return _judge(error)
-    _round_trip(module)
-    _round_trip(module, generic=True, locations=True)
+        yield _judge(error)
+        return
+    yield _round_trip(module)
+    yield _round_trip(module, generic=True, locations=True)
     if header := re.match(rb"// (run|check): ([ -~]*)\n", data):
         _return_unused_results(module)
         steps = [step for step in header[2].decode().split() if step in every_pass()]
         try:
             rewright.optimize(module, steps, instruments=[Checker(_BUDGET)] if header[1] == b"check" else [])
         except rewright.Error as error:
-            return _judge(error)
-        _round_trip(module)
+            yield _judge(error)
+            return
+        yield _round_trip(module)
 
 
 def _judge(error):
@@ -88,6 +104,7 @@ def _judge(error):
     is_located = re.match(r".*:\d+:\d+: error: |.*error: .*(UTF-|bytecode)", text)
     if isinstance(error, DefinitionError) or _OUR_FAULT.search(text) or not is_located or len(text) > 5000:
         raise error
+    return text
 
 
 def _round_trip(module, **options):
@@ -100,6 +117,7 @@ def _round_trip(module, **options):
         # As in mlir-opt, reading numbers the operands of an affine expression anew, and sorts its sums by that.
         if old != new and not ("affine." in old and sorted(old) == sorted(new)):
             raise Finding(f"printed differently: {''.join(re.findall(r'[a-z_]+[.][a-z_]+', old)[:1])}\n{old}\n{new}")
+    return text
 
 
 def _return_unused_results(module):

@@ -61,6 +61,14 @@ def test_an_installed_plugin_needs_no_flag(plugin, folder):
     assert "installed plugin 'mine' cannot be imported" in opt("--help", env=env, status=1).stderr
 
 
+def test_an_installed_plugins_canonical_rules_run_in_the_api(plugin, folder):
+    plugin(SHIFT.replace("@rule", "@rule(canonical=True)"))
+    Path("mine-1.0.dist-info").mkdir()
+    Path("mine-1.0.dist-info/entry_points.txt").write_text("[rewright.plugins]\nmine = mine\n")
+    script = "import rewright as r; m = r.parse(open('in.mlir').read()); r.optimize(m, 'canonicalize'); print(m)"
+    assert "arith.shli" in python("-c", script, env={"PYTHONPATH": str(folder)}).stdout
+
+
 def test_a_plugin_imports_its_neighbours_and_loses_nothing_at_exit():
     Path("code").mkdir()
     Path("code/words.py").write_text("WORD = 'kept'")

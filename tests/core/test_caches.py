@@ -4,9 +4,10 @@ import random
 from itertools import pairwise
 
 import pytest
+from support import control_programs, loop_programs, programs, tosa_graphs
 
 import rewright
-from rewright import ir
+from rewright import _core, ir
 from rewright.define import Operand, Pure, variadic
 from rewright.dialects import arith
 
@@ -153,3 +154,26 @@ def test_lines_that_differ_in_their_locations_keep_them():
     expected = ['"a"', '"b"', '"z"', '"<string>":5:3', '"<string>":6:3', '"c"', '"d"', '"e"', '"f"']
     assert [str(op.location) for op in module.walk(Located)] == [f"loc({text})" for text in expected]
     assert module.walk(Located)[-1].attribute("s").value == " loc(2"
+
+
+def everything_printed(text):
+    module = rewright.parse(text)
+    printed = [str(module), ir.to_text(module, generic=True, locations=True)]
+    rewright.optimize(module, "canonicalize,cse,sccp,canonicalize")
+    return [*printed, str(module)]
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [programs.random_program, control_programs.random_program, loop_programs.loop_program, tosa_graphs.random_graph],
+    ids=["arith", "control", "loops", "tosa"],
+)
+def test_random_programs_give_the_same_text_without_caches(generate):
+    # In one file, so that each program meets what was remembered of the others.
+    text = "\n".join(f"module {{ {generate(seed % 20)} }}" for seed in range(30))
+    cached = everything_printed(text)
+    _core.set_caches(False)
+    try:
+        assert everything_printed(text) == cached
+    finally:
+        _core.set_caches(True)

@@ -80,3 +80,13 @@ def test_a_rule_can_return_an_iterator():
     module = rewright.parse(text)
     Scope(module).apply([halves])
     assert rewright.run(module, 7, 3) == [7, 0]
+
+
+def test_an_erased_op_says_so():
+    def erase(op):
+        was = op.is_erased
+        op.erase()
+        return was, op.is_erased
+
+    module = rewright.parse("%c = arith.constant 1 : i8")
+    assert run_staged(erase, module.walk(arith.Constant)[0]) == (False, True)

@@ -123,7 +123,7 @@ impl Machine<'_> {
                 }
                 Instr::Member(to, object, name) => {
                     let (ir, object) = (self.ir, frame.get(object));
-                    match (name.of(self.namespace(object)?)?, object) {
+                    match (name.of(self.namespace_for(object, name)?)?, object) {
                         (Member::Reader(primitive), _) => frame.set(to, primitive.call_inlined(self, object)?),
                         (&Member::Operand(index), &Val::Op(op)) if self.trail.is_none() => {
                             let record = ir.op(op);

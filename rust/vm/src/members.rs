@@ -27,6 +27,12 @@ impl Machine<'_> {
         }
     }
 
+    /// The same, but an erased op may be asked whether it is.
+    #[inline(always)]
+    pub(super) fn namespace_for(&self, object: &Val, name: MemberName) -> Res<u32> {
+        self.namespace(object).or_else(|fault| if name.as_str() == "is_erased" { Ok(builtin::OP) } else { Err(fault) })
+    }
+
     /// `object.name[index]`.
     #[inline(never)]
     pub(super) fn item(&mut self, object: &Val, name: MemberName, index: &Val) -> Res<Val> {
