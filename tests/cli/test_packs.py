@@ -8,9 +8,9 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from support.commands import OPT, PROGRAM, ROOT, environment, python
 
 import rewright
+from support.commands import OPT, PROGRAM, ROOT, environment, python
 
 COUNTING = """
 import sys, rewright

@@ -5,6 +5,7 @@ import signal
 import subprocess
 
 import pytest
+
 from support.commands import OPT, REWRIGHT, opt, python, rewright
 
 unix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and fork")

@@ -4,12 +4,12 @@ import random
 from itertools import pairwise
 
 import pytest
-from support import control_programs, loop_programs, programs, tosa_graphs
 
 import rewright
 from rewright import _core, ir
 from rewright.define import Operand, Pure, variadic
 from rewright.dialects import arith
+from support import control_programs, loop_programs, programs, tosa_graphs
 
 TWINS = """
 func.func @f(%x: i32, %y: i32, %wide: i64) {

@@ -1,7 +1,6 @@
 """A second definition never replaces the first in silence, and none is passed over."""
 
 import pytest
-from support.commands import python
 
 import rewright
 from rewright.define import Pure, Result, Successor, Terminator
@@ -10,6 +9,7 @@ from rewright.ir import DefinitionError, Invalid
 from rewright.rewrite import ForwardAnalysis, define_pass, transfer
 from rewright.rewrite.lattices import Flat
 from rewright.testing import returned_facts
+from support.commands import python
 
 
 def test_every_canonical_rule_of_a_factory_runs():

@@ -1,13 +1,13 @@
 """The driver reaches a fixed point, and follows the strategy that it is given."""
 
 import pytest
-from support.commands import PROGRAM, opt
 
 import rewright
 from rewright.dialects import arith, scf
 from rewright.ir import before
 from rewright.rewrite import Scope, Strategy
 from rewright.staging import require, rule
+from support.commands import PROGRAM, opt
 
 NEST = """
 func.func @f(%n: index, %x: i32, %m: memref<i32>) {

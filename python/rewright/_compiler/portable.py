@@ -29,14 +29,17 @@ class Surroundings:
         self.positions: dict[int, int] = {}
         self.facts = repr([(self._describe(value), members.check_constant(value)) for value in values])
 
+    def _add(self, value: object) -> None:
+        self.positions[id(value)] = len(self.objects)
+        self.objects.append(value)
+
     def _describe(self, value: Any) -> object:
         kind = type(value)
         if kind in _ATOMS:
             return hex(value) if kind is int else repr(value)
         if id(value) in self.positions:
             return self.positions[id(value)]
-        self.positions[id(value)] = len(self.objects)
-        self.objects.append(value)
+        self._add(value)
         facts: object = None
         parts: Iterable[object] = ()
         if isinstance(value, type):
@@ -80,7 +83,9 @@ class Surroundings:
             head = code.co_name, code.co_filename, code.co_firstlineno, names[:count], names[count:end]
             defaults = value.__defaults__, list((value.__kwdefaults__ or {}).items())
             rest = names[end] if code.co_flags & _VARIADIC else ""
-            return "nested", self.plain([vars(value)["assembled"], (*head, rest), *defaults])
+            # It may name itself.
+            self._add(value)
+            return "nested", ((*head, rest), self.plain([*defaults, *vars(value)["assembled"].program()]))
         return "library", _place_in_library(value)
 
     def live(self, data: Any) -> Any:
@@ -91,17 +96,18 @@ class Surroundings:
             return self.objects[rest]
         if word == "library":
             return _found(*rest)
-        parts = self.live(rest)
         if word == "tuple":
-            return tuple(parts)
+            return tuple(self.live(rest))
         if word == "mapping":
-            return MappingProxyType(dict(parts))
+            return MappingProxyType(dict(self.live(rest)))
+        program = Assembler()
         if word == "program":
-            program = Assembler()
-            program.instructions, program.lines, program.constants, program.registers = parts
+            program.instructions, program.lines, program.constants, program.registers = self.live(rest)
             return program
-        function = parts[0].stub(*parts[1])
-        function.__defaults__, function.__kwdefaults__ = parts[2], dict(parts[3])
+        self._add(function := program.stub(*rest[0]))
+        function.__defaults__, keywords, *parts = self.live(rest[1])
+        function.__kwdefaults__ = dict(keywords)
+        program.instructions, program.lines, program.constants, program.registers = parts
         return function
 
 
