@@ -9,7 +9,8 @@ from itertools import zip_longest
 import rewright
 from rewright.ir import DefinitionError, before, function_type, to_text
 from rewright.pipeline.catalog import pass_names
-from rewright.semantics import Budget, Checker
+from rewright.semantics import Budget
+from rewright.semantics.checking.checker import Checker
 
 CPU_SECONDS = 10
 _BUDGET = Budget(steps=300, memory=1 << 20)

@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from typer.main import get_command
 from rewright.cli.app import build
 from rewright.cli.opt import FLAGS
 from rewright.define.schema import fields_of
-from rewright.ir import Op
+from rewright.ir import Op, registry
 from rewright.pipeline import catalog
 
 RECORD = Path(__file__).parent / "data" / "public_api.txt"
@@ -74,6 +75,23 @@ def test_nothing_that_was_promised_has_changed():
 
 def test_nothing_is_promised_by_accident():
     assert sorted(set(surface()) - set(RECORD.read_text().splitlines())) == []
+
+
+def test_what_is_public_is_shown():
+    """In the code of the docs, or in an example. Op classes need not be."""
+    root = Path(__file__).parents[1]
+    pages = [page.read_text() for page in [root / "README.md", *(root / "docs").rglob("*.md")]]
+    code = [part for page in pages for part in re.findall(r"```.*?```|`[^`]*`", page, re.DOTALL)]
+    shown = set(re.findall(r"\w+", " ".join([*code, *(file.read_text() for file in root.glob("examples/**/*.py"))])))
+    dialects = [f"dialects.{found.name}" for found in pkgutil.iter_modules(import_module("rewright.dialects").__path__)]
+    names = ["rewright", *(f"rewright.{name}" for name in [*PACKAGES.split(), *dialects] if "._" not in name)]
+    missing = [
+        f"{module.__name__}.{name}"
+        for module in map(import_module, names)
+        for name in module.__all__
+        if name not in shown and not any(getattr(module, name) is op for op in registry.names)
+    ]
+    assert missing == []
 
 
 if __name__ == "__main__":

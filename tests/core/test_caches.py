@@ -165,7 +165,12 @@ def everything_printed(text):
 
 @pytest.mark.parametrize(
     "generate",
-    [programs.random_program, control_programs.random_program, loop_programs.loop_program, tosa_graphs.random_graph],
+    [
+        lambda seed: programs.random_program(seed).text,
+        control_programs.random_program,
+        lambda seed: loop_programs.loop_program(seed)[0],
+        lambda seed: tosa_graphs.random_graph(seed).text,
+    ],
     ids=["arith", "control", "loops", "tosa"],
 )
 def test_random_programs_give_the_same_text_without_caches(generate):

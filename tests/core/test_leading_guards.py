@@ -4,7 +4,7 @@ import pytest
 
 import rewright
 from rewright.dialects import arith
-from rewright.ir import NoMatch
+from rewright.ir.errors import NoMatch
 from rewright.rewrite import Scope
 from rewright.staging import require, rule
 

@@ -8,6 +8,8 @@ import pytest
 import rewright
 from rewright import ir
 from rewright.dialects import arith, cf, func, scf
+from rewright.ir.errors import NoMatch
+from rewright.ir.op import InsertionPoint
 from rewright.rewrite import Scope
 from rewright.staging import pattern
 
@@ -82,7 +84,7 @@ class Monkey:
             lambda: op.replace(values),
             lambda: op.replace(a_value),
             lambda: op.move_to(ir.before(self.pick(self.ops))),
-            lambda: op.move_to(ir.InsertionPoint(a_block, None)),
+            lambda: op.move_to(InsertionPoint(a_block, None)),
             lambda: op.set_operand(position, a_value),
             lambda: op.set(self.pick(["lhs", "init_args", "dest_operands", "operands"]), values),
             lambda: op.set(self.pick(["dest", "true_dest", "value", "sym_name", "callee"]), self.pick([a_block, "x"])),
@@ -163,7 +165,7 @@ def edit_from_a_rule(seed):
         result = monkey.edit(op.erase, op.parent.erase, op.clone) if monkey.random.random() < 0.4 else None
         monkey.look()
         if monkey.random.random() < 0.1:
-            raise ir.NoMatch
+            raise NoMatch
         return result if isinstance(result, ir.Op) and monkey.random.random() < 0.2 else None
 
     _rule_bodies[:] = [body] * 25

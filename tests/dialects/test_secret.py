@@ -2,6 +2,7 @@ import pytest
 
 import rewright
 from rewright.dialects import secret
+from rewright.dialects.secret.ops import plain_type
 from rewright.ir import Error
 from rewright.semantics import run
 from support.refining import names, refined
@@ -40,7 +41,7 @@ def test_a_generic_sheds_inputs_and_results_with_their_attributes():
 def test_flow_passes_secrets_to_plain_arguments():
     text = program(f"(%y: {S}, %same: {S}, %k: i32)")
     entering, leaving = rewright.parse(text).walk(secret.Generic)[0].flow()
-    assert [secret.plain_type(value.type) for value in entering.values] == [value.type for value in entering.receivers]
+    assert [plain_type(value.type) for value in entering.values] == [value.type for value in entering.receivers]
     assert [secret.Secret(value.type) for value in leaving.values] == [value.type for value in leaving.receivers]
     with pytest.raises(Error, match="has type i64 at position 0 of its body's arguments, but needs i32"):
         rewright.parse(text.replace("%unused: i32", "%unused: i64"))

@@ -3,7 +3,8 @@ import pytest
 import rewright
 from rewright.dialects import arith
 from rewright.rewrite import Scope, define_pass
-from rewright.semantics import Budget, Checker, Mismatch
+from rewright.semantics import Budget, Mismatch
+from rewright.semantics.checking.checker import Checker
 from rewright.staging import Replacement, require, rule
 
 PROGRAM = """func.func @fine(%x: i8) -> i8 {

@@ -10,7 +10,8 @@ from rewright._compiler import library
 from rewright._compiler.assembler import Operand
 from rewright._compiler.calls import CallCompiler
 from rewright._compiler.scopes import Unit, is_none
-from rewright.ir import Invalid, NoMatch
+from rewright.ir import Invalid
+from rewright.ir.errors import NoMatch
 from rewright.staging.rules import require
 from rewright.staging.source import ast
 

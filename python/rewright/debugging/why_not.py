@@ -9,7 +9,8 @@ from typing import Any
 
 from rewright.debugging.reporting import Report, rule_name, to_stderr
 from rewright.define import Commutative
-from rewright.ir import Diagnostic, NoMatch, Op, Place, registry
+from rewright.ir import Diagnostic, Op, Place, registry
+from rewright.ir.errors import NoMatch
 from rewright.pipeline.catalog import find_rules
 from rewright.rewrite import Instrument, Step
 from rewright.staging import Rule

@@ -26,10 +26,10 @@ from rewright.ir.attributes import (
     symbol_ref,
     unit,
 )
-from rewright.ir.errors import DefinitionError, Diagnostic, Error, Invalid, NoMatch, Place
+from rewright.ir.errors import DefinitionError, Diagnostic, Error, Invalid, Place
 from rewright.ir.handles import Block, Region, Value
 from rewright.ir.module import copy, parse, parse_file, to_text, verify
-from rewright.ir.op import InsertionPoint, Op, after, at_end, at_start, before, op_class
+from rewright.ir.op import Op, after, at_end, at_start, before, op_class
 from rewright.ir.types import (
     bf16,
     f16,
@@ -59,9 +59,7 @@ __all__ = [
     "DefinitionError",
     "Diagnostic",
     "Error",
-    "InsertionPoint",
     "Invalid",
-    "NoMatch",
     "Op",
     "Place",
     "Region",

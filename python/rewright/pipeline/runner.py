@@ -11,7 +11,8 @@ from rewright.pipeline.catalog import find_pass
 from rewright.rewrite import Instrument, Pass, Step
 
 if TYPE_CHECKING:
-    from rewright.semantics import Budget, Checker
+    from rewright.semantics import Budget
+    from rewright.semantics.checking.checker import Checker
 
 DEFAULT_PIPELINE = "canonicalize,cse"
 
@@ -47,7 +48,7 @@ class Passes:
     def _new_checkers(self) -> list[Checker]:
         if not self.check:
             return []
-        from rewright.semantics import Checker
+        from rewright.semantics.checking.checker import Checker
 
         return [Checker() if self.check is True else Checker(self.check)]
 

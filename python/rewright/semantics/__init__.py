@@ -1,6 +1,5 @@
 """Run programs, check optimizations and prove rules, all from the ops' meanings."""
 
-from rewright.semantics.checking.checker import Checker
 from rewright.semantics.checking.comparing import compare
 from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour
 from rewright.semantics.proof.bounds import Bounds, Family
@@ -14,7 +13,6 @@ __all__ = [
     "Bounds",
     "Budget",
     "CannotRun",
-    "Checker",
     "Family",
     "Mismatch",
     "OverBudget",

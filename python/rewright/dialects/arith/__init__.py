@@ -37,7 +37,6 @@ from rewright.dialects.arith.constants import (
 from rewright.dialects.arith.constants import is_exactly as is_exactly
 from rewright.dialects.arith.flags import (
     FASTMATH,
-    OVERFLOW,
     FastMath,
     Overflowing,
 )
@@ -95,7 +94,6 @@ __all__ = [
     "CAST_RULES",
     "CONSTANT_RULES",
     "FASTMATH",
-    "OVERFLOW",
     "AddF",
     "AddI",
     "AddUIExtended",

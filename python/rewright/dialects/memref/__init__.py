@@ -22,7 +22,6 @@ from rewright.dialects.memref.allocation import (
     Global,
     Realloc,
 )
-from rewright.dialects.memref.layouts import Layout
 from rewright.dialects.memref.layouts import layout_of as layout_of
 from rewright.dialects.memref.queries import (
     AssumeAlignment,
@@ -66,7 +65,6 @@ __all__ = [
     "GenericAtomicRMW",
     "GetGlobal",
     "Global",
-    "Layout",
     "Load",
     "MemorySpaceCast",
     "Prefetch",

@@ -101,7 +101,7 @@ from rewright.dialects.tosa.shapes import (
 )
 from rewright.dialects.tosa.signals import FFT2D, RFFT2D, Resize
 from rewright.dialects.tosa.structure_rules import keeps_order, reshaped
-from rewright.dialects.tosa.types import Level, MXInt8Type, ShapeType, SpecificationVersion, TargetEnv
+from rewright.dialects.tosa.types import MXInt8Type, ShapeType
 from rewright.dialects.tosa.variables import Variable, VariableRead, VariableWrite
 
 __all__ = [
@@ -151,7 +151,6 @@ __all__ = [
     "If",
     "IntDiv",
     "Lanewise",
-    "Level",
     "Log",
     "Log2CeilShape",
     "Log2FloorShape",
@@ -197,12 +196,10 @@ __all__ = [
     "Sin",
     "Slice",
     "SliceShape",
-    "SpecificationVersion",
     "Sub",
     "SubShape",
     "Table",
     "Tanh",
-    "TargetEnv",
     "Tile",
     "TosaOp",
     "Transpose",

@@ -14,7 +14,7 @@ from rewright.dialects.vector.elements import (
     ToElements,
     VScale,
 )
-from rewright.dialects.vector.masks import ConstantMask, CreateMask, Mask, Maskable, Yield
+from rewright.dialects.vector.masks import ConstantMask, CreateMask, Mask, Yield
 from rewright.dialects.vector.memory import (
     CompressStore,
     ExpandLoad,
@@ -35,7 +35,6 @@ from rewright.dialects.vector.shapes import (
     FlatTranspose,
     InsertStridedSlice,
     Interleave,
-    Rearrangement,
     ShapeCast,
     Shuffle,
     Transpose,
@@ -64,13 +63,11 @@ __all__ = [
     "Interleave",
     "Load",
     "Mask",
-    "Maskable",
     "MaskedLoad",
     "MaskedStore",
     "MultiReduction",
     "OuterProduct",
     "Print",
-    "Rearrangement",
     "Reduction",
     "ScalableExtract",
     "ScalableInsert",

@@ -23,7 +23,8 @@ from typing import Any
 from rewright import _core
 from rewright._compiler.functions import compile_function
 from rewright.dialects import affine
-from rewright.ir import Attribute, Error, NoMatch, Op
+from rewright.ir import Attribute, Error, Op
+from rewright.ir.errors import NoMatch
 from rewright.rewrite import Pass
 from rewright.semantics.errors import unlocated
 from rewright.semantics.proof import reals

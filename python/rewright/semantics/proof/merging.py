@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import Any
 
-from rewright.ir import NoMatch
+from rewright.ir.errors import NoMatch
 from rewright.semantics.proof import solver, terms
 from rewright.semantics.proof.integers import Integer, choose
 from rewright.semantics.proof.paths import current, explore

@@ -12,7 +12,8 @@ from typing import Any
 
 from rewright import _core
 from rewright.define import ConstantLike
-from rewright.ir import InsertionPoint, Op, Type, Value, before
+from rewright.ir import Op, Type, Value, before
+from rewright.ir.op import InsertionPoint
 from rewright.rewrite import BackwardAnalysis
 from rewright.semantics.proof import facts
 from rewright.semantics.proof.bounds import FAMILIES, Family

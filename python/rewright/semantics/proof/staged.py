@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from rewright.ir import NoMatch, Op, before, op_class, to_text
+from rewright.ir import Op, before, op_class, to_text
+from rewright.ir.errors import NoMatch
 from rewright.rewrite import run_staged
 from rewright.semantics.proof import facts
 from rewright.semantics.proof.constants import Literal

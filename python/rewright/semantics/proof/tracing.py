@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rewright.define import ConstantLike
-from rewright.ir import Attribute, NoMatch, Op, Type, Value, number, registry
+from rewright.ir import Attribute, Op, Type, Value, number, registry
+from rewright.ir.errors import NoMatch
 from rewright.semantics.errors import CannotRun, Stop, UndefinedBehaviour
 from rewright.semantics.proof import facts, terms
 from rewright.semantics.proof.bounds import Family

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rewright.define import Elementwise
-from rewright.ir import NoMatch, Op
+from rewright.ir import Op
+from rewright.ir.errors import NoMatch
 from rewright.rewrite import BackwardAnalysis
 from rewright.rewrite.analysis import Transfer, transfer_for
 from rewright.semantics.errors import unlocated
