@@ -11,7 +11,7 @@ from rewright.dialects import func
 from rewright.passes.encrypted.stages import Stages, is_packed
 from rewright.semantics import compare
 from support.heir import assert_decrypts
-from support.networks import network
+from support.networks import loop_nests, network
 
 COUNT = int(os.environ.get("REWRIGHT_SEEDS", "60"))
 PASS = "minimize-rotations{reassociate-floats}"
@@ -46,6 +46,18 @@ def test_floats_keep_every_bit_without_the_option(seed):
     remarks = [remark for remark in rewright.optimize(module, "minimize-rotations") if "not vectorized" in remark]
     assert not remarks or any("reassociate-floats" in remark for remark in remarks), text
     compare(text, module, trials=4)
+
+
+@pytest.mark.parametrize("seed", range(COUNT // 2))
+def test_random_loop_nests(seed):
+    rng = random.Random(seed)
+    text, pipeline = loop_nests(rng, rng.choice(["i8", "i32", "f64"])), rng.choice([PASS, PASS, "minimize-rotations"])
+    module = rewright.parse(text)
+    remarks = [remark for remark in rewright.optimize(module, pipeline) if "not vectorized" in remark]
+    assert all("would take" in remark or "reassociate-floats" in remark for remark in remarks), remarks
+    compare(text, module, trials=3, reassociates=pipeline == PASS)
+    if not remarks:
+        assert_is_ciphertext_program(module)
 
 
 @pytest.mark.parametrize("seed", range(COUNT // 10))

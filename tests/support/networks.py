@@ -207,3 +207,46 @@ def network(rng, element, operators=("add",), most_layers=5):
     for _ in range(rng.randint(1, most_layers)):
         getattr(made, rng.choice(LAYERS) if math.prod(made.shape) < 300 else "slice")()
     return made.text()
+
+
+def loop_nests(rng, element):
+    """Scalar loops over two secret matrices and a plain one, each of which may read what an earlier one wrote."""
+    made = Network(rng, element, [rng.randint(1, 6), rng.randint(1, 6)], ("add", "add", "mul", "max"))
+    tensors = [(made.value, made.shape), (made.argument([3, 5], secret=True), [3, 5]), (made.argument([4, 2]), [4, 2])]
+    tensors.append((made.constant([2, 3]), [2, 3]))
+
+    def scalar(counters, depth):
+        if depth and rng.random() < 0.7:
+            name = rng.choice([made.operator(), f"arith.sub{made.suffix}"])
+            return made.let(f"{name} {scalar(counters, depth - 1)}, {scalar(counters, depth - 1)} : {element}")
+        value, shape = rng.choice(tensors)
+        position = []
+        for size in shape:
+            terms = [f"d{at} * {rng.choice([0, 0, 1, 1, -1, 2])}" for at in range(len(counters))]
+            formula = affine(len(counters), f"({' + '.join(terms)} + {rng.randint(0, 2)}) mod {size}")
+            position.append(made.let(f"affine.apply {formula}({', '.join(counters)})"))
+        return made.let(f"tensor.extract {value}[{', '.join(position)}] : {made.type(shape)}")
+
+    def loop(counters, first, limit, initial, type, body):
+        counter, carried = f"%i{len(made.lines)}", f"%c{len(made.lines)}"
+        result = made.let(f"affine.for {counter} = {first} to {limit} iter_args({carried} = {initial}) -> {type} {{")
+        made.lines.append(f"affine.yield {body([*counters, counter], carried)} : {type} }}")
+        return result
+
+    def write(counters, dest):
+        value, name = scalar(counters, 2), made.operator()
+        if rng.random() < 0.5:
+            trips = rng.randint(1, 4)
+            value = loop(
+                counters, 0, trips, value, element, lambda i, a: made.let(f"{name} {a}, {scalar(i, 1)} : {element}")
+            )
+        return made.let(f"tensor.insert {value} into {dest}[{', '.join(counters)}] : {made.type(made.shape)}")
+
+    def row(counters, dest):
+        return loop(counters, rng.choice([0, 0, 1]), made.shape[1], dest, made.type(made.shape), write)
+
+    for _ in range(rng.randint(1, 2)):
+        initial, made.shape = rng.choice(tensors)
+        made.value = loop([], 0, made.shape[0], initial, made.type(made.shape), row)
+        tensors.append((made.value, made.shape))
+    return made.text()
