@@ -21,6 +21,7 @@ RESHAPING = (*RESHAPES, tensor.Cast)
 KINDS = (*RESHAPING, tensor.Empty, tensor.Splat, tensor.Concat, tensor.ExtractSlice, tensor.InsertSlice, Rotate)
 
 _HIGHEST_RANK = 16
+_MOST_BATCHES = 16
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "add": operator.add,
     "mul": operator.mul,
@@ -60,7 +61,7 @@ def batches(sizes: Sequence[int], output: AffineMap, most: int) -> Iterator[list
     kept = {expr.value for expr in output.results if expr.kind == "dim"}
     loop = max((loop for loop in range(len(sizes)) if loop not in kept), key=sizes.__getitem__, default=None)
     parts = math.prod(map(room_for, sizes)) // most
-    if loop is None or parts <= 1 or parts > room_for(sizes[loop]):
+    if loop is None or parts <= 1 or parts > min(room_for(sizes[loop]), _MOST_BATCHES):
         yield point
         return
     size = room_for(sizes[loop]) // parts

@@ -19,7 +19,11 @@ from rewright.passes.encrypted._rotations.reshaping import Packing
 from rewright.passes.encrypted.stages import Options, room_for
 
 _WIDTH = 4
+_SLACK = 16
+"""A choice that is this many rotations behind the best is not expected to catch up."""
 _MOST_PRICED = 24
+_MOST_COMPARED = 24
+"""Moves of more rotations than this are dear to price, and are told apart by their bounds."""
 _GROWTH = ((1024, 1.07), (8192, 1.6))
 """How much dearer all is for each doubling past a length. Security asks for thousands of slots whatever they hold."""
 _PER_PACKING = 0.1
@@ -93,7 +97,7 @@ class Search:
         found: dict[object, _State] = {}
         least = float("inf")
         for priced, (lowest, position) in enumerate(sorted((bound(each), at) for at, each in enumerate(options))):
-            if lowest > least * 1.5 + 4 or (lowest > least and priced >= _MOST_PRICED):
+            if lowest > least + _SLACK or (lowest > least and priced >= _MOST_PRICED):
                 break
             state, choice = options[position]
             new = self._after(state, self._finished(choice) if is_output else choice, last_user)
@@ -170,16 +174,14 @@ class Search:
     def _maps(self, group: Group, states: Sequence[_State]) -> Iterator[tuple[_State, Choice]]:
         gathers = {ids.tobytes(): self._gather(ids) for ids in group.operands if self.elements.is_secret(ids)}
         linears = [gathers.get(ids.tobytes()) for ids in group.operands]
+        read = sources(self.elements, group)
+        known: dict[object, list[Choice]] = {}
         for state in states:
-            given = {linear: list(self._arrangements(linear, state, 1)) for linear in gathers.values()}
-            for target, packings in self._map_targets(group, given) if all(given.values()) else ():
-                moves: dict[Linear, Move | Packing] = dict(packings)
-                for linear in (linear for linear in given if linear not in packings):
-                    read = ([each[part.source] for part in linear.parts] for each in given[linear])
-                    moves[linear] = _cheapest([move for each in read for move in ways(linear, each, target)])
-                periods = [move.layout.period if isinstance(move, Move) else target.period for move in moves.values()]
-                layout = Layout(target.slots, max(periods))
-                yield state, Choice(group, layout, [None if linear is None else moves[linear] for linear in linears])
+            if (key := tuple(map(state.live.get, read))) not in known:
+                given = {linear: list(self._arrangements(linear, state, 1)) for linear in gathers.values()}
+                targets = self._map_targets(group, given) if all(given.values()) else ()
+                known[key] = [_mapped(group, linears, given, *target) for target in targets]
+            yield from ((state, choice) for choice in known[key])
 
     def _map_targets(
         self, group: Group, given: Mapping[Linear, Sequence[Mapping[Group, Layout]]]
@@ -212,9 +214,25 @@ class Search:
         yield from ((layouts.ordered(group.shape, order), packings) for order, packings in options[:6])
 
 
+def _mapped(
+    group: Group,
+    operands: Sequence[Linear | None],
+    given: Mapping[Linear, Sequence[Mapping[Group, Layout]]],
+    target: Layout,
+    packings: Mapping[Linear, Packing],
+) -> Choice:
+    moves: dict[Linear, Move | Packing] = dict(packings)
+    for linear in (linear for linear in given if linear not in packings):
+        read = ([each[part.source] for part in linear.parts] for each in given[linear])
+        moves[linear] = _cheapest([move for each in read for move in ways(linear, each, target)])
+    periods = [move.layout.period if isinstance(move, Move) else target.period for move in moves.values()]
+    chosen = [None if linear is None else moves[linear] for linear in operands]
+    return Choice(group, Layout(target.slots, max(periods)), chosen)
+
+
 def _cheapest(moves: Sequence[Move]) -> Move:
     best, *others = sorted(moves, key=lambda move: move.bound)
-    for move in others:
+    for move in others if best.bound < _MOST_COMPARED else ():
         if move.bound < best.cost and move.cost < best.cost:
             best = move
     return best
