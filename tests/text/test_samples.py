@@ -8,7 +8,9 @@ from support.samples import DATA
 from support.tools import run_tool
 
 SAMPLES = sorted(path.stem for path in (DATA / "dialects").glob("*.mlir"))
-OTHER_TOOLS = {"secret": "heir-opt", "tensor_ext": "heir-opt", "hls": None}
+OTHER_TOOLS = dict.fromkeys(["secret", "tensor_ext", "tensor_ext_layouts", "mgmt", "math_ext"], "heir-opt") | {
+    "hls": None
+}
 
 
 def read(sample):
@@ -27,7 +29,8 @@ def test_a_sample_survives_printing(sample, generic):
 @pytest.mark.parametrize("generic", [False, True], ids=["custom", "generic"])
 @pytest.mark.parametrize("sample", [sample for sample in SAMPLES if OTHER_TOOLS.get(sample, True)])
 def test_a_sample_prints_as_in_the_reference(sample, generic):
-    local_scope = sample in OTHER_TOOLS  # HEIR has aliases for its own attributes, which we write in place.
+    # These tools have aliases for their own attributes, which we write in place.
+    local_scope = sample in (*OTHER_TOOLS, "ml_program")
     flags = ["--mlir-print-op-generic"] * generic + ["--mlir-print-local-scope"] * local_scope
     expected = run_tool(OTHER_TOOLS.get(sample, "mlir-opt-22"), read(sample), *flags).strip()
     for text in (read(sample), expected):

@@ -16,6 +16,7 @@ from rewright.staging.source import quote
 _FRAMES = 6
 
 registry.built_in_dialects.update({name: f"rewright.dialects.{module}" for name, module in dialects.CATALOG.items()})
+registry.replaceable_modules += [f"rewright.dialects.{module}" for module in dialects.REPLACEABLE]
 _core.bind(canonical_rules)
 _core.bind(describe_op)
 _core.bind(members.member)

@@ -3,13 +3,20 @@
 CATALOG = {
     "affine": "affine",
     "arith": "arith",
+    "bufferization": "bufferization",
     "builtin": "builtin",
     "cf": "cf",
+    "complex": "complex",
     "func": "func",
     "hls": "hls",
+    "index": "index",
     "linalg": "linalg",
     "math": "math",
+    "math_ext": "math_ext",
     "memref": "memref",
+    "mgmt": "mgmt",
+    "ml_program": "ml_program",
+    "quant": "quant",
     "scf": "scf",
     "secret": "secret",
     "tensor": "tensor",
@@ -19,3 +26,6 @@ CATALOG = {
     "vector": "vector",
 }
 """The module under this package that defines each dialect."""
+
+REPLACEABLE = ("bufferization", "complex", "index", "math_ext", "mgmt", "ml_program", "quant", "tensor_ext.layouts")
+"""The modules whose ops, types and attributes give way to a plugin's of the same name."""

@@ -24,6 +24,8 @@ names: dict[type[Op], str] = {}
 places: dict[type[Op], Place] = {}
 built_in_dialects: dict[str, str] = {}
 """The module that defines each."""
+replaceable_modules: list[str] = []
+"""The built-in modules, and packages, whose definitions give way to a plugin's."""
 installed: dict[str, ModuleType | None] | None = None
 """The modules that installed packages declare as plugins, once they were looked for."""
 preview: Callable[[Op], str | None] | None = None
@@ -64,10 +66,17 @@ def _is_machinery(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith(layers) or frame.f_code.co_name == "__init_subclass__"
 
 
+def _is_replaceable(module: object) -> bool:
+    return any(f"{module}.".startswith(f"{other}.") for other in replaceable_modules)
+
+
 def claim(kind: str, name: str) -> Place:
-    """Refuses a second definition of a name, unless the module or notebook that made the first is run again."""
+    """Refuses a second definition of a name, unless the first is replaceable, or its module or notebook runs again."""
     origin = Origin.of_caller()
-    if (earlier := _origins.get((kind, name))) and not origin.is_rerun_of(earlier):
+    if kind in ("type", "attribute") and _is_replaceable(built_in_dialects.get(name.partition(".")[0], "")):
+        _load_built_in(name.partition(".")[0])  # First, so that it cannot take the name back later.
+    earlier = _origins.get((kind, name))
+    if earlier and not origin.is_rerun_of(earlier) and not _is_replaceable(earlier.namespace.get("__name__")):
         first = Diagnostic("the first definition is here", "note", earlier.place)
         raise DefinitionError(Diagnostic(f"the {kind} '{name}' is defined twice", "error", origin.place, [first]))
     _origins[kind, name] = origin
@@ -89,14 +98,14 @@ def _load_built_in(dialect: str) -> bool:
 
 
 def load_dialect(dialect: str) -> None:
-    if len(dialect) <= _LONGEST_NAME and not _load_built_in(dialect):
+    if len(dialect) <= _LONGEST_NAME and (not _load_built_in(dialect) or _is_replaceable(built_in_dialects[dialect])):
         load_installed()
 
 
 def find_op(name: str) -> type[Op] | None:
     if name not in ops:
         load_dialect(name.partition(".")[0])
-    if name not in ops:
+    if name not in ops or _is_replaceable(ops[name].__module__):
         load_installed()
     return ops.get(name)
 

@@ -42,17 +42,15 @@ def dictionaries(items: Sequence[Attribute]) -> bool:
     return all(item.kind == "dictionary" for item in items)
 
 
-class Func(Isolated, Symbol, name="func.func"):
-    """A function, or without a body the declaration of one."""
+class Function(Isolated, Symbol):
+    """What the functions of all dialects have: a name, a signature and perhaps a body."""
 
     sym_name = SymbolNameAttr()
     function_type = TypeAttr(check=any_function)
     sym_visibility = optional(StrAttr())
     arg_attrs = optional(ArrayAttr(check=dictionaries))
     res_attrs = optional(ArrayAttr(check=dictionaries))
-    no_inline = UnitAttr()
     body = Body("any")
-    default_dialect = "func"
 
     @property
     def is_public(self) -> bool:
@@ -111,6 +109,13 @@ class Func(Isolated, Symbol, name="func.func"):
             require_types(self.body.arguments, self.function_type.inputs, "its entry block's arguments")
         elif self.is_public:
             raise Invalid("is only declared, so it cannot be public")
+
+
+class Func(Function, name="func.func"):
+    """A function, or without a body the declaration of one."""
+
+    no_inline = UnitAttr()
+    default_dialect = "func"
 
 
 def _parse_signature_list(p: Parser, may_be_named: bool) -> tuple[list[Name], list[Type], list[Attribute] | None]:

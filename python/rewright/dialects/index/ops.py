@@ -1,0 +1,361 @@
+"""The ops of the index dialect.
+
+An index has 32 or 64 bits, as the target decides. The meanings are those of 64. So only ops whose low bits depend on
+low bits alone are `Elementwise`, which folds them; the others have a `compute`, which rules ask for both widths.
+"""
+
+from __future__ import annotations
+
+from typing import ClassVar, Self
+
+from rewright.define import (
+    Associative,
+    Attr,
+    BoolAttr,
+    Commutative,
+    ConstantLike,
+    DialectAttribute,
+    Elementwise,
+    Evaluator,
+    IntAttr,
+    Lanes,
+    Operand,
+    Parameter,
+    Parser,
+    Printer,
+    Pure,
+    Result,
+)
+from rewright.dialects.arith.comparisons import INT_PREDICATES, _related
+from rewright.ir import Attribute, Invalid, Op, Type, i1, index
+
+
+class Constant(ConstantLike, name="index.constant"):
+    """A number. A target with 32 bits takes the low ones."""
+
+    value = IntAttr(index)
+    result = Result(index)
+    syntax = "attr-dict $value"
+
+    def result_name(self) -> str:
+        return f"idx{self.value}"
+
+
+class BoolConstant(ConstantLike, name="index.bool.constant"):
+    """True or false."""
+
+    value = BoolAttr()
+    result = Result(i1)
+    syntax = "attr-dict $value"
+
+    def result_name(self) -> str:
+        return "true" if self.value else "false"
+
+
+class SizeOf(Pure, name="index.sizeof"):
+    """The number of bits in an index, which is never folded."""
+
+    result = Result(index)
+    syntax = "attr-dict"
+
+    def meaning(self, *, run: Evaluator) -> Lanes:
+        return run.lanes(index.width, index)
+
+
+class Binary(Pure):
+    """A function of two indices."""
+
+    lhs = Operand(index)
+    rhs = Operand(index)
+    result = Result(index)
+    syntax = "$lhs `,` $rhs attr-dict"
+
+    identity: ClassVar[int | None] = None
+    """The right operand that leaves the left one as it is."""
+
+
+class _AnyWidth(Binary, Elementwise):
+    def materialize(self, value: Attribute) -> Op:
+        return Constant(value.splat)
+
+
+class Add(_AnyWidth, Commutative, Associative, name="index.add"):
+    """The sum, which wraps."""
+
+    identity = 0
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs + rhs
+
+
+class Sub(_AnyWidth, name="index.sub"):
+    """The difference, which wraps."""
+
+    identity = 0
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs - rhs
+
+
+class Mul(_AnyWidth, Commutative, Associative, name="index.mul"):
+    """The product, which wraps."""
+
+    identity = 1
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs * rhs
+
+
+class And(_AnyWidth, Commutative, Associative, name="index.and"):
+    """Bitwise and."""
+
+    identity = -1
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs & rhs
+
+
+class Or(_AnyWidth, Commutative, Associative, name="index.or"):
+    """Bitwise or."""
+
+    identity = 0
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs | rhs
+
+
+class XOr(_AnyWidth, Commutative, Associative, name="index.xor"):
+    """Bitwise exclusive or."""
+
+    identity = 0
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs ^ rhs
+
+
+class WidthDependent(Binary):
+    """Its result may differ between the two widths in more than the high bits."""
+
+    signed: ClassVar[bool] = True
+
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        """The result on numbers that were read as `signed` says, if it is defined for both widths."""
+        raise NotImplementedError
+
+
+class _Division(WidthDependent):
+    identity: ClassVar[int | None] = 1
+
+    def quotient(self, lhs: int, rhs: int) -> int:
+        return lhs // rhs if (lhs < 0) == (rhs < 0) else -(-lhs // rhs)
+
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        overflows = rhs == -1 and lhs in (-(2**31), -(2**63))
+        return None if rhs == 0 or overflows else self.quotient(lhs, rhs)
+
+    def defined(self, result: Lanes, lhs: Lanes, rhs: Lanes) -> Lanes:
+        result = result.undefined_if(rhs.eq(0))
+        return result.undefined_if(lhs.eq(-(2**63)) & rhs.eq(-1)) if self.signed else result
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return self.defined(lhs.div(rhs, self.signed), lhs, rhs)
+
+
+class DivS(_Division, name="index.divs"):
+    """The signed quotient, rounded toward zero."""
+
+
+class DivU(_Division, name="index.divu"):
+    """The unsigned quotient, rounded down."""
+
+    signed = False
+
+
+class _CeilDivision(_Division):
+    def quotient(self, lhs: int, rhs: int) -> int:
+        return -(-lhs // rhs)
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        quotient, is_short = lhs.div(rhs, self.signed), ~lhs.rem(rhs, self.signed).eq(0)
+        if self.signed:
+            is_short = is_short & ~(lhs ^ rhs).lt(0)
+        return self.defined(is_short.select(quotient + 1, quotient), lhs, rhs)
+
+
+class CeilDivS(_CeilDivision, name="index.ceildivs"):
+    """The signed quotient, rounded up."""
+
+
+class CeilDivU(_CeilDivision, name="index.ceildivu"):
+    """The unsigned quotient, rounded up."""
+
+    signed = False
+
+
+class FloorDivS(_Division, name="index.floordivs"):
+    """The signed quotient, rounded down."""
+
+    def quotient(self, lhs: int, rhs: int) -> int:
+        return lhs // rhs
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        quotient, is_over = lhs.div(rhs, True), ~lhs.rem(rhs).eq(0) & (lhs ^ rhs).lt(0)
+        return self.defined(is_over.select(quotient - 1, quotient), lhs, rhs)
+
+
+class _Remainder(WidthDependent):
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        return None if rhs == 0 else lhs % abs(rhs) if lhs >= 0 else -(-lhs % abs(rhs))
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs.rem(rhs, self.signed).undefined_if(rhs.eq(0))
+
+
+class RemS(_Remainder, name="index.rems"):
+    """The signed remainder, with the dividend's sign."""
+
+
+class RemU(_Remainder, name="index.remu"):
+    """The unsigned remainder."""
+
+    signed = False
+
+
+class _Maximum(WidthDependent, Commutative):
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        return max(lhs, rhs)
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs.lt(rhs, self.signed).select(rhs, lhs)
+
+
+class MaxS(_Maximum, name="index.maxs"):
+    """The greater in the signed reading."""
+
+
+class MaxU(_Maximum, name="index.maxu"):
+    """The greater in the unsigned reading."""
+
+    signed = False
+    identity = 0
+
+
+class _Minimum(WidthDependent, Commutative):
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        return min(lhs, rhs)
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs.lt(rhs, self.signed).select(lhs, rhs)
+
+
+class MinS(_Minimum, name="index.mins"):
+    """The lesser in the signed reading."""
+
+
+class MinU(_Minimum, name="index.minu"):
+    """The lesser in the unsigned reading."""
+
+    signed = False
+    identity = -1
+
+
+class Shl(WidthDependent, name="index.shl"):
+    """A left shift. An amount from the width up gives poison."""
+
+    identity = 0
+
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        return lhs << rhs if 0 <= rhs < 32 else None
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return (lhs << rhs).poison_if(~rhs.lt(lhs.width, False))
+
+
+class _RightShift(WidthDependent):
+    identity = 0
+
+    def compute(self, lhs: int, rhs: int) -> int | None:
+        return lhs >> rhs if 0 <= rhs < 32 else None
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return lhs.shr(rhs, self.signed).poison_if(~rhs.lt(lhs.width, False))
+
+
+class ShrS(_RightShift, name="index.shrs"):
+    """A right shift that copies the sign. An amount from the width up gives poison."""
+
+
+class ShrU(_RightShift, name="index.shru"):
+    """A right shift that brings in zeros. An amount from the width up gives poison."""
+
+    signed = False
+
+
+def any_integer_or_index(type: Type) -> bool:
+    return type.is_integer or type.is_index
+
+
+class Cast(Pure):
+    """Truncates or extends an integer to an index, or the other way."""
+
+    input = Operand(any_integer_or_index)
+    output = Result(any_integer_or_index)
+    syntax = "$input attr-dict `:` type($input) `to` type($output)"
+
+    signed: ClassVar[bool] = True
+
+    def verify(self) -> None:
+        if self.input.type.is_index == self.type.is_index:
+            raise Invalid(f"needs an index and an integer, but has {self.input.type} and {self.type}")
+
+    def meaning(self, input: Lanes) -> Lanes:
+        return input.cast(self.type, self.signed)
+
+
+class CastS(Cast, name="index.casts"):
+    """A cast that extends with the sign."""
+
+
+class CastU(Cast, name="index.castu"):
+    """A cast that extends with zeros."""
+
+    signed = False
+
+
+class Predicate(DialectAttribute, name="index.cmp_predicate"):
+    """The relation that a comparison asks for, such as `slt`."""
+
+    case = Parameter("keyword")
+    syntax = "$case"
+
+
+def comparison_predicate(value: Attribute) -> bool:
+    return isinstance(value, Predicate) and value.case in INT_PREDICATES
+
+
+class Cmp(Pure, name="index.cmp"):
+    """Compares indices, with the predicates of `arith.cmpi`."""
+
+    pred = Attr(check=comparison_predicate)
+    lhs = Operand(index)
+    rhs = Operand(index)
+    result = Result(i1)
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        if p.peek_keyword() not in INT_PREDICATES:
+            p.fail(f"expected one of {', '.join(INT_PREDICATES)}")
+        predicate = Predicate(p.keyword())
+        p.expect("(")
+        lhs = p.resolve(p.operand(), index)
+        p.expect(",")
+        rhs = p.resolve(p.operand(), index)
+        p.expect(")")
+        return cls(predicate, lhs, rhs, attributes=p.attributes())
+
+    def print(self, p: Printer) -> None:
+        p.write(" ", self.pred.case, "(", self.operands, ")")
+        p.attributes(self, ("pred",))
+
+    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
+        return _related(self.pred.case[-2:], lhs, rhs, self.pred.case.startswith("s"))
