@@ -13,6 +13,11 @@ def integer_or_float_like(type: Type) -> bool:
     return integer_like(type) or float_like(type)
 
 
+def float_tensor_of_rank_1_to_3(type: Type) -> bool:
+    return type.is_tensor and type.element.is_float and 1 <= type.rank <= 3
+
+
+Rows = TypeVariable(float_tensor_of_rank_1_to_3)
 Floats = TypeVariable(float_like)
 Numbers = TypeVariable(integer_or_float_like)
 
@@ -42,20 +47,16 @@ class Sigmoid(Pure, Elementwise, name="math_ext.sigmoid"):
 
 
 class Softmax(Pure, name="math_ext.softmax"):
-    """exp(x), divided by its sum along the last axis, or along the one in the attribute `dimension`."""
+    """exp(x), divided by its sum along the last axis."""
 
-    value = Operand(Floats)
-    result = Result(Floats)
+    value = Operand(Rows)
+    result = Result(Rows)
     syntax = _SYNTAX
 
     def meaning(self, value: Lanes, *, run: Evaluator) -> Lanes:
         import numpy as np
 
-        dimension, rank = self.attribute("dimension"), len(value.shape)
-        axis = -1 if dimension is None else dimension.splat
-        if not isinstance(axis, int) or not -rank <= axis < rank:
-            run.unsupported("has no axis to sum along")
         numbers = value.to_numpy().astype(np.float64)
         with np.errstate(all="ignore"):
-            powers = np.exp(numbers - numbers.max(axis, keepdims=True, initial=-np.inf))
-            return run.lanes(powers / powers.sum(axis, keepdims=True), self.type)
+            powers = np.exp(numbers - numbers.max(-1, keepdims=True, initial=-np.inf))
+            return run.lanes(powers / powers.sum(-1, keepdims=True), self.type)

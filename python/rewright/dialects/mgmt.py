@@ -5,7 +5,7 @@ On plain values each op is the identity. None is folded, since they are there fo
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from rewright.define import Allocates, IntAttr, Operand, Pure, Result, TypeVariable
 from rewright.ir import Op
@@ -20,7 +20,7 @@ _ENDING = "attr-dict `:` type($output)"
 class _Management(Op):
     input = Operand(T)
     output = Result(T)
-    syntax: Any = f"$input {_ENDING}"
+    syntax: ClassVar[Any] = f"$input {_ENDING}"
 
     def meaning(self, input: Any) -> Any:
         return input

@@ -66,6 +66,8 @@ def any_token(type: Type) -> bool:
 class Func(Function, name="ml_program.func"):
     """A function whose ops run in order."""
 
+    body = Body("any")
+
 
 class Subgraph(Function, Graph, name="ml_program.subgraph"):
     """A function whose ops are ordered only by the values and tokens that they use."""

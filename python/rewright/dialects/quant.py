@@ -32,15 +32,22 @@ class _Parts(NamedTuple):
             stored, _, rest = body.partition("<")
             limits, _, rest = rest.partition(">")
             body = stored + rest
-        head, _, scales = body.partition(",")
+        if ":{" in body:  # Blocks along several axes, as in `:{0:2, 1:4},`.
+            head, _, scales = body.partition("},")
+            head += "}"
+        else:
+            head, _, scales = body.partition(",")
         stored, _, rest = head.partition(":")
         expressed, _, axis = rest.partition(":")
         return _Parts(stored, limits, expressed, axis, scales)
 
     @property
     def width(self) -> int:
-        digits = self.stored.lstrip("siu")
-        return int(digits) if digits.isdigit() else 0
+        return _natural(self.stored.lstrip("siu")) or 0
+
+
+def _natural(text: str) -> int | None:
+    return int(text) if 0 < len(text) < 19 and all(letter in "0123456789" for letter in text) else None
 
 
 def _is_scalar_or_tensor(type: Type) -> bool:
@@ -55,14 +62,27 @@ def quantized_or_tensor_of_them(type: Type) -> bool:
     return _is_scalar_or_tensor(type) and str(type.element).startswith("!quant.")
 
 
+def _verify_blocks(entries: list[str], quantized: Type) -> None:
+    if not quantized.is_ranked:
+        raise Invalid(f"needs a ranked tensor, since {quantized.element} has a scale for each block")
+    for entry in entries:
+        axis, size = _natural(entry.partition(":")[0]), _natural(entry.partition(":")[2])
+        if axis is None or not size:
+            continue
+        if axis >= quantized.rank or (quantized.shape[axis] != DYNAMIC and quantized.shape[axis] % size):
+            raise Invalid(f"needs whole blocks of {size} along axis {axis} of {quantized}")
+
+
 def _verify_shapes(plain: Type, quantized: Type) -> None:
     if (plain.is_tensor, plain.is_ranked, plain.shape) != (quantized.is_tensor, quantized.is_ranked, quantized.shape):
         raise Invalid(f"needs one shape for {plain} and {quantized}")
     parts = _Parts.of(quantized)
     if parts.axis and not quantized.is_tensor:
         raise Invalid(f"needs a tensor, since {quantized} has several scales")
-    if parts.axis.isdigit() and quantized.is_ranked:
-        axis, count = int(parts.axis), parts.scales.count(",") + 1
+    if parts.axis.startswith("{"):
+        _verify_blocks(parts.axis[1:-1].split(","), quantized)
+    elif (axis := _natural(parts.axis)) is not None and quantized.is_ranked:
+        count = parts.scales.count(",") + 1
         if axis >= quantized.rank or quantized.shape[axis] not in (count, DYNAMIC):
             raise Invalid(f"needs {count} elements along axis {axis} of {quantized}, one for each scale")
 

@@ -1,7 +1,7 @@
 ml_program.global private @weights(dense<[1, 2]> : tensor<2xi32>) : tensor<2xi32>
 ml_program.global private mutable @total(10 : i32) : i32 {note}
 ml_program.global public mutable @cache : tensor<?xf32>
-ml_program.global nested @elsewhere(#ml_program.extern<f32>) : f32
+ml_program.global nested @elsewhere(#ml_program.extern : f32) : f32
 
 func.func @accumulate(%x: i32) -> (i32, i32, tensor<2xi32>) {
   %before = ml_program.global_load @total : i32

@@ -34,7 +34,7 @@ def complex_involution(op: Neg | Conj) -> Replacement:
     """neg(neg(z)) = conj(conj(z)) = z"""
     inner = op.operand.match(Neg | Conj)
     require(inner.name == op.name)
-    return inner.operand
+    return inner.operands[0]
 
 
 @rule(canonical=True)

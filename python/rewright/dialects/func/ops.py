@@ -28,6 +28,7 @@ from rewright.define import (
     require_types,
     variadic,
 )
+from rewright.dialects._spellings import with_later_spelling
 from rewright.dialects.builtin.ops import VISIBILITIES, verify_dialect_names, verify_symbol
 from rewright.ir import Attribute, Invalid, Op, Type, Value, function_type
 
@@ -50,7 +51,7 @@ class Function(Isolated, Symbol):
     sym_visibility = optional(StrAttr())
     arg_attrs = optional(ArrayAttr(check=dictionaries))
     res_attrs = optional(ArrayAttr(check=dictionaries))
-    body = Body("any")
+    body: Body
 
     @property
     def is_public(self) -> bool:
@@ -115,6 +116,7 @@ class Func(Function, name="func.func"):
     """A function, or without a body the declaration of one."""
 
     no_inline = UnitAttr()
+    body = Body("any")
     default_dialect = "func"
 
 
@@ -200,7 +202,12 @@ class Call(Op, name="func.call"):
     res_attrs = optional(ArrayAttr(check=dictionaries))
     no_inline = UnitAttr()
     results = variadic(Result())
-    syntax = "$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)"
+    syntax = with_later_spelling(
+        "$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)",
+        "`<` `arg_attrs` `=` $arg_attrs `>`",
+        "`<` (`arg_attrs` `=` $arg_attrs^ `,`)? `res_attrs` `=` $res_attrs `>`",
+        "`<` (`arg_attrs` `=` $arg_attrs^ `,`)? (`res_attrs` `=` $res_attrs^ `,`)? (`no_inline` $no_inline^)? `>`",
+    )
 
     @property
     def function(self) -> Func:

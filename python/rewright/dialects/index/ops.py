@@ -1,7 +1,7 @@
 """The ops of the index dialect.
 
 An index has 32 or 64 bits, as the target decides. The meanings are those of 64. So only ops whose low bits depend on
-low bits alone are `Elementwise`, which folds them; the others have a `compute`, which rules ask for both widths.
+low bits alone are `Elementwise`, which folds them; rules fold the others where both widths agree.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from rewright.define import (
     Pure,
     Result,
 )
+from rewright.dialects import arith
 from rewright.dialects.arith.comparisons import INT_PREDICATES, _related
 from rewright.ir import Attribute, Invalid, Op, Type, i1, index
 
@@ -137,21 +138,12 @@ class WidthDependent(Binary):
     """Its result may differ between the two widths in more than the high bits."""
 
     signed: ClassVar[bool] = True
-
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        """The result on numbers that were read as `signed` says, if it is defined for both widths."""
-        raise NotImplementedError
+    counterpart: ClassVar[type[arith.IntBinary]]
+    """The op of arith that does the same on a known width."""
 
 
 class _Division(WidthDependent):
     identity: ClassVar[int | None] = 1
-
-    def quotient(self, lhs: int, rhs: int) -> int:
-        return lhs // rhs if (lhs < 0) == (rhs < 0) else -(-lhs // rhs)
-
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        overflows = rhs == -1 and lhs in (-(2**31), -(2**63))
-        return None if rhs == 0 or overflows else self.quotient(lhs, rhs)
 
     def defined(self, result: Lanes, lhs: Lanes, rhs: Lanes) -> Lanes:
         result = result.undefined_if(rhs.eq(0))
@@ -164,17 +156,17 @@ class _Division(WidthDependent):
 class DivS(_Division, name="index.divs"):
     """The signed quotient, rounded toward zero."""
 
+    counterpart = arith.DivSI
+
 
 class DivU(_Division, name="index.divu"):
     """The unsigned quotient, rounded down."""
 
+    counterpart = arith.DivUI
     signed = False
 
 
 class _CeilDivision(_Division):
-    def quotient(self, lhs: int, rhs: int) -> int:
-        return -(-lhs // rhs)
-
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         quotient, is_short = lhs.div(rhs, self.signed), ~lhs.rem(rhs, self.signed).eq(0)
         if self.signed:
@@ -185,18 +177,20 @@ class _CeilDivision(_Division):
 class CeilDivS(_CeilDivision, name="index.ceildivs"):
     """The signed quotient, rounded up."""
 
+    counterpart = arith.CeilDivSI
+
 
 class CeilDivU(_CeilDivision, name="index.ceildivu"):
     """The unsigned quotient, rounded up."""
 
+    counterpart = arith.CeilDivUI
     signed = False
 
 
 class FloorDivS(_Division, name="index.floordivs"):
     """The signed quotient, rounded down."""
 
-    def quotient(self, lhs: int, rhs: int) -> int:
-        return lhs // rhs
+    counterpart = arith.FloorDivSI
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         quotient, is_over = lhs.div(rhs, True), ~lhs.rem(rhs).eq(0) & (lhs ^ rhs).lt(0)
@@ -204,9 +198,6 @@ class FloorDivS(_Division, name="index.floordivs"):
 
 
 class _Remainder(WidthDependent):
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        return None if rhs == 0 else lhs % abs(rhs) if lhs >= 0 else -(-lhs % abs(rhs))
-
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.rem(rhs, self.signed).undefined_if(rhs.eq(0))
 
@@ -214,17 +205,17 @@ class _Remainder(WidthDependent):
 class RemS(_Remainder, name="index.rems"):
     """The signed remainder, with the dividend's sign."""
 
+    counterpart = arith.RemSI
+
 
 class RemU(_Remainder, name="index.remu"):
     """The unsigned remainder."""
 
+    counterpart = arith.RemUI
     signed = False
 
 
 class _Maximum(WidthDependent, Commutative):
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        return max(lhs, rhs)
-
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.lt(rhs, self.signed).select(rhs, lhs)
 
@@ -232,18 +223,18 @@ class _Maximum(WidthDependent, Commutative):
 class MaxS(_Maximum, name="index.maxs"):
     """The greater in the signed reading."""
 
+    counterpart = arith.MaxSI
+
 
 class MaxU(_Maximum, name="index.maxu"):
     """The greater in the unsigned reading."""
 
+    counterpart = arith.MaxUI
     signed = False
     identity = 0
 
 
 class _Minimum(WidthDependent, Commutative):
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        return min(lhs, rhs)
-
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.lt(rhs, self.signed).select(lhs, rhs)
 
@@ -251,10 +242,13 @@ class _Minimum(WidthDependent, Commutative):
 class MinS(_Minimum, name="index.mins"):
     """The lesser in the signed reading."""
 
+    counterpart = arith.MinSI
+
 
 class MinU(_Minimum, name="index.minu"):
     """The lesser in the unsigned reading."""
 
+    counterpart = arith.MinUI
     signed = False
     identity = -1
 
@@ -262,10 +256,8 @@ class MinU(_Minimum, name="index.minu"):
 class Shl(WidthDependent, name="index.shl"):
     """A left shift. An amount from the width up gives poison."""
 
+    counterpart = arith.ShLI
     identity = 0
-
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        return lhs << rhs if 0 <= rhs < 32 else None
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return (lhs << rhs).poison_if(~rhs.lt(lhs.width, False))
@@ -274,9 +266,6 @@ class Shl(WidthDependent, name="index.shl"):
 class _RightShift(WidthDependent):
     identity = 0
 
-    def compute(self, lhs: int, rhs: int) -> int | None:
-        return lhs >> rhs if 0 <= rhs < 32 else None
-
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.shr(rhs, self.signed).poison_if(~rhs.lt(lhs.width, False))
 
@@ -284,10 +273,13 @@ class _RightShift(WidthDependent):
 class ShrS(_RightShift, name="index.shrs"):
     """A right shift that copies the sign. An amount from the width up gives poison."""
 
+    counterpart = arith.ShRSI
+
 
 class ShrU(_RightShift, name="index.shru"):
     """A right shift that brings in zeros. An amount from the width up gives poison."""
 
+    counterpart = arith.ShRUI
     signed = False
 
 

@@ -21,6 +21,7 @@ from rewright.dialects.index.ops import (
     WidthDependent,
     XOr,
 )
+from rewright.ir import Type, i32, index, number
 from rewright.staging import Replacement, require, rule
 
 
@@ -28,31 +29,23 @@ def _read(value: int, width: int, signed: bool) -> int:
     return arith.as_signed(value, width) if signed else arith.as_unsigned(value, width)
 
 
-def _holds(predicate: str, lhs: int, rhs: int, width: int) -> bool:
-    lhs, rhs = _read(lhs, width, predicate.startswith("s")), _read(rhs, width, predicate.startswith("s"))
-    if lhs == rhs:
-        return predicate in ("eq", "sle", "sge", "ule", "uge")
-    return predicate == "ne" or predicate[1] == ("l" if lhs < rhs else "g")
+def _on_constants(op: WidthDependent | Cmp, lhs: int, rhs: int, type: Type) -> int:
+    """A guard: the result that arith gives on integers of this type."""
+    a, b = arith.constant(lhs, type), arith.constant(rhs, type)
+    trial = arith.CmpI(op.pred.case, a, b) if isinstance(op, Cmp) else op.counterpart(a, b)
+    results = trial.evaluate([number(lhs, type), number(rhs, type)]) or ()
+    trial.erase()
+    require(len(results) == 1)
+    return int(results[0].splat)
 
 
 @rule(canonical=True)
-def fold_index_op(op: WidthDependent) -> Replacement:
+def fold_index_op(op: WidthDependent | Cmp) -> Replacement:
     """An op on constants is its result, if the low half of that is the result on 32 bits."""
     lhs, rhs = op.lhs.constant(), op.rhs.constant()
-    wide = op.compute(_read(lhs, 64, op.signed), _read(rhs, 64, op.signed))
-    narrow = op.compute(_read(lhs, 32, op.signed), _read(rhs, 32, op.signed))
-    if wide is None or narrow is None or arith.as_unsigned(wide - narrow, 32):
-        return None
-    return Constant(arith.as_signed(wide, 64))
-
-
-@rule(canonical=True)
-def fold_index_comparison(op: Cmp) -> Replacement:
-    """A comparison of constants is its result, if both widths give the same."""
-    lhs, rhs = op.lhs.constant(), op.rhs.constant()
-    holds = _holds(op.pred.case, lhs, rhs, 64)
-    require(holds == _holds(op.pred.case, lhs, rhs, 32))
-    return BoolConstant(holds)
+    wide = _on_constants(op, lhs, rhs, index)
+    require(arith.as_signed(wide, 32) == _on_constants(op, lhs, rhs, i32))
+    return BoolConstant(wide != 0) if isinstance(op, Cmp) else Constant(wide)
 
 
 @rule(canonical=True)
@@ -91,7 +84,7 @@ def index_with_itself(op: Sub | XOr | And | Or | MaxS | MaxU | MinS | MinU) -> R
 def index_compared_with_itself(op: Cmp) -> Replacement:
     """x <= x, and not x < x"""
     require(op.lhs == op.rhs)
-    return BoolConstant(_holds(op.pred.case, 0, 0, 64))
+    return BoolConstant(op.pred.case in ("eq", "sle", "sge", "ule", "uge"))
 
 
 @rule(canonical=True)

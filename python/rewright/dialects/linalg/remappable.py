@@ -75,6 +75,8 @@ class Elementwise(Remappable, name="linalg.elementwise"):
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
+        if p.peek("<"):  # The spelling of later LLVM releases.
+            return cls.parse_maps(p, {"kind": _KINDS[FUNCTIONS.index(p.field(cls, "kind"))]})
         p.expect("kind", "=")
         kind = p.attribute()
         if kind not in _KINDS:

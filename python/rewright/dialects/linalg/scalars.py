@@ -43,13 +43,16 @@ BINARY = MappingProxyType(
 )
 """Each function's op for floats, integers, i1 and complex numbers, where it has one."""
 
-FUNCTIONS = (*UNARY, *BINARY, "select")
+_LATER_UNARY = ("sin", "cos", "tan", "acos", "acosh", "asin", "asinh", "atan", "atanh", "log10", "log1p", "log2")
+"""The ops of math that `linalg.elementwise` has gained since MLIR 22."""
+
+FUNCTIONS = (*UNARY, *_LATER_UNARY, *BINARY, "select")
 
 _NO_ATTRIBUTES = attribute({})
 
 
 def arity(function: str) -> int:
-    return 1 if function in UNARY else 2 if function in BINARY else 3
+    return 3 if function == "select" else 2 if function in BINARY else 1
 
 
 def _binary_name(function: str, type: Type, other: Type) -> str:
@@ -147,7 +150,7 @@ class Recipe(NamedTuple):
             self.problems.append(f"cannot compute {function} of {x.type}")
             return x
         before = [self.constant(1.0, x.type)] if function == "reciprocal" else [x] if function == "square" else []
-        return self.add(x.type, UNARY[function], (*before, x))
+        return self.add(x.type, UNARY.get(function, f"math.{function}"), (*before, x))
 
     def convert(self, value: Scalar, type: Type, signed: bool = True) -> Scalar:
         if value.type == type:

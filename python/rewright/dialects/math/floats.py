@@ -5,6 +5,7 @@ from __future__ import annotations
 from rewright.define import Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, TypeVariable
 from rewright.define.constraints import bools_of, float_like, integer_like
 from rewright.dialects import arith
+from rewright.dialects._spellings import with_later_spelling
 from rewright.dialects.arith import FASTMATH, FASTMATH_SYNTAX
 from rewright.ir import f64, integer_type
 
@@ -86,7 +87,7 @@ class _Classification(Pure, Elementwise, arith.FastMath):
     operand = Operand(T)
     fastmath = FlagsAttr(FASTMATH, default=())
     result = Result(T.map(bools_of))
-    syntax = "$operand attr-dict `:` type($operand)"
+    syntax = with_later_spelling("$operand attr-dict `:` type($operand)", FASTMATH_SYNTAX)
 
     def holds(self, x: Lanes) -> Lanes:
         raise NotImplementedError

@@ -37,11 +37,13 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_memref, ranked_memref
 from rewright.dialects._shapes import check_shape, evaluate, power_of_two, static_memref, verify_count
+from rewright.dialects._spellings import with_later_spelling
 from rewright.dialects._structured import parse_block, types_of
 from rewright.dialects.builtin.ops import verify_symbol
 from rewright.dialects.memref.layouts import verify_identity_layouts, verify_same_memory
 from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Strided, Type, index, tensor_type, unit
 
+_ALIGNMENT = "`alignment` `=` $alignment"
 _ELEMENTS = ("dense", "dense_strings", "dense_resource", "sparse")
 
 
@@ -63,7 +65,9 @@ class Allocation(Allocates):
     symbol_operands = variadic(Operand(index))
     alignment = optional(IntAttr(check=power_of_two))
     result = Result(ranked_memref)
-    syntax = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($result)"
+    syntax = with_later_spelling(
+        "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($result)", _ALIGNMENT
+    )
 
     def verify(self) -> None:
         layout, symbols = self.type.layout, 0
@@ -103,7 +107,9 @@ class Realloc(Reads, Writes, name="memref.realloc"):
     dynamic_result_size = optional(Operand(index))
     alignment = optional(IntAttr(check=power_of_two))
     result = Result(memref_of_rank_1)
-    syntax = "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)"
+    syntax = with_later_spelling(
+        "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)", _ALIGNMENT
+    )
 
     def verify(self) -> None:
         verify_identity_layouts(self.source.type, self.type)
@@ -202,6 +208,20 @@ class Global(Symbol, name="memref.global"):
         ($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Initializer>($memref_type, $initial_value)
         attr-dict
     """
+
+    @classmethod
+    def parse(cls, p: Parser) -> Self:
+        # A second format would never be tried for `alignment = 64`, since the first can end before it.
+        visibility = p.string() if p.peek('"') else None
+        constant = p.accept("constant")
+        name = p.symbol()
+        p.expect(":")
+        type, value = Initializer.parse(p)
+        alignment = None
+        if p.accept("alignment"):
+            p.expect("=")
+            alignment = p.integer()
+        return cls(name, type, visibility, value, constant, alignment, attributes=p.attributes())
 
     def verify(self) -> None:
         verify_symbol(self, self.sym_visibility)
