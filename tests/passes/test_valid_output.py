@@ -44,7 +44,7 @@ IN_UNKNOWN_OPS = {
     "affine symbol": """
         func.func @f(%m: memref<?xf32>, %n: index, %v: f32) {
           affine.for %i = 0 to 4 {
-            %k = "index.add"(%n, %n) : (index, index) -> index
+            %k = "shape.add"(%n, %n) : (index, index) -> index
             affine.for %j = 0 to %k { affine.store %v, %m[%j] : memref<?xf32> } }
           return }""",
     "symbol table": """

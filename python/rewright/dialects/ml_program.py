@@ -249,6 +249,9 @@ class GlobalLoadGraph(_Access, name="ml_program.global_load_graph"):
     directives = (Ordering,)
     syntax = f"$symbol {_ORDERING} `:` type($result) attr-dict"
 
+    def result_name(self) -> tuple[str, str]:
+        return "result", "produceToken"
+
     def verify(self) -> None:
         self.verify_type(self.results[0].type)
 
