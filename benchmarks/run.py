@@ -86,7 +86,7 @@ def main() -> None:
     if "narrowing" in parts:
         print("\n| Speed of machine code | rewright | MLIR 22 |\n| --- | --- | --- |")
         for name, ours, theirs in narrowing.measure():
-            print(f"| {name} | {ours:.2f} | {theirs:.2f} |", flush=True)
+            print(f"| {name} | {ours:.2f} | {theirs:.2f} |".replace("| nan", "| wrong result"), flush=True)
     if "scaling" in parts:
         _growth_table()
     if "leaks" in parts:
