@@ -11,6 +11,7 @@ import marshal
 import os
 import sys
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 from rewright import _core
@@ -21,10 +22,22 @@ from rewright._compiler.scopes import Scope, Unit
 from rewright.ir import DefinitionError
 from rewright.staging.source import current_lines, package_version, source_lines
 
-# Later versions of the format depend on reference counts.
-_STABLE_FORMAT = 2
 # The functions of a factory share their code. One that is given new values in every run must not fill the disk.
 _MOST_VARIANTS = 256
+
+
+def _stable(item: object) -> object:
+    """Code, or a constant of it, as data whose `repr` is the same in every process."""
+    if isinstance(item, CodeType):
+        names = item.co_qualname, item.co_names, item.co_varnames, item.co_freevars, item.co_cellvars
+        shape = item.co_flags, item.co_argcount, item.co_posonlyargcount, item.co_kwonlyargcount
+        return names, shape, item.co_firstlineno, item.co_linetable, item.co_code, _stable(item.co_consts)
+    if isinstance(item, frozenset):
+        return sorted(repr(_stable(part)) for part in item)
+    if isinstance(item, tuple):
+        return tuple(map(_stable, item))
+    # Python refuses to write a huge integer in decimal.
+    return [hex(item), int] if type(item) is int else item
 
 
 class _Pack:
@@ -38,7 +51,7 @@ class _Pack:
             self.programs = marshal.loads(stored.removeprefix(self.version))
 
     def variants(self, function: Callable[..., Any]) -> dict[tuple[Any, ...], dict[bytes, bytes]]:
-        return self.programs.setdefault(_core.digest(marshal.dumps(function.__code__, _STABLE_FORMAT)), {})
+        return self.programs.setdefault(_core.digest(repr(_stable(function.__code__)).encode()), {})
 
 
 _packs: dict[str, _Pack | None] = {}
