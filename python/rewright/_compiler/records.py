@@ -47,7 +47,7 @@ def _is_written_by_hand(method: Any) -> bool:
     method = getattr(method, "__wrapped__", method)
     if not hasattr(method, "__code__"):
         return False
-    return method.__code__.co_filename != "<string>" and method.__module__ not in ("enum", "collections")
+    return method.__code__.co_filename != "<string>" and method.__module__ not in ("enum", "collections", "dataclasses")
 
 
 def problem_of(kind: Any) -> str:

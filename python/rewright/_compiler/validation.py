@@ -72,7 +72,7 @@ def _problem_of_fields(definition: type[Op]) -> str | None:
     for member, item in vars(definition).items():
         if isinstance(item, type) and issubclass(item, Field):
             return f"the field '{member}' of '{name}' is not made; write `{member} = {item.__name__}()`"
-    for member, annotation in vars(definition).get("__annotations__", {}).items():
+    for member, annotation in _annotations(definition).items():
         kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0]
         if kind in ("Operand", "Result", "Body", "Successor") and member not in vars(definition):
             return f"the field '{member}' of '{name}' is only annotated; write `{member} = {kind}()`"
@@ -80,6 +80,13 @@ def _problem_of_fields(definition: type[Op]) -> str | None:
         if not isinstance(constraint, Type | FunctionType | TypeVariable | DerivedType | None):
             return f"the type of '{field.name}' of '{name}' must be a type, a predicate or a TypeVariable"
     return None
+
+
+def _annotations(definition: type[Op]) -> dict[str, object]:
+    try:
+        return definition.__annotations__
+    except NameError:  # From Python 3.14 on they are evaluated now, and may name what only a type checker imports.
+        return {}
 
 
 def _constraints(definition: type[Op]) -> list[tuple[Field[Any], object]]:
