@@ -11,13 +11,14 @@ from pathlib import Path
 
 import leaks
 import narrowing
+import lowered
 import plugins
 import rotations
 import scaling
 import throughput
 from processes import Row
 
-PARTS = ("large", "others", "sizes", "plugins", "rotations", "narrowing", "scaling", "leaks")
+PARTS = ("real", "large", "others", "sizes", "plugins", "rotations", "narrowing", "scaling", "leaks")
 
 
 def print_table(rows: Iterable[Row]) -> list[Row]:
@@ -46,10 +47,10 @@ def _draw(rows: Sequence[Row], path: Path) -> None:
     matplotlib.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "rewright"}
     figure = Figure(figsize=(8, 3.2), layout="constrained")
     speed, memory = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
-    names = [f"{row.name} ({row.peer})" for row in rows]
+    names = [row.name for row in rows]
     for axes, title, ratios, form in (
-        (speed, "Speed, with the peer as 1", [row.peer_seconds / row.seconds for row in rows], "%.1f"),
-        (memory, "Peak memory, with the peer as 1", [row.mebibytes / row.peer_mebibytes for row in rows], "%.2f"),
+        (speed, "Speed, with mlir-opt as 1", [row.peer_seconds / row.seconds for row in rows], "%.1f"),
+        (memory, "Peak memory, with mlir-opt as 1", [row.mebibytes / row.peer_mebibytes for row in rows], "%.2f"),
     ):
         axes.bar_label(axes.barh(names, ratios, color="#3572a5"), fmt=form, padding=3)
         axes.axvline(1, color="black", linewidth=1)
@@ -65,16 +66,18 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}; all by default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--chart", type=Path, help="draws the large files' ratios in this .svg file")
+    parser.add_argument("--chart", type=Path, help="draws the real programs' ratios in this .svg file")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
     parts = options.parts or PARTS
     with tempfile.TemporaryDirectory() as folder:
-        if "large" in parts:
-            rows = print_table(throughput.large_files(Path(folder), options.seed, options.runs))
+        if "real" in parts:
+            rows = print_table(lowered.measure(Path(folder), options.runs))
             if options.chart:
                 _draw(rows, options.chart)
+        if "large" in parts:
+            print_table(throughput.large_files(Path(folder), options.seed, options.runs))
         if "others" in parts:
             print_table(throughput.other_programs(Path(folder), options.seed, options.runs))
         if "sizes" in parts:

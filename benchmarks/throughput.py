@@ -41,7 +41,7 @@ def _write(path: Path, kind: str, ops: int, per_function: int, seed: int) -> Pat
     return path
 
 
-def _command(name: str, source: Path, passes: str) -> list[str | Path]:
+def command(name: str, source: Path, passes: str) -> list[str | Path]:
     """The passes are nested under each function, so that the peer uses every core."""
     pipeline = [f"--pass-pipeline=builtin.module(func.func({passes}))"] if passes else []
     return [tool(name), source, *pipeline, "-o", source.with_name(f"{name}.out")]
@@ -50,14 +50,14 @@ def _command(name: str, source: Path, passes: str) -> list[str | Path]:
 def large_files(folder: Path, seed: int, runs: int) -> Iterator[Row]:
     for name, (kind, ops, per_function, ours, peer, theirs) in LARGE.items():
         source = _write(folder / "in.mlir", kind, ops, per_function, seed)
-        yield compare(name, _command("rewright-opt", source, ours), _command(peer, source, theirs), runs)
+        yield compare(name, command("rewright-opt", source, ours), command(peer, source, theirs), runs)
 
 
 def other_programs(folder: Path, seed: int, runs: int) -> Iterator[Row]:
     source = folder / "in.mlir"
 
     def beside_mlir_opt(name: str, passes: str) -> Row:
-        return compare(name, _command("rewright-opt", source, passes), _command("mlir-opt-22", source, passes), runs)
+        return compare(name, command("rewright-opt", source, passes), command("mlir-opt-22", source, passes), runs)
 
     plain = _write(folder / "plain.mlir", "arith", OPS, 1000, seed)
     for name, flag in (("generic form", "--mlir-print-op-generic"), ("locations", "--mlir-print-debuginfo")):
@@ -70,8 +70,8 @@ def other_programs(folder: Path, seed: int, runs: int) -> Iterator[Row]:
 
 def other_sizes(folder: Path, seed: int, runs: int) -> Iterator[Row]:
     source = _write(folder / "in.mlir", "arith", 40, 40, seed)
-    ours = _command("rewright-opt", source, CLEAN)
-    yield compare("40 ops", ours, _command("mlir-opt-22", source, CLEAN), 10 * runs)
+    ours = command("rewright-opt", source, CLEAN)
+    yield compare("40 ops", ours, command("mlir-opt-22", source, CLEAN), 10 * runs)
     nothing = [sys.executable, "-c", "import typer; typer.run(lambda: None)"]
     yield compare(
         "40 ops, `rewright optimize`",
@@ -83,5 +83,5 @@ def other_sizes(folder: Path, seed: int, runs: int) -> Iterator[Row]:
     _write(source, "arith", 20_000, 1000, seed)
     yield compare("20,000 ops", ours, [tool("xdsl-opt"), source, "-p", CLEAN], 1)
     _write(source, "arith", 10 * OPS, 1000, seed)
-    tenth = _command("rewright-opt", _write(folder / "tenth.mlir", "arith", OPS, 1000, seed), CLEAN)
+    tenth = command("rewright-opt", _write(folder / "tenth.mlir", "arith", OPS, 1000, seed), CLEAN)
     yield compare("5,000,000 ops", ours, tenth, runs, "rewright on 500,000")

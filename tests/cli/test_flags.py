@@ -172,6 +172,7 @@ def test_the_manual_has_every_flag():
 def test_an_ordinary_run_in_python_imports_nothing_slow():
     code = """if True:
         import sys
+        import importlib.metadata  # Installed plugins are found with it, and what it imports depends on the version.
         already = set(sys.modules)
         from rewright.cli.opt import run
         run(["in.mlir", "--canonicalize", "--cse", "-o", "out"])

@@ -22,7 +22,6 @@ from typing import Any
 
 from rewright import _core
 from rewright._compiler.functions import compile_function
-from rewright.dialects import affine
 from rewright.ir import Attribute, Error, Op
 from rewright.ir.errors import NoMatch
 from rewright.rewrite import Pass
@@ -49,6 +48,8 @@ _IMPURE = frozenset(
 _TAKE_FUNCTIONS = ("map", "filter", "sorted", "sort", "min", "max", "reduce", "partial")
 _IMMUTABLE = (NoneType, int, float, complex, str, bytes, range, UnionType, type, ModuleType, Attribute, enum.Enum)
 _CODE = (FunctionType, BuiltinFunctionType, _core.Primitive, functools._lru_cache_wrapper)
+_ABOUT_LOOPS = ("is_valid_dim", "is_valid_symbol", "has_short_rows", "stays_scalar")
+"""Built-in questions about the loops around an op. They only read, and no result depends on their answers."""
 _PLAIN_METHODS = frozenset(("__new__", "__repr__", "__str__", "__getnewargs__", "__replace__", "__annotate_func__"))
 
 
@@ -125,8 +126,7 @@ def _or_either_way(predicate: Callable[..., bool]) -> Callable[..., bool]:
 
 
 def _asks_about_loops(function: Any) -> bool:
-    """Whether it says where an affine op may use a value. That depends on ops without end, and on no result."""
-    return function in (affine.is_valid_dim, affine.is_valid_symbol)
+    return function.__module__.startswith("rewright.") and function.__name__ in _ABOUT_LOOPS
 
 
 class Follower:
