@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from rewright.define import Loop
 from rewright.dialects import affine, scf
 from rewright.ir import AffineMap, Op, Value
 from rewright.rewrite.lattices import Interval
@@ -59,8 +60,14 @@ def _group(results: Sequence[Interval], sizes: Sequence[int] | None, position: i
     return results[start : start + sizes[position]]
 
 
+def is_counter(loop: Op, position: int) -> bool:
+    """Whether an argument of an op's body may be a counter. Unlike its bounds, that takes no look at the operands."""
+    return isinstance(loop, scf.Parallel | scf.Forall | affine.Parallel) or (position == 0 and isinstance(loop, Loop))
+
+
 def counter_bounds(loop: Op, position: int, operands: Sequence[Interval]) -> Interval | None:
     """A guard: the bounds of an argument of a loop's body, if it is a counter, given those of the loop's operands."""
+    require(is_counter(loop, position))
     facts = dict(zip(loop.operands, operands))
     if isinstance(loop, scf.For) and position == 0:
         return _counter(operands[0], operands[1], operands[2], not loop.is_unsigned())

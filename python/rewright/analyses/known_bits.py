@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rewright.analyses._counters import counter_bounds
+from rewright.analyses._counters import counter_bounds, is_counter
 from rewright.analyses._lanes import Fold, LaneAnalysis, is_plain, join_all
 from rewright.define import Loop
 from rewright.dialects import arith
@@ -46,6 +46,7 @@ class KnownBitsAnalysis(LaneAnalysis[KnownBits], name="known-bits", lattice=Know
     @classmethod
     def argument(cls, argument: Value, operands: Sequence[KnownBits]) -> KnownBits | None:
         loop = argument.block.parent
+        require(is_counter(loop, argument.index))
         bounds = counter_bounds(loop, argument.index, [operand.interval() for operand in operands])
         if bounds is None:
             return None
