@@ -10,8 +10,8 @@ from operator import attrgetter
 from pathlib import Path
 
 import leaks
-import narrowing
 import lowered
+import narrowing
 import plugins
 import rotations
 import scaling

@@ -39,7 +39,7 @@ def misfit(sizes: Sequence[int], maps: Sequence[AffineMap], shapes: Sequence[Seq
     for operand, map in enumerate(maps):
         for axis, expr in enumerate(map.results):
             size = shapes[operand][axis]
-            if size in (DYNAMIC, 0):
+            if (expr.kind == "dim" and sizes[expr.value] == size) or size in (DYNAMIC, 0):
                 continue
             ends = (evaluate(expr, first), evaluate(expr, last))
             if min(ends) < 0:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import ClassVar, Self, cast
 
@@ -143,6 +144,23 @@ def fill(value: Value, tensor: Value) -> Value:
     return op.result
 
 
+def _step(steps: Attribute | None, window: int) -> int:
+    return 1 if steps is None else cast("tuple[int, ...]", steps.elements)[window]
+
+
+@lru_cache(maxsize=256)
+def _layout_maps(
+    letters: str, layouts: tuple[str, ...], strides: Attribute | None, dilations: Attribute | None
+) -> tuple[AffineMap, ...]:
+    loops = {letter: affine_dim(position) for position, letter in enumerate(letters)}
+    rows = [[loops[letter] for letter in layout if letter != "-"] for layout in layouts]
+    windows = [axis for axis, letter in enumerate(layouts[0]) if _CAPITALS.get(letter, "") in loops]
+    for window, axis in enumerate(windows):
+        within = loops[_CAPITALS[layouts[0][axis]]]
+        rows[0][axis] = rows[0][axis] * _step(strides, window) + within * _step(dilations, window)
+    return tuple([affine_map(len(letters), 0, row) for row in rows])
+
+
 class ByLayout(Named):
     """Its maps come from a row of letters for each operand, as in `einsum`. A dash is a scalar.
 
@@ -156,18 +174,13 @@ class ByLayout(Named):
     def input_count(self) -> int:
         return len(self.layouts) - 1
 
-    def step(self, name: str, window: int) -> int:
-        """A stride or a dilation."""
-        return 1
+    def steps(self) -> tuple[Attribute | None, Attribute | None]:
+        """The strides and the dilations."""
+        return None, None
 
     def maps(self) -> Sequence[AffineMap]:
-        loops = {letter: affine_dim(position) for position, letter in enumerate(self.loops)}
-        rows = [[loops[letter] for letter in layout if letter != "-"] for layout in self.layouts]
-        windows = [axis for axis, letter in enumerate(self.layouts[0]) if _CAPITALS.get(letter, "") in loops]
-        for window, axis in enumerate(windows):
-            within = loops[_CAPITALS[self.layouts[0][axis]]]
-            rows[0][axis] = rows[0][axis] * self.step("strides", window) + within * self.step("dilations", window)
-        return [affine_map(len(self.loops), 0, row) for row in rows]
+        strides, dilations = self.steps()
+        return _layout_maps(self.loops, self.layouts, strides, dilations)
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -187,9 +200,8 @@ class Sliding(ByLayout):
     strides = optional(Attr("dense"))
     dilations = optional(Attr("dense"))
 
-    def step(self, name: str, window: int) -> int:
-        steps = self.attribute(name)
-        return 1 if steps is None else cast("tuple[int, ...]", steps.elements)[window]
+    def steps(self) -> tuple[Attribute | None, Attribute | None]:
+        return self.strides, self.dilations
 
     def verify_form(self) -> None:
         self.verify_counts()

@@ -22,7 +22,8 @@ _DEEPEST = 3
 
 def either_way(question: str, *about: object) -> bool:
     """An answer of which nothing is known, and which stays the same along one path."""
-    names = (item if type(item) is str else name_of(item) for item in about)
+    keys = (item._key if type(item) is UnseenOp else item for item in about)
+    names = (key if type(key) is str else name_of(key) for key in keys)
     return current.get().decide(terms.unknown(" ".join((FREE[1:], question, *names)), 1))
 
 
