@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from rewright.define import ConstantLike, schema
 from rewright.define.fields import Field
-from rewright.dialects._quantized import storage
 from rewright.ir import Op, Type
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,7 +32,11 @@ def runs_as(type: Type) -> Type:
     """The type whose values stand for this one's."""
     while (inner := getattr(type, "runs_as", None)) is not None:
         type = inner
-    return type.with_element(runs_as(type.element)) if type.is_shaped else storage(type)
+    if type.kind == "opaque":
+        from rewright.dialects.tosa import storage
+
+        return storage(type)
+    return type.with_element(runs_as(type.element)) if type.is_shaped else type
 
 
 class Call(NamedTuple):

@@ -51,7 +51,12 @@ def _low_zeros(multiplier: int, most: int) -> int:
 
 def _pays(op: Op, multiplier: int) -> bool:
     """The compiler narrows a smaller product by itself, even in short rows. A power of two is a shift to it anyway."""
-    return multiplier.bit_count() == 1 or not has_short_rows(op.parent)
+    return not has_short_rows(op.parent) or multiplier & (multiplier - 1) == 0
+
+
+def _is_one_instruction(width: int, shift: int, widths: Widths) -> bool:
+    """At a width that the processor has, the high half of a product is."""
+    return width in widths and shift == width // 2
 
 
 def _becomes_vector_code(op: Op) -> bool:
@@ -133,8 +138,7 @@ def split_multiplier(op: arith.ShRSI, widths: Widths | None = None) -> Replaceme
     require(widths is None or (half in widths and _becomes_vector_code(op)))
     value, multiplier, rounding, shift = _rescale(op)
     require(cut <= shift < cut + half)
-    # At a width that the processor has, the high half of a product is one instruction already.
-    require(widths is None or shift != half or wide.width not in widths)
+    require(widths is None or not _is_one_instruction(wide.width, shift, widths))
     mask, added = (1 << cut) - 1, Ranges.known(rounding)
     low, high = _scaled(value, multiplier)
     low, high = low + added.smin, high + added.smax
