@@ -29,7 +29,7 @@ Floats = TypeVariable(float_like)
 T = TypeVariable()
 
 
-def _related(relation: str, lhs: Lanes, rhs: Lanes, signed: bool = True) -> Lanes:
+def related(relation: str, lhs: Lanes, rhs: Lanes, signed: bool = True) -> Lanes:
     if relation == "eq":
         return lhs.eq(rhs)
     if relation == "ne":
@@ -48,7 +48,7 @@ class CmpI(Pure, Elementwise, name="arith.cmpi"):
     syntax = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
-        return _related(self.predicate[-2:], lhs, rhs, self.predicate.startswith("s"))
+        return related(self.predicate[-2:], lhs, rhs, self.predicate.startswith("s"))
 
 
 class CmpF(Pure, Elementwise, FastMath, name="arith.cmpf"):
@@ -69,7 +69,7 @@ class CmpF(Pure, Elementwise, FastMath, name="arith.cmpf"):
         elif predicate in ("true", "ord"):
             holds = unordered | 1
         else:
-            holds = _related(predicate[1:], lhs, rhs)
+            holds = related(predicate[1:], lhs, rhs)
         result = holds | unordered if predicate[0] in ("u", "t") else holds & ~unordered
         return self.checked(result, lhs, rhs)
 

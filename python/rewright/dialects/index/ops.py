@@ -27,7 +27,7 @@ from rewright.define import (
     Result,
 )
 from rewright.dialects import arith
-from rewright.dialects.arith.comparisons import INT_PREDICATES, _related
+from rewright.dialects.arith.comparisons import INT_PREDICATES, related
 from rewright.ir import Attribute, Invalid, Op, Type, i1, index
 
 
@@ -350,4 +350,4 @@ class Cmp(Pure, name="index.cmp"):
         p.attributes(self, ("pred",))
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
-        return _related(self.pred.case[-2:], lhs, rhs, self.pred.case.startswith("s"))
+        return related(self.pred.case[-2:], lhs, rhs, self.pred.case.startswith("s"))
