@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.tools import need_seal
+from support.tools import need_seal, need_tablegen
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
@@ -41,6 +41,8 @@ def output_of(command, folder):
         pytest.skip("Graphviz is not installed")
     if "needs Microsoft SEAL" in done.stderr:
         need_seal()
+    if "rewright import" in command[-1]:
+        need_tablegen()
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
 

@@ -23,6 +23,11 @@ def need_seal():
         _give_up("tenseal")
 
 
+def need_tablegen():
+    if not (Path(need("llvm-tblgen-22")).resolve().parents[1] / "include/mlir/IR/OpBase.td").exists():
+        _give_up("libmlir-22-dev")
+
+
 def _give_up(name):
     give_up = pytest.fail if os.environ.get("REWRIGHT_REQUIRE_TOOLS") else pytest.skip
     give_up(f"{name} is not installed")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from keyword import iskeyword
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from rewright._core import __version__
@@ -12,7 +13,7 @@ from rewright.pipeline import catalog, plugins
 if TYPE_CHECKING:
     from typer import Typer
 
-COMMANDS = ("optimize", "run", "prove", "analyze", "view", "report", "list")
+COMMANDS = ("optimize", "run", "prove", "analyze", "view", "report", "import", "list")
 _REQUESTS = ("_opt", "_opt-from-stdin", "_sources", "_pack")
 """What the program `rewright-opt` asks of Python."""
 
@@ -62,7 +63,8 @@ def build(arguments: Sequence[str]) -> "Typer":
     )
     for name in chosen or COMMANDS:
         epilog = _epilog(name, arguments) if chosen and {"-h", "--help"} & {*arguments} else None
-        app.command(name, epilog=epilog)(getattr(import_module(f"rewright.cli.{name}"), name))
+        function = f"{name}_" if iskeyword(name) else name
+        app.command(name, epilog=epilog)(getattr(import_module(f"rewright.cli.{function}"), function))
     return app
 
 

@@ -1,0 +1,1 @@
+"""Writes a Python dialect from TableGen. `rewright import` is its interface."""
