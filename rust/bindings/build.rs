@@ -23,6 +23,8 @@ fn main() {
         .args(["build", "--package", "rewright-job", "--bin", "rewright-opt", "--target", &target])
         .args(["--profile", if profile == "debug" { "dev" } else { profile }])
         .env("CARGO_TARGET_DIR", &folder)
+        // The program catches no panic, and is faster without the means to.
+        .env("CARGO_PROFILE_RELEASE_PANIC", "abort")
         .status();
     assert!(status.is_ok_and(|status| status.success()), "rewright-opt did not build");
 

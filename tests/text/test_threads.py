@@ -90,3 +90,25 @@ def test_the_first_error_is_reported(old, new, message):
     text = program({index: function(index).replace(old, new) for index in (FUNCTIONS - 110, FUNCTIONS - 3)})
     line = int(on_any_threads(error).split(":")[1])
     assert line <= (FUNCTIONS - 109) * function(0).count("\n")
+
+
+def test_one_long_function_of_loops_is_verified_and_printed_as_on_one_thread():
+    loop = (
+        "scf.for %i = %n to %n step %n {{ %v = arith.muli %i, %n : index\n memref.store %v, %m[{}] : memref<?xindex> }}"
+    )
+    loops = [loop.format("%n" if number % 3 else "%i") for number in range(5000)]
+
+    def outcome(threads, body):
+        text = "func.func @f(%n: index, %m: memref<?xindex>) {{\n{}\nreturn }}".format("\n".join(body))
+        rewright._core.set_threads(threads)
+        try:
+            return str(rewright.parse(text))
+        except rewright.Error as error:
+            return str(error)
+        finally:
+            rewright._core.set_threads(0)
+
+    assert outcome(3, loops) == outcome(1, loops)
+    loops[2000] = loops[4000] = loop.format("%i, %i")
+    assert outcome(3, loops) == outcome(1, loops)
+    assert outcome(3, loops).startswith("<string>:4003:")

@@ -20,7 +20,8 @@ impl Ir {
     /// The blocks that can be reached from the entry, in reverse postorder.
     pub fn reachable_blocks(&self, region: RegionId) -> Vec<BlockId> {
         let Some(entry) = self.region(region).first.get().some() else { return Vec::new() };
-        let mut seen = foldhash::HashSet::from_iter([entry]);
+        let mut seen = foldhash::HashSet::with_capacity_and_hasher(self.blocks_in(region).count(), Default::default());
+        seen.insert(entry);
         let (mut order, mut stack) = (Vec::new(), vec![(entry, self.next_blocks(entry))]);
         while let Some((block, next)) = stack.last_mut() {
             match next.find(|&next| self.block(next).region.get() == region && seen.insert(next)) {
@@ -64,7 +65,7 @@ impl Dominance {
     pub fn new(ir: &Ir, region: RegionId) -> Dominance {
         let order = ir.reachable_blocks(region);
         let positions: HashMap<BlockId, usize> = order.iter().copied().zip(0..).collect();
-        let mut predecessors = vec![Vec::new(); order.len()];
+        let mut predecessors = vec![Predecessors::new(); order.len()];
         for (position, &block) in order.iter().enumerate() {
             ir.next_blocks(block)
                 .filter_map(|next| positions.get(&next))
@@ -99,7 +100,9 @@ impl Dominance {
     }
 }
 
-fn immediate_dominators(predecessors: &[Vec<usize>]) -> Vec<usize> {
+type Predecessors = smallvec::SmallVec<[usize; 2]>;
+
+fn immediate_dominators(predecessors: &[Predecessors]) -> Vec<usize> {
     const UNKNOWN: usize = usize::MAX;
     let mut parents: Vec<usize> = (0..predecessors.len()).map(|block| if block == 0 { 0 } else { UNKNOWN }).collect();
     let mut changed = true;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize, Default)]
 pub struct Contents<'p> {
     #[serde(borrow)]
-    pub strings: Vec<&'p str>,
+    pub strings: Vec<&'p [u8]>,
     /// A `ClassEntry` for each. The first are the VM's own.
     pub classes: Vec<&'p [u8]>,
     /// A `FunctionEntry` for each.
@@ -15,7 +15,7 @@ pub struct Contents<'p> {
     pub passes: Vec<(&'p str, &'p [u8])>,
     pub dialects: Vec<(&'p str, &'p [u8])>,
     /// The names whose members were recorded, for every class.
-    pub member_names: Vec<&'p str>,
+    pub member_names: Vec<&'p [u8]>,
 }
 
 /// Values are their tokens, one after the other. No tokens at all stand for an answer that only the host has.

@@ -51,7 +51,7 @@ impl Pack {
     }
 
     fn text(&self, place: u32) -> Option<&'static str> {
-        self.contents.strings.get(place as usize).copied()
+        str::from_utf8(self.contents.strings.get(place as usize)?).ok()
     }
 
     fn string(&self, place: u32) -> Option<Attr> {
@@ -169,7 +169,8 @@ impl Pack {
     }
 
     fn member(&self, class: &Class, name: &str) -> Option<Val> {
-        let (name, mut entry) = (self.contents.member_names.binary_search(&name).ok()? as u32, self.entry_of(class)?);
+        let (name, mut entry) =
+            (self.contents.member_names.binary_search(&name.as_bytes()).ok()? as u32, self.entry_of(class)?);
         loop {
             if let Ok(found) = entry.members.binary_search_by_key(&name, |member| member.0) {
                 return self.value(entry.members[found].1);

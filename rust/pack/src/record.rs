@@ -72,13 +72,13 @@ pub fn record(catalog: &Catalog) -> Res<Vec<u8>> {
     let classes: Vec<_> = recorder.classes.iter().map(|class| recorder.class_entry(class, &member_names)).collect();
     let dialects: Vec<_> = dialects.iter().map(|(&name, entries)| (name, encoded(entries))).collect();
     Ok(encoded(&Contents {
-        strings: recorder.strings.iter().map(String::as_str).collect(),
+        strings: recorder.strings.iter().map(String::as_bytes).collect(),
         classes: classes.iter().map(Vec::as_slice).collect(),
         functions: functions.iter().map(Vec::as_slice).collect(),
         ops: ops.into_iter().collect(),
         passes: passes.iter().map(|(&name, answer)| (name, &answer[..])).collect(),
         dialects: dialects.iter().map(|(name, entries)| (*name, &entries[..])).collect(),
-        member_names,
+        member_names: member_names.iter().map(|name| name.as_bytes()).collect(),
     }))
 }
 

@@ -31,6 +31,11 @@ impl<'a> Machine<'a> {
         !self.in_team && self.ir.op_count() >= MIN_OPS && threads() > 1
     }
 
+    /// The threads of one function each learn its signatures anew, so they need more work to pay.
+    pub fn worth_threads_in_function(&self) -> bool {
+        self.worth_threads() && self.ir.op_count() >= 3 * MIN_OPS
+    }
+
     /// Runs `work` for each item, on all cores if `together`. Each thread has its own state, from `start`;
     /// all are returned. Of several errors, that of the lowest item is reported.
     pub fn for_each<S: Send>(

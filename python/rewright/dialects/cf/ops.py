@@ -109,10 +109,15 @@ class CondBr(Transfer, name="cf.cond_br"):
         return [(self.true_dest, self.true_dest_operands), (self.false_dest, self.false_dest_operands)]
 
     def set_targets(self, targets: Sequence[Target]) -> None:
-        self.true_dest = targets[0][0]
-        self.true_dest_operands = targets[0][1]
-        self.false_dest = targets[1][0]
-        self.false_dest_operands = targets[1][1]
+        (true_dest, true_values), (false_dest, false_values) = targets
+        if true_dest != self.true_dest:
+            self.true_dest = true_dest
+        if true_values != self.true_dest_operands:
+            self.true_dest_operands = true_values
+        if false_dest != self.false_dest:
+            self.false_dest = false_dest
+        if false_values != self.false_dest_operands:
+            self.false_dest_operands = false_values
 
     def chosen(self, constants: Sequence[int | None]) -> int | None:
         return None if constants[0] is None else int(constants[0] == 0)

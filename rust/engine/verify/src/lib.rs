@@ -186,12 +186,14 @@ impl<'a> Verifier<'a> {
         }
         let inside: Vec<OpId> = inside.collect();
         let units = inside.iter().filter(|&&inner| ir.is(inner, Traits::ISOLATED)).count();
-        if units == 1 || (units == 0 && inside.len() < LEAST_SHARED) {
+        if units == 1 || (units == 0 && (inside.len() < LEAST_SHARED || !machine.worth_threads_in_function())) {
             // The threads are of more use further in.
             return inside.into_iter().try_for_each(|inner| self.op(machine, inner, depth));
         }
         ir.regions(op).flat_map(|region| ir.blocks_in(region)).for_each(|block| ir.number_block(block));
-        let pieces: Vec<&[OpId]> = inside.chunks(inside.len().div_ceil(PIECES)).collect();
+        // Neighbouring layers of a network share signatures, so each thread does best with one stretch of a function.
+        let count = if units == 0 { rewright_vm::threads() } else { PIECES };
+        let pieces: Vec<&[OpId]> = inside.chunks(inside.len().div_ceil(count)).collect();
         let each = |machine: &mut Machine, verifier: &mut Verifier, index: usize| {
             pieces[index].iter().try_for_each(|&inner| verifier.op(machine, inner, depth))
         };

@@ -31,15 +31,19 @@ impl<'a> Writer<'_, 'a> {
             self.machine.worth_threads() && self.state.namer.as_ref().is_some_and(|namer| namer.named_early.is_empty());
         let mut starts = vec![first];
         if may_share {
-            // An op with regions is taken to be large, up to 512 pieces of them.
+            // A function is taken to be large, up to 512 pieces of them, and any other region to hold a dozen ops.
             let heavy = ir.ops_in(block).filter(|&op| ir.is(op, Traits::ISOLATED)).count();
-            let mut weight = 0;
+            let (mut weight, per_region) = (0, 12 * usize::from(self.machine.worth_threads_in_function()));
             for op in ir.ops_in(block).take_while(|&op| op != end) {
                 if weight >= 2048 {
                     starts.push(op);
                     weight = 0;
                 }
-                weight += if ir.is(op, Traits::ISOLATED) { 1 + (2048 * 512 / heavy).min(2048) } else { 1 };
+                weight += if ir.is(op, Traits::ISOLATED) {
+                    1 + (2048 * 512 / heavy).min(2048)
+                } else {
+                    1 + per_region * ir.regions(op).len()
+                };
             }
         }
         if starts.len() < 3 {

@@ -1,5 +1,6 @@
 //! `rewright-opt`. It runs from a pack what it can, and hands the rest to the `rewright` command beside it.
 
+mod memory;
 mod packing;
 mod python;
 mod runner;
@@ -11,9 +12,6 @@ use runner::Native;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// As a shell reports death by SIGPIPE.
 const PIPE_CLOSED: u8 = 141;
 
@@ -21,7 +19,7 @@ fn main() -> ExitCode {
     rewright_ir::set_caches_from_environment();
     let (python, mut input) = (Python::beside_this_program(), None);
     let failure = match run(&python, &mut input) {
-        Ok(succeeded) => return ExitCode::from(u8::from(!succeeded)),
+        Ok(succeeded) => return memory::leave(u8::from(!succeeded)),
         Err(Failure::NeedsHost) => match python.take_over(input.as_deref()) {
             Ok(status) => return status,
             Err(failure) => failure,
@@ -51,6 +49,7 @@ fn run(python: &Python, input: &mut Option<Arc<Source>>) -> Outcome<bool> {
     let names: Vec<String> = steps.iter().map(|step| step.name.clone()).collect();
     rewright_job::run(&settings, &names, &mut Native::new(&steps)?, || {
         let source = read_source(&settings.input, &display_name(&settings.input))?;
+        memory::expect_input_of(source.text.len());
         let can_be_read_again =
             settings.input != *"-" && !settings.input.starts_with("/dev") && settings.input.is_file();
         *input = (!can_be_read_again).then(|| source.clone());
