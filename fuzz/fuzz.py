@@ -4,6 +4,7 @@
     PYTHONPATH=/tmp/covered python fuzz/fuzz.py /tmp/fuzzing --minutes 30
 
 The folder keeps the corpus, and in findings/ the shortest input of each kind of fault. It can be used again.
+With --bytecode, and a folder of its own, the inputs are bytecode, which is read and written again.
 """
 
 import argparse
@@ -31,6 +32,7 @@ def _load_atheris():
 
 atheris = _load_atheris()
 
+import bytecode  # noqa: E402
 import mutations  # noqa: E402
 import seeds  # noqa: E402
 import trial  # noqa: E402
@@ -65,9 +67,14 @@ def mutate(data, max_size, seed):
     return text.encode()[:max_size]
 
 
-def work(folder, seconds):
+def mutate_bytecode(data, max_size, seed):
+    rng = random.Random(seed)
+    return atheris.Mutate(data, max_size) if len(data) <= 4 or rng.random() < 0.15 else bytecode.mutate(data, rng)
+
+
+def work(folder, seconds, is_bytecode):
     def run(data):
-        if report := trial.finding(data):
+        if report := trial.finding(data, bytecode.exercise if is_bytecode else None):
             path = folder / "findings" / f"{_digest(report.splitlines()[0])}.mlir"
             if not path.exists() or path.stat().st_size > len(data):
                 path.write_bytes(data)
@@ -85,22 +92,27 @@ def work(folder, seconds):
     atheris.Setup(
         [sys.argv[0], str(folder / "corpus"), *flags, "-print_funcs=0", "-entropic_scale_per_exec_time=1"],
         run,
-        custom_mutator=mutate,
+        custom_mutator=mutate_bytecode if is_bytecode else mutate,
     )
     atheris.Fuzz()
 
 
-def supervise(folder, minutes, more_seeds):
+def supervise(folder, minutes, more_seeds, is_bytecode):
     """Starts a new worker whenever an input has ended the last one."""
     for name in ("corpus", "findings"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     if not any((folder / "corpus").iterdir()):
         rng = random.Random(0)
-        for text in seeds.programs([*seeds.OWN_FOLDERS, *more_seeds]):
-            (folder / "corpus" / _digest(text)).write_text(trial.with_passes(text, rng))
+        folders = [*seeds.OWN_FOLDERS, *more_seeds]
+        if is_bytecode:
+            for data in bytecode.programs(folders):
+                (folder / "corpus" / _digest(data.hex())).write_bytes(data)
+        else:
+            for text in seeds.programs(folders):
+                (folder / "corpus" / _digest(text)).write_text(trial.with_passes(text, rng))
     end = time.monotonic() + 60 * minutes
     while (left := int(end - time.monotonic())) > 0:
-        subprocess.run([sys.executable, __file__, str(folder), "--work", str(left)])
+        subprocess.run([sys.executable, __file__, str(folder), "--work", str(left), *["--bytecode"] * is_bytecode])
     findings = sorted(path for path in (folder / "findings").iterdir() if not path.match("*.txt"))
     for path in findings:
         report = path.with_suffix(".txt")
@@ -113,8 +125,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--seeds", nargs="*", default=[], help="more folders of .mlir files to start from")
+    parser.add_argument("--bytecode", action="store_true", help="fuzz the reader and the writer of bytecode")
     parser.add_argument("--work", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.work:
-        work(options.folder, options.work)
-    sys.exit(supervise(options.folder, options.minutes, options.seeds))
+        work(options.folder, options.work, options.bytecode)
+    sys.exit(supervise(options.folder, options.minutes, options.seeds, options.bytecode))

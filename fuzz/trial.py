@@ -45,12 +45,12 @@ def with_passes(text, rng):
     return f"// {'check' if rng.random() < 0.05 else 'run'}: {' '.join(steps)}\n{text}"
 
 
-def finding(data):
+def finding(data, exercise=None):
     """What is wrong with how rewright treats these bytes, or None. Its first line names the kind of fault."""
     signal.signal(signal.SIGVTALRM, _give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
     try:
-        _both_ways(data)
+        (exercise or _both_ways)(data)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # A panic is no `Exception` either.

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["attrs", "ir execute", "vm", "read write verify rewrite solve pack", "job toy", "bindings"]
+LAYERS = ["attrs", "ir execute", "vm", "read write bytecode verify rewrite solve pack", "job toy", "bindings"]
 """A crate may use only those of earlier layers."""
 
 

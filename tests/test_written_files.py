@@ -45,3 +45,8 @@ def test_nodes_with_edges():
 def test_arrays_of_types_that_numpy_lacks():
     shown = commands.rewright("run", FIRST / "exchange.mlir", "--inputs", FIRST / "exchange.npz").stdout
     assert shown.splitlines()[:3] == [f"out0 = {-(2**80)}", "out1 = 0.333984", "out2 = true"]
+
+
+def test_bytecode():
+    module = rewright.parse_file(SECOND / "stages.mlirbc")
+    assert str(module) == str(rewright.parse_file(SECOND / "stages.mlir")) and module.walk(hls.Node)

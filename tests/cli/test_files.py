@@ -57,7 +57,6 @@ def test_empty_input_and_pipes():
         (PROGRAM.encode("utf-16-le"), "UTF-16"),
         (PROGRAM.encode("utf-16-be"), "UTF-16"),
         (PROGRAM.encode("utf-32"), "UTF-32"),
-        (b"ML\xefR\x0dMLIR22", "MLIR bytecode; turn it into text with `mlir-opt"),
         (gzip.compress(PROGRAM.encode(), mtime=0), "compressed"),
         (PROGRAM.replace(" = ", "\u00a0= ").encode(), "invisible character here, U\\+00A0"),
         (b"\x1b[1m" + PROGRAM.encode(), "colour code"),

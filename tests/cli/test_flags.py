@@ -82,7 +82,6 @@ def test_printing_is_that_of_mlir_opt(run, flags):
         ("--why-not=add_bak", "no rule 'add_bak'; did you mean 'add_back'"),
         ("--mlir-elide-elementsattrs-if-larger=-1", "takes a count"),
         ("--trace=3", "takes true or false"),
-        ("--emit-bytecode", "only text can be written"),
         ("--load=absent.py", "cannot load the plugin 'absent.py'"),
         ("-o", "needs a value"),
         ("out.mlir", "-o names the output"),

@@ -32,6 +32,12 @@ def compile(function: Callable[..., Any]) -> tuple[object, ...]:
 
 
 @_core.bind
+def bytecode_encodings(dialect: str) -> tuple[object, ...]:
+    registry.load_dialect(dialect)
+    return registry.bytecode_encodings.get(dialect, ())
+
+
+@_core.bind
 def unknown_op(name: str, is_generic: bool) -> str:
     name = name[:200]
     dialect = name.partition(".")[0]

@@ -78,6 +78,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
         definition.parents,
         definition.default_dialect,
         definition.equal_segments,
+        definition.bytecode_properties,
     )
 
 

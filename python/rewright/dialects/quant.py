@@ -6,11 +6,14 @@ import re
 from typing import NamedTuple
 
 from rewright.define import Evaluator, Lanes, Operand, Pure, Result
+from rewright.dialects._quant_bytecode import ENCODINGS
 from rewright.dialects._quantized import is_quantized, storage
-from rewright.ir import DYNAMIC, Invalid, Type, f64
+from rewright.ir import DYNAMIC, Invalid, Type, f64, registry
 from rewright.staging import Replacement, require, rule
 
 __all__ = ["DequantizeCast", "QuantizeCast", "StorageCast"]
+
+registry.bytecode_encodings["quant"] = ENCODINGS
 
 
 class _Parts(NamedTuple):

@@ -28,7 +28,7 @@ from rewright.ir.attributes import (
 )
 from rewright.ir.errors import DefinitionError, Diagnostic, Error, Invalid, Place
 from rewright.ir.handles import Block, Region, Value
-from rewright.ir.module import copy, parse, parse_file, to_text, verify
+from rewright.ir.module import copy, parse, parse_file, to_bytecode, to_text, verify
 from rewright.ir.op import Op, after, at_end, at_start, before, op_class
 from rewright.ir.types import (
     bf16,
@@ -103,6 +103,7 @@ __all__ = [
     "strided",
     "symbol_ref",
     "tensor_type",
+    "to_bytecode",
     "to_text",
     "unit",
     "vector_type",

@@ -10,7 +10,7 @@ from rewright.ir.op import Op
 
 
 def parse(text: str | bytes, name: str = "<string>", *, allow_unregistered: bool = False, first_line: int = 1) -> Op:
-    """Reads and verifies MLIR text, and returns its `builtin.module`. Errors call the text `name`."""
+    """Reads and verifies MLIR text or bytecode, and returns its `builtin.module`. Errors call it `name`."""
     data = text.encode() if isinstance(text, str) else text
     rebinding.refresh()
     return _core.parse(data, name, allow_unregistered, first_line)
@@ -43,3 +43,9 @@ def to_text(
     """
     rebinding.refresh()
     return _core.to_text(op, generic, locations, local_scope, elide)
+
+
+def to_bytecode(module: Op) -> bytes:
+    """Verifies a whole module, and encodes it as MLIR bytecode, with its locations and resources."""
+    rebinding.refresh()
+    return _core.to_bytecode(module)

@@ -51,6 +51,8 @@ class Op(_core.Handle):
     """The names of the ops that may hold this one, if that is restricted."""
     equal_segments: ClassVar[bool] = False
     """Whether several variadic operand fields share the operands evenly, instead of keeping their sizes."""
+    bytecode_properties: ClassVar[tuple[str, ...]] = ()
+    """The attributes as bytecode stores them, if not as TableGen would: `"name"`, `"name?"` or `"name:flag"`."""
     default_dialect: ClassVar[str] = ""
     """The dialect whose prefix is left out in this op's regions."""
 

@@ -60,6 +60,9 @@ class Origin(NamedTuple):
 
 _origins: dict[tuple[str, str], Origin] = {}
 
+bytecode_encodings: dict[str, tuple[tuple[str, int, tuple[str, ...], Callable[..., str]], ...]] = {}
+"""By dialect: "type" or "attribute", its code, the kinds of its fields, and a staged function from those to text."""
+
 
 def _is_machinery(frame: FrameType) -> bool:
     layers = "rewright.ir.", "rewright.define.", "rewright.staging.", "rewright.rewrite."

@@ -1,4 +1,4 @@
-//! Bulk data. Large hex strings stay in the source they came from and are decoded only where they are read.
+//! Bulk data. What is large stays in the source it came from, and hex strings are decoded only where they are read.
 
 use crate::Source;
 use crate::hex::HexRun;
@@ -22,6 +22,7 @@ pub struct Blob(Arc<Bytes>);
 enum Bytes {
     Owned(Vec<u8>),
     Hex { source: Arc<Source>, digits: Range<usize>, has_lowercase: bool },
+    Raw { source: Arc<Source>, header: Box<[u8]>, range: Range<usize> },
 }
 
 impl From<Vec<u8>> for Blob {
@@ -41,10 +42,20 @@ impl Blob {
         Blob(Arc::new(Bytes::Hex { source: source.clone(), digits, has_lowercase }))
     }
 
+    /// `header`, and then a range of the source's own bytes.
+    pub fn in_source(source: &Arc<Source>, header: &[u8], range: Range<usize>) -> Blob {
+        if range.len() < LAZY_FROM {
+            return [header, &source.text[range]].concat().into();
+        }
+        source.note_kept_alive();
+        Blob(Arc::new(Bytes::Raw { source: source.clone(), header: header.into(), range }))
+    }
+
     pub fn len(&self) -> usize {
         match &*self.0 {
             Bytes::Owned(bytes) => bytes.len(),
             Bytes::Hex { digits, .. } => digits.len() / 2,
+            Bytes::Raw { header, range, .. } => header.len() + range.len(),
         }
     }
 
@@ -60,12 +71,22 @@ impl Blob {
                 let digits = &source.text[digits.clone()][offset * 2..][..out.len() * 2];
                 const_hex::decode_to_slice(digits, out).expect("scanned digits");
             }
+            Bytes::Raw { source, header, range } => {
+                let leading = header.get(offset..).unwrap_or_default();
+                let (front, back) = out.split_at_mut(leading.len().min(out.len()));
+                front.copy_from_slice(&leading[..front.len()]);
+                back.copy_from_slice(&source.text[range.clone()][offset.saturating_sub(header.len())..][..back.len()]);
+            }
         }
     }
 
     fn slice(&self, range: Range<usize>) -> Cow<'_, [u8]> {
-        if let Bytes::Owned(bytes) = &*self.0 {
-            return bytes[range].into();
+        match &*self.0 {
+            Bytes::Owned(bytes) => return bytes[range].into(),
+            Bytes::Raw { source, header, range: whole } if range.start >= header.len() => {
+                return source.text[whole.clone()][range.start - header.len()..][..range.len()].into();
+            }
+            _ => {}
         }
         let mut bytes = vec![0; range.len()];
         self.read(range.start, &mut bytes);
@@ -99,6 +120,15 @@ impl Blob {
         true
     }
 
+    fn blocks_from(&self, start: usize) -> impl Iterator<Item = Cow<'_, [u8]>> {
+        (start..self.len()).step_by(BLOCK).map(|at| self.slice(at..self.len().min(at + BLOCK)))
+    }
+
+    /// Writes the bytes from `start` on.
+    pub fn write_from(&self, start: usize, out: &mut dyn io::Write) -> io::Result<()> {
+        self.blocks_from(start).try_for_each(|block| out.write_all(&block))
+    }
+
     /// Writes two uppercase digits for each byte.
     pub fn write_hex(&self, out: &mut dyn io::Write) -> io::Result<()> {
         match &*self.0 {
@@ -106,8 +136,8 @@ impl Blob {
             Bytes::Hex { source, digits, .. } => source.text[digits.clone()]
                 .chunks(BLOCK * 2)
                 .try_for_each(|block| out.write_all(&block.to_ascii_uppercase())),
-            Bytes::Owned(bytes) => {
-                bytes.chunks(BLOCK).try_for_each(|block| out.write_all(const_hex::encode_upper(block).as_bytes()))
+            Bytes::Owned(_) | Bytes::Raw { .. } => {
+                self.blocks_from(0).try_for_each(|block| out.write_all(const_hex::encode_upper(block).as_bytes()))
             }
         }
     }

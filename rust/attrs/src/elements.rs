@@ -184,6 +184,29 @@ impl Attr {
         }
     }
 
+    /// From the bytes that MLIR keeps for the elements, in hexadecimal text and in bytecode.
+    pub fn from_stored_elements(ty: Attr, mut data: Blob) -> Result<Attr, String> {
+        if ty.element().width() == Some(1) {
+            // MLIR 22 packs booleans eight to a byte, and later releases take a byte each. In both, one byte can be a
+            // splat. A single 01 for up to eight booleans could be either, and is read as MLIR 22 does.
+            data = match (&*data.bytes(), ty.written_count()) {
+                (&[byte @ (0 | 0xFF)], _) => vec![byte & 1],
+                (packed, Some(count)) if count.div_ceil(8) == packed.len() as u64 => {
+                    (0..count as usize).map(|i| packed[i / 8] >> (i % 8) & 1).collect()
+                }
+                (&[1], _) => vec![1],
+                (bytes, Some(count)) if count == bytes.len() as u64 => {
+                    bytes.iter().map(|&byte| u8::from(byte != 0)).collect()
+                }
+                (packed, _) => {
+                    return Err(format!("{} bytes of data do not fit '{ty}'", packed.len()));
+                }
+            }
+            .into();
+        }
+        Attr::checked(Data::Dense { ty, splat: element_size(ty.element()) == Some(data.len()), data })
+    }
+
     /// The inverse of `read_raw_bytes`: `bytes` holds all the elements, or one for a splat.
     pub fn from_raw_bytes(ty: Attr, bytes: Vec<u8>) -> Result<Attr, String> {
         static_type(ty)?;

@@ -30,9 +30,9 @@ pub use interner::{Attr, collect, garbage_bytes};
 pub use names::NameMap;
 pub use number::Number;
 pub use opaque::symbol_references;
-pub use parse::{Location, Parsed, Parser, SyntaxError};
+pub use parse::{Location, Parsed, Parser, SyntaxError, fresh_distinct_ids};
 pub use print::{Prelude, Printer, Text};
-pub use source::Source;
+pub use source::{BYTECODE_MAGIC, Origins, Source};
 pub use summary::any_needs_prelude;
 
 /// How deeply types, attributes and affine expressions may nest.

@@ -1,9 +1,14 @@
 //! The text of an input, and positions in it as a person counts them.
 
 use crate::hex::Survey;
+use crate::{Attr, Data};
+use foldhash::HashMap;
 use std::sync::{Arc, Once, OnceLock};
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+pub const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
+/// How far into a location its file is looked for, which is done for every op.
+const DEEPEST_ORIGIN: usize = 64;
 const EXCERPT_BYTES: usize = 160;
 
 pub struct Source {
@@ -14,6 +19,41 @@ pub struct Source {
     line_starts: OnceLock<Vec<usize>>,
     counted_as_garbage: Once,
     pub(crate) survey: OnceLock<Survey>,
+    origins: OnceLock<Origins>,
+}
+
+/// Bytecode has no lines to show. Its ops are numbered instead of having offsets, and are placed by their locations.
+#[derive(Default)]
+pub struct Origins {
+    /// The number of the file, the line and the column.
+    places: Vec<Option<(u32, u32, u32)>>,
+    files: Vec<String>,
+    /// Only while the ops are added, during which no attribute is collected.
+    file_numbers: HashMap<Attr, u32>,
+}
+
+impl Origins {
+    /// Returns the number of the next op.
+    pub fn add(&mut self, mut location: Attr) -> u32 {
+        let mut levels = 0..DEEPEST_ORIGIN;
+        let place = loop {
+            location = match *location.data() {
+                _ if levels.next().is_none() => break None,
+                Data::NameLoc { child: inner, .. } | Data::CallSiteLoc { callee: inner, .. } => inner,
+                Data::FusedLoc { ref parts, .. } if !parts.is_empty() => parts[0],
+                Data::FileLoc { file, line, column, .. } => {
+                    let number = self.file_numbers.entry(file).or_insert_with(|| {
+                        self.files.push(String::from_utf8_lossy(file.as_bytes().unwrap_or_default()).into());
+                        self.files.len() as u32 - 1
+                    });
+                    break Some((*number, line, column));
+                }
+                _ => break None,
+            };
+        };
+        self.places.push(place);
+        self.places.len() as u32 - 1
+    }
 }
 
 impl Source {
@@ -25,7 +65,23 @@ impl Source {
             line_starts: OnceLock::new(),
             counted_as_garbage: Once::new(),
             survey: OnceLock::new(),
+            origins: OnceLock::new(),
         })
+    }
+
+    pub fn is_bytecode(&self) -> bool {
+        self.text.starts_with(BYTECODE_MAGIC)
+    }
+
+    pub fn set_origins(&self, origins: Origins) {
+        self.origins.get_or_init(|| origins);
+    }
+
+    /// The file, line and column of an op in bytecode. Without a location that is the bytecode's own name, and zeros.
+    pub fn origin(&self, op: usize) -> (&str, u32, u32) {
+        let known = self.origins.get().and_then(|origins| Some((origins, (*origins.places.get(op)?)?)));
+        known
+            .map_or((&self.name, 0, 0), |(origins, (file, line, column))| (&origins.files[file as usize], line, column))
     }
 
     pub(crate) fn note_kept_alive(&self) {

@@ -137,6 +137,11 @@ impl Data {
 }
 
 impl Attr {
+    /// A rough size of its text, with shared parts counted each time they occur.
+    pub fn weight(self) -> u64 {
+        self.summary().weight
+    }
+
     /// Visits the types and attributes directly inside, leaving out absent ones.
     pub fn children(self, visit: impl FnMut(Attr)) {
         self.data().children(visit);

@@ -67,6 +67,7 @@ impl Host for PythonHost {
             Question::OpNamed(name) => ("find_op", &[name.into()]),
             Question::Op(class) => ("describe_op", &[class.into()]),
             Question::Dialect(name) => ("load_dialect", &[name.into()]),
+            Question::Encodings(name) => ("bytecode_encodings", &[name.into()]),
             Question::CanonicalRules(class) => ("canonical_rules", &[class.into()]),
             Question::Analysis(class) => ("describe_analysis", &[class.into()]),
             Question::Pass(name) => ("describe_pass", &[name.into()]),

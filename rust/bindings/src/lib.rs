@@ -31,7 +31,7 @@ mod _native {
         handles::{Handle, Interned},
         host::record_pack,
         job::{Settings, flags, nested_ops, optimize, option_types, read_pipeline},
-        modules::{copy, diagnostic, outline, parse, parse_file, set_threads, to_text, verify},
+        modules::{copy, diagnostic, outline, parse, parse_file, set_threads, to_bytecode, to_text, verify},
         packs::{cache_folder, digest, put_pack, set_caches, take_pack},
         primitive::{Primitive, call, construct},
         registry::bind,

@@ -6,6 +6,7 @@ use crate::job::PythonRunner;
 use crate::session::{Session, new_module};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use rewright_attrs::Source;
 use rewright_ir::{Mapping, ValueId, usage};
 use rewright_job::{Module, display_name, read_source};
@@ -88,6 +89,19 @@ pub fn to_text(
         Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
         Output::Stream(_) => String::new(),
     })
+}
+
+#[pyfunction]
+pub fn to_bytecode<'py>(py: Python<'py>, module: &Handle) -> PyResult<Bound<'py, PyBytes>> {
+    let (ir, item) = module.parts()?;
+    let encoded = Session::on(py, ir)?.run_detached(|machine| {
+        let op = machine.live_op(&item.into())?;
+        if ir.op(op).block.get().is_some() {
+            return usage("`to_bytecode` takes a whole module");
+        }
+        verify_op(machine, op).and_then(|()| rewright_bytecode::write(machine, op))
+    })?;
+    PyBytes::new_with(py, encoded.size(), |mut bytes| Ok(encoded.write_to(&mut bytes)?))
 }
 
 /// A line of text, and the values that it defines, with their names.

@@ -35,6 +35,10 @@ pub struct Place {
 
 impl Place {
     pub fn in_source(source: &Source, offset: usize) -> Option<Place> {
+        if source.is_bytecode() {
+            let (file, line, column) = source.origin(offset);
+            return Some(Place { file: file.into(), line, column, excerpt: None });
+        }
         let (line, column) = (offset <= source.text.len()).then(|| source.line_column(offset))?;
         Some(Place { file: source.name.clone(), line, column, excerpt: Some(source.excerpt(offset)) })
     }

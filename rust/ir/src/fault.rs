@@ -109,7 +109,7 @@ impl From<std::io::Error> for Fault {
 impl Error {
     pub fn diagnostic(&self, source: &Source) -> Diagnostic {
         let mut diagnostic = Diagnostic::at(source, self.offset, Severity::Error, &self.message);
-        let here = self.offset.and_then(|offset| source.text.get(offset as usize..));
+        let here = self.offset.filter(|_| !source.is_bytecode()).and_then(|offset| source.text.get(offset as usize..));
         diagnostic.notes.extend(here.and_then(invisible).map(|note| Diagnostic::new(Severity::Note, &note)));
         let notes = self.notes.iter().map(|(offset, note)| Diagnostic::at(source, *offset, Severity::Note, note));
         diagnostic.notes.extend(notes);

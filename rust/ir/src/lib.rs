@@ -392,7 +392,7 @@ impl Ir {
         if origin.location.is_some() {
             return origin.location;
         }
-        if origin.offset as usize >= self.source.text.len() {
+        if origin.offset as usize >= self.source.text.len() || self.source.is_bytecode() {
             return Attr::UNKNOWN_LOC;
         }
         let (line, column) = self.source.line_column(origin.offset as usize);

@@ -53,6 +53,7 @@ impl Flag {
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
     flag("o", Text("FILE"), "Write to this file instead of standard output."),
+    flag("emit-bytecode", Switch, "Write bytecode, as is done for an output named *.mlirbc.").shared_as("emit-bytecode"),
     flag("pass-pipeline", Passes, "Run passes, as in 'builtin.module(canonicalize,cse)'."),
     flag("load", Each("FILE.py"), "Load dialects, rules, passes and analyses first. Can be repeated.").in_python(),
     flag("allow-unregistered-dialect", Switch, "Keep unknown ops that are in generic form.").shared_as("allow-unregistered-dialect"),

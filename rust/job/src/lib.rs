@@ -59,6 +59,11 @@ pub fn run(
     rewright_vm::set_threads(usize::try_from(threads).unwrap_or(0));
     let mut job = Job { settings, runner, phases: Phases::new(passes) };
     let succeeded = match settings.has("split-input-file") || settings.has("verify-diagnostics") {
+        true if settings.emits_bytecode() => {
+            return fail(
+                "bytecode holds one module, so it cannot be written with --split-input-file or --verify-diagnostics",
+            );
+        }
         true => job.in_parts(read()?)?,
         false => job.whole(read).map(|()| true)?,
     };
@@ -76,6 +81,9 @@ impl<R: Runner> Job<'_, R> {
         let module = Module::read(self.runner, read()?, self.settings.has("allow-unregistered-dialect"))?;
         module.optimize(self.runner, &mut self.phases)?.iter().for_each(report);
         self.phases.progress = None;
+        if self.settings.emits_bytecode() {
+            return self.write_bytecode(module);
+        }
         let mut output = Output::open(self.settings.output(), &self.settings.input)?;
         let sink = rewright_write::Output::Stream(Box::new(output.sink.clone()));
         match self.write(&module, sink) {
@@ -89,10 +97,23 @@ impl<R: Runner> Job<'_, R> {
         output.finish()
     }
 
+    fn write_bytecode(&mut self, module: Module) -> Outcome<()> {
+        self.phases.enter(Phase::Writing);
+        let top = module.top;
+        let encoded = self.runner.in_core(&module.ir, |machine| rewright_bytecode::write(machine, top))?;
+        let mut output = Output::open(self.settings.output(), &self.settings.input)?;
+        if output.is_terminal() {
+            return fail("bytecode is not written to a terminal; name a file with -o, or use a pipe");
+        }
+        encoded.write_to(&mut output.sink).map_err(|error| output.failure(error))?;
+        std::mem::forget(module);
+        output.finish()
+    }
+
     fn in_parts(&mut self, whole: Arc<Source>) -> Outcome<bool> {
         let marker = self.settings.text("split-input-file").map(|marker| marker.as_encoded_bytes());
         let between = self.settings.text("output-split-marker").unwrap_or(flags::SPLIT_MARKER.as_ref());
-        let sources: Box<dyn Iterator<Item = Arc<Source>>> = match marker {
+        let sources: Box<dyn Iterator<Item = Arc<Source>>> = match marker.filter(|_| !whole.is_bytecode()) {
             Some(marker) => Box::new(input::split(&whole, marker)),
             None => Box::new([whole.clone()].into_iter()),
         };

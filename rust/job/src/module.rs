@@ -38,7 +38,8 @@ impl Module {
         }
         let ir = runner.new_ir(source);
         let top = runner.in_core(&ir, |machine| {
-            let top = rewright_read::read(machine, allow_unregistered)?;
+            let read = if machine.ir.source.is_bytecode() { rewright_bytecode::read } else { rewright_read::read };
+            let top = read(machine, allow_unregistered)?;
             verify(machine, top).map(|()| top)
         })?;
         Ok(Module { ir, top })

@@ -78,6 +78,10 @@ impl Output {
         Ok(Output { sink: Sink(Arc::new(Mutex::new(BufWriter::new(stream)))), name, replacement })
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.sink.0.lock().get_ref().for_terminal.is_some()
+    }
+
     pub fn failure(&self, error: io::Error) -> Failure {
         Failure::of_io(&format!("write {}", self.name), error)
     }

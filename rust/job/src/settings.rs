@@ -119,6 +119,10 @@ impl Settings {
         Path::new(self.text("o").unwrap_or("-".as_ref()))
     }
 
+    pub fn emits_bytecode(&self) -> bool {
+        self.has("emit-bytecode") || self.output().extension().is_some_and(|extension| extension == "mlirbc")
+    }
+
     pub fn needs_python(&self) -> bool {
         FLAGS.iter().any(|flag| flag.needs_python && self.has(flag.name))
     }
@@ -138,9 +142,6 @@ impl Settings {
         for (name, text) in &self.passes {
             match name.as_deref() {
                 None => steps.extend(pipeline::read(text)?),
-                Some("emit-bytecode") => {
-                    return fail("only text can be written; pipe it through `mlir-opt --emit-bytecode`");
-                }
                 Some(name) => steps.push(Step::read(name, text, &[])?.map_or_else(|| no_such_flag(name), Ok)?),
             }
         }

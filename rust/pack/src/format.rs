@@ -14,6 +14,7 @@ pub struct Contents<'p> {
     pub ops: Vec<(&'p str, u32)>,
     pub passes: Vec<(&'p str, &'p [u8])>,
     pub dialects: Vec<(&'p str, &'p [u8])>,
+    pub encodings: Vec<(&'p str, &'p [u8])>,
     /// The names whose members were recorded, for every class.
     pub member_names: Vec<&'p [u8]>,
 }

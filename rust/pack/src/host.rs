@@ -181,7 +181,7 @@ impl Pack {
     }
 
     fn recorded(&self, question: Question) -> Option<Val> {
-        let Contents { ops, passes, .. } = &self.contents;
+        let Contents { ops, passes, encodings, .. } = &self.contents;
         match question {
             Question::Code(function) => {
                 let code = *self.codes.read().ok()?.get(&function.id)?;
@@ -193,6 +193,7 @@ impl Pack {
             }
             Question::Op(class) => self.value(self.entry_of(class)?.op),
             Question::Dialect(name) => self.load_dialect(name).map(Val::from),
+            Question::Encodings(name) => self.value(encodings[place_of(encodings, name)?].1),
             Question::CanonicalRules(class) => self.value(self.entry_of(class)?.canonical_rules),
             Question::Analysis(class) => self.value(self.entry_of(class)?.analysis),
             Question::Pass(name) => place_of(passes, name).map_or(Some(Val::None), |pass| self.value(passes[pass].1)),

@@ -48,6 +48,9 @@ pub fn record(catalog: &Catalog) -> Res<Vec<u8>> {
     }
     let passes: BTreeMap<_, _> =
         catalog.passes.iter().map(|&name| (name, recorder.answer(Question::Pass(name)))).collect();
+    let op_dialects: BTreeSet<&str> = catalog.ops.iter().map(|name| dialect_of(name)).collect();
+    let encodings: Vec<_> =
+        op_dialects.into_iter().map(|name| (name, recorder.answer(Question::Encodings(name)))).collect();
     let mut dialects: BTreeMap<&str, Vec<DialectEntry>> = BTreeMap::new();
     for def in rewright_attrs::dialect_defs() {
         let (name, class) = (def.name.clone(), recorder.class(Class::by_id(def.class)));
@@ -79,6 +82,7 @@ pub fn record(catalog: &Catalog) -> Res<Vec<u8>> {
         passes: passes.iter().map(|(&name, answer)| (name, &answer[..])).collect(),
         dialects: dialects.iter().map(|(name, entries)| (*name, &entries[..])).collect(),
         member_names: member_names.iter().map(|name| name.as_bytes()).collect(),
+        encodings: encodings.iter().map(|(name, answer)| (*name, &answer[..])).collect(),
     }))
 }
 

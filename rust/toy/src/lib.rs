@@ -43,7 +43,7 @@ impl Host for Toy {
             Question::Member(..) => data!["missing", ()],
             Question::Analysis(_) => describe_depth(),
             Question::UnknownOp(name, _) => format!("unknown op '{name}'").into(),
-            Question::CanonicalRules(_) | Question::PassNames => data![],
+            Question::CanonicalRules(_) | Question::Encodings(_) | Question::PassNames => data![],
             Question::Code(_) | Question::Dialect(_) | Question::Pass(_) => Val::None,
         })
     }
@@ -65,7 +65,7 @@ fn describe_op(name: &str) -> Val {
         data![format!("{role}{position}"), role, arity, (), details]
     });
     let (traits, hooks) = (Val::tuple(traits.iter().copied()), data![Val::mapping(builtin::DICT, []), data![]]);
-    data![name, traits, Val::tuple(fields), data![], data![], data![], hooks, data![], "", false]
+    data![name, traits, Val::tuple(fields), data![], data![], data![], hooks, data![], "", false, data![]]
 }
 
 /// The one analysis: the longest chain of `toy.neg` ops that leads to a value.

@@ -24,6 +24,8 @@ pub enum Question<'q> {
     Op(&'static Class),
     /// Nothing; but a dialect's types and attributes are known afterwards.
     Dialect(&'q str),
+    /// How bytecode encodes the types and attributes of a dialect, where that is not as text.
+    Encodings(&'q str),
     /// The canonical rules and the repairs for a kind of op, in order.
     CanonicalRules(&'static Class),
     /// An analysis's hooks and transfer functions.

@@ -183,6 +183,7 @@ class LinearizeIndex(Radix, name="affine.linearize_index"):
     static_basis = IntsAttr()
     disjoint = optional(Attr("unit", "integer"))
     result = Result(index)
+    bytecode_properties = ("static_basis", "disjoint:flag")
     directives = (Basis, Disjoint)
     syntax = """
         custom<Disjoint>($disjoint) `` `[` $multi_index `]` `by` custom<Basis>($dynamic_basis, $static_basis)

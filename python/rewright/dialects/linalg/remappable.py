@@ -112,6 +112,8 @@ class Contraction(Remappable, SumOfProducts):
 class Contract(Contraction, name="linalg.contract"):
     """Sums products along the loops that index both inputs and not the output."""
 
+    bytecode_properties = ("cast?", "indexing_maps")
+
     def default_maps(self) -> Sequence[AffineMap]:
         return ()
 

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A base for distinct ids that no other file has. The low 32 bits are left for a file's own numbering.
-fn fresh_distinct_ids() -> u64 {
+pub fn fresh_distinct_ids() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed) << 32
 }

@@ -159,26 +159,7 @@ impl Parser<'_> {
     }
 
     fn hex_elements(&mut self, start: usize, ty: Attr, run: HexRun) -> Parsed<Attr> {
-        let mut data = Blob::from_hex(self.source, run);
-        if ty.element().width() == Some(1) {
-            // MLIR 22 packs booleans eight to a byte, and later releases take a byte each. In both, one byte can be a
-            // splat. A single 01 for up to eight booleans could be either, and is read as MLIR 22 does.
-            data = match (&*data.bytes(), ty.written_count()) {
-                (&[byte @ (0 | 0xFF)], _) => vec![byte & 1],
-                (packed, Some(count)) if count.div_ceil(8) == packed.len() as u64 => {
-                    (0..count as usize).map(|i| packed[i / 8] >> (i % 8) & 1).collect()
-                }
-                (&[1], _) => vec![1],
-                (bytes, Some(count)) if count == bytes.len() as u64 => {
-                    bytes.iter().map(|&byte| u8::from(byte != 0)).collect()
-                }
-                (packed, _) => {
-                    return self.error_at(start, format!("{} bytes of data do not fit '{ty}'", packed.len()));
-                }
-            }
-            .into();
-        }
-        self.build(start, Data::Dense { ty, splat: element_size(ty.element()) == Some(data.len()), data })
+        self.located(start, Attr::from_stored_elements(ty, Blob::from_hex(self.source, run)))
     }
 
     fn build_elements(&self, start: usize, ty: Attr, elements: Elements) -> Parsed<Attr> {

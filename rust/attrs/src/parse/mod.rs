@@ -12,6 +12,7 @@ mod spellings;
 mod tokens;
 mod types;
 
+pub use attributes::fresh_distinct_ids;
 pub use locations::Location;
 pub(crate) use tokens::is_bare_word;
 

@@ -17,7 +17,7 @@ pub(super) struct OtherResources {
 }
 
 impl Parser<'_> {
-    fn resource_name(&mut self) -> Parsed<String> {
+    pub fn resource_name(&mut self) -> Parsed<String> {
         let start = self.pos;
         let name = self.word_or_string("a resource name")?.into_owned();
         String::from_utf8(name).or_else(|_| self.error_at(start, "a resource name must be valid UTF-8"))
@@ -77,6 +77,17 @@ impl Parser<'_> {
         let groups = if is_dialect { &mut other.dialect_groups } else { &mut other.external_groups };
         groups.extend(resource_block(4, &resource_key(&owner), &entries));
         Ok(())
+    }
+
+    /// Consumes a hexadecimal string, and gives its bytes if they start with an alignment.
+    pub fn resource_data(&mut self) -> Option<Blob> {
+        self.hex_string().map(|run| Blob::from_hex(self.source, run)).filter(starts_with_alignment)
+    }
+
+    /// Whether the text so far has named a builtin resource.
+    pub fn names_resources(&self) -> bool {
+        let file = self.file.lock();
+        !file.resources.is_empty() || !file.other_resources.named_in_opaque_text.is_empty()
     }
 
     fn builtin_resource(&mut self) -> Parsed<()> {

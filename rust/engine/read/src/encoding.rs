@@ -3,7 +3,6 @@
 /// What the bytes are and what to do about it, if their start shows that they are not UTF-8 text.
 pub fn not_text(bytes: &[u8]) -> Option<&'static str> {
     Some(match bytes {
-        [b'M', b'L', 0xEF, b'R', ..] => "this is MLIR bytecode; turn it into text with `mlir-opt FILE -o TEXT.mlir`",
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             "this text is UTF-32; save it as UTF-8, or convert it with `iconv -f UTF-32 -t UTF-8`"
         }

@@ -124,6 +124,8 @@ pub struct OpDef {
     pub hooks: Hooks,
     pub parents: Vec<String>,
     pub default_dialect: String,
+    /// The order and form of its attributes in bytecode. Empty for the usual one.
+    pub bytecode_properties: Vec<String>,
 }
 
 static DEFS: ByClass<OpDef> = ByClass::new();
@@ -194,6 +196,7 @@ impl OpDef {
             hooks: Hooks::default(),
             parents: Vec::new(),
             default_dialect: String::new(),
+            bytecode_properties: Vec::new(),
         }
     }
 
@@ -250,7 +253,7 @@ impl OpDef {
     }
 
     fn read(class: &'static Class, source: &Val) -> Res<OpDef> {
-        let [name, traits, fields, positional, variables, formats, hooks, parents, dialect, equal_segments] =
+        let [name, traits, fields, positional, variables, formats, hooks, parents, dialect, equal_segments, stored] =
             source.parts()?;
         let mut def = OpDef::empty(class, name.text()?);
         let known =
@@ -269,6 +272,7 @@ impl OpDef {
         def.hooks = Hooks::load(&hooks)?;
         def.parents = parents.each(|parent| parent.text().map(String::from))?;
         def.default_dialect = dialect.text()?.into();
+        def.bytecode_properties = stored.each(|entry| entry.text().map(String::from))?;
         Ok(def)
     }
 
