@@ -7,29 +7,71 @@ use crate::trail::{Handles, Query, Trail, Words};
 use crate::{Machine, Val};
 use hashbrown::HashTable;
 use rewright_ir::OpId;
+use std::ops::Range;
 
-/// With more edges than this, all is forgotten.
+/// With more nodes than this, all is forgotten.
 const CAPACITY: usize = 1 << 16;
 /// A kind of op is left alone once it has this many more new paths than repeated ones.
 const PATIENCE: i32 = 512;
 const START: u32 = u32::MAX;
 
-enum Node<T> {
+enum Step<T> {
     Ask(Query),
     Done(T),
     /// The code went on in a way that cannot be noted.
     Open,
 }
 
-struct Edge {
-    from: u32,
-    to: u32,
-    answer: Words,
+struct Node<T> {
+    parent: u32,
+    /// Where the answer that leads here from the parent is in `Tree::answers`.
+    answer: Range<u32>,
+    step: Step<T>,
+}
+
+/// A path is stored in a row, so most nodes come right after their parent, and only forks need a search.
+struct Tree<T> {
+    nodes: Vec<Node<T>>,
+    answers: Vec<u64>,
+    forks: HashTable<(u64, u32)>,
+}
+
+impl<T> Tree<T> {
+    const EMPTY: Tree<T> = Tree { nodes: Vec::new(), answers: Vec::new(), forks: HashTable::new() };
+
+    #[inline(always)]
+    fn leads_to(&self, parent: u32, answer: &[u64], node: u32) -> bool {
+        let Some(node) = self.nodes.get(node as usize).filter(|node| node.parent == parent) else { return false };
+        let known = &self.answers[node.answer.start as usize..node.answer.end as usize];
+        // A loop, since for a few words that is quicker than a call to compare memory.
+        known.len() == answer.len() && known.iter().zip(answer).all(|(a, b)| a == b)
+    }
+
+    #[inline(always)]
+    fn fork(&self, parent: u32, answer: &[u64]) -> Option<u32> {
+        let hash = hash(parent, answer);
+        self.forks.find(hash, |fork| fork.0 == hash && self.leads_to(parent, answer, fork.1)).map(|fork| fork.1)
+    }
+
+    #[inline(always)]
+    fn follow(&self, parent: u32, answer: &[u64]) -> Option<u32> {
+        let next = parent.wrapping_add(1);
+        if self.leads_to(parent, answer, next) { Some(next) } else { self.fork(parent, answer) }
+    }
+
+    fn add(&mut self, parent: u32, answer: &[u64], step: Step<T>) -> u32 {
+        let (node, start) = (self.nodes.len() as u32, self.answers.len() as u32);
+        self.answers.extend_from_slice(answer);
+        self.nodes.push(Node { parent, answer: start..self.answers.len() as u32, step });
+        if parent == START || parent + 1 != node {
+            self.forks.insert_unique(hash(parent, answer), (hash(parent, answer), node), |fork| fork.0);
+        }
+        node
+    }
 }
 
 pub struct Outcomes<T> {
-    nodes: Vec<Node<T>>,
-    edges: HashTable<Edge>,
+    tree: Tree<T>,
     /// By class: its new paths, less its repeated ones.
     misses: Vec<i32>,
     /// Those of the last search.
@@ -47,13 +89,7 @@ pub enum Found<'o, T> {
 
 impl<T> Default for Outcomes<T> {
     fn default() -> Self {
-        Outcomes {
-            nodes: Vec::new(),
-            edges: HashTable::new(),
-            misses: Vec::new(),
-            handles: Handles::default(),
-            words: Words::new(),
-        }
+        Outcomes { tree: Tree::EMPTY, misses: Vec::new(), handles: Handles::default(), words: Words::new() }
     }
 }
 
@@ -62,13 +98,6 @@ fn hash(from: u32, answer: &[u64]) -> u64 {
     let mix = |hash: u64, &word: &u64| (hash.rotate_left(26) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let hash = answer.iter().fold(u64::from(from).wrapping_mul(0xD6E8_FEB8_6659_FD93), mix);
     hash ^ hash >> 32
-}
-
-#[inline(always)]
-fn follow(edges: &HashTable<Edge>, from: u32, answer: &[u64]) -> Option<u32> {
-    // A loop, since for a few words that is quicker than a call to compare memory.
-    let same = |known: &[u64]| known.len() == answer.len() && known.iter().zip(answer).all(|(a, b)| a == b);
-    edges.find(hash(from, answer), |edge| edge.from == from && same(&edge.answer)).map(|edge| edge.to)
 }
 
 impl<T> Outcomes<T> {
@@ -90,11 +119,11 @@ impl<T> Outcomes<T> {
             let Some(()) = self.handles.spell(ir, other, &mut self.words) else { return Found::Open };
             start[2] = self.words[0];
         }
-        let mut at = follow(&self.edges, START, &start);
+        let mut at = self.tree.fork(START, &start);
         while let Some(node) = at {
-            let Node::Ask(query) = &self.nodes[node as usize] else {
+            let Step::Ask(query) = &self.tree.nodes[node as usize].step else {
                 self.misses[class] -= i32::from(self.misses[class] > -PATIENCE);
-                let Node::Done(outcome) = &self.nodes[node as usize] else { return Found::Open };
+                let Step::Done(outcome) = &self.tree.nodes[node as usize].step else { return Found::Open };
                 return Found::Known(outcome, &self.handles);
             };
             self.words.clear();
@@ -102,7 +131,7 @@ impl<T> Outcomes<T> {
             let Some(()) = answer.and_then(|answer| self.handles.spell(ir, &answer, &mut self.words)) else {
                 return Found::Open;
             };
-            at = follow(&self.edges, node, &self.words);
+            at = self.tree.follow(node, &self.words);
         }
         self.start_trail(machine, op, other, &start);
         Found::New
@@ -121,27 +150,21 @@ impl<T> Outcomes<T> {
     #[cold]
     pub fn learn(&mut self, machine: &mut Machine, outcome: impl FnOnce(&Trail) -> Option<T>) {
         let Some(trail) = machine.trail.take() else { return };
-        if self.edges.len() >= CAPACITY {
-            self.nodes.clear();
-            self.edges.clear();
+        if self.tree.nodes.len() >= CAPACITY {
+            self.tree = Tree::EMPTY;
         }
-        let leaf = outcome(&trail).map_or(Node::Open, Node::Done);
+        let leaf = outcome(&trail).map_or(Step::Open, Step::Done);
         let Trail { start, steps, .. } = *trail;
-        let (queries, answers): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
-        let mut from = START;
-        for (answer, node) in [start].into_iter().chain(answers).zip(queries.into_iter().map(Node::Ask).chain([leaf])) {
-            from = match follow(&self.edges, from, &answer) {
-                Some(known) if matches!(self.nodes[known as usize], Node::Ask(_)) => known,
+        let (mut parent, mut answer) = (START, start);
+        for (step, next) in
+            steps.into_iter().map(|(query, next)| (Step::Ask(query), next)).chain([(leaf, Words::new())])
+        {
+            parent = match self.tree.follow(parent, &answer) {
+                Some(known) if matches!(self.tree.nodes[known as usize].step, Step::Ask(_)) => known,
                 Some(_) => return,
-                None => {
-                    let to = self.nodes.len() as u32;
-                    self.nodes.push(node);
-                    self.edges.insert_unique(hash(from, &answer), Edge { from, to, answer }, |edge| {
-                        hash(edge.from, &edge.answer)
-                    });
-                    to
-                }
+                None => self.tree.add(parent, &answer, step),
             };
+            answer = next;
         }
     }
 

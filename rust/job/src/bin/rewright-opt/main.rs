@@ -1,6 +1,5 @@
 //! `rewright-opt`. It runs from a pack what it can, and hands the rest to the `rewright` command beside it.
 
-mod memory;
 mod packing;
 mod python;
 mod runner;
@@ -12,6 +11,9 @@ use runner::Native;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// As a shell reports death by SIGPIPE.
 const PIPE_CLOSED: u8 = 141;
 
@@ -19,7 +21,7 @@ fn main() -> ExitCode {
     rewright_ir::set_caches_from_environment();
     let (python, mut input) = (Python::beside_this_program(), None);
     let failure = match run(&python, &mut input) {
-        Ok(succeeded) => return memory::leave(u8::from(!succeeded)),
+        Ok(succeeded) => return leave(u8::from(!succeeded)),
         Err(Failure::NeedsHost) => match python.take_over(input.as_deref()) {
             Ok(status) => return status,
             Err(failure) => failure,
@@ -32,6 +34,16 @@ fn main() -> ExitCode {
         Failure::Host(_) | Failure::NeedsHost => unreachable!("there is no host here"),
     }
     ExitCode::FAILURE
+}
+
+/// Skips the allocator's own tidying, which takes a tenth of a small run. The job has flushed all that it wrote.
+fn leave(status: u8) -> ExitCode {
+    #[cfg(unix)]
+    if std::io::Write::flush(&mut std::io::stdout()).is_ok() {
+        // SAFETY: it only ends the process.
+        unsafe { libc::_exit(status.into()) }
+    }
+    status.into()
 }
 
 /// `input` is set to what was read from a pipe, which Python could not read again.
@@ -49,7 +61,6 @@ fn run(python: &Python, input: &mut Option<Arc<Source>>) -> Outcome<bool> {
     let names: Vec<String> = steps.iter().map(|step| step.name.clone()).collect();
     rewright_job::run(&settings, &names, &mut Native::new(&steps)?, || {
         let source = read_source(&settings.input, &display_name(&settings.input))?;
-        memory::expect_input_of(source.text.len());
         let can_be_read_again =
             settings.input != *"-" && !settings.input.starts_with("/dev") && settings.input.is_file();
         *input = (!can_be_read_again).then(|| source.clone());
