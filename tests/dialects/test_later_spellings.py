@@ -1,10 +1,11 @@
-"""What later LLVM releases print reads as the same program."""
+"""What later LLVM releases print reads as the same program, and is written as it came."""
 
 import numpy as np
 import pytest
 
 import rewright
 from rewright.ir import Error, to_text
+from support.commands import opt
 from support.tools import run_tool
 
 ON_TENSORS = "outs(%t : tensor<4xf32>) -> tensor<4xf32>"
@@ -45,6 +46,45 @@ def test_both_spellings_are_one_program():
 
 def test_what_heir_prints_is_that_program_too():
     assert generic(run_tool("heir-opt", LATER)) == generic(EARLIER)
+
+
+@pytest.mark.parametrize("key", SPELLINGS)
+def test_one_later_spelling_decides_for_the_module(key):
+    mixed = PROGRAM.format(**{name: pair[name == key] for name, pair in SPELLINGS.items()})
+    assert to_text(rewright.parse(mixed)) == to_text(rewright.parse(LATER)) != to_text(rewright.parse(EARLIER))
+
+
+@pytest.mark.parametrize("call", ["", "<no_inline>", "<res_attrs = [{demo.r}]>", "<arg_attrs = [{demo.a}]>"])
+def test_heir_gets_back_what_it_printed(call):
+    printed = run_tool("heir-opt", LATER.replace(SPELLINGS["call"][1], call))
+    assert opt(text=printed).stdout.split() == printed.split()
+
+
+def test_the_flag_overrides_the_input():
+    earlier, later = opt(text=EARLIER).stdout, opt(text=LATER).stdout
+    assert "alignment(4)" in later and "alignment(4)" not in earlier
+    assert opt("--spelling=later", text=EARLIER).stdout == later
+    assert opt("--spelling=mlir-22", text=LATER).stdout == earlier
+    assert "one of input, mlir-22, later" in opt("--spelling=23", text="", status=1).stderr
+
+
+def test_each_part_has_its_own_spelling():
+    parts = opt("--split-input-file", text="\n// -----\n".join([LATER, EARLIER, LATER])).stdout.split("// -----")
+    assert ["alignment(4)" in part for part in parts] == [True, False, True]
+
+
+def test_a_spelling_counts_wherever_a_thread_reads_it():
+    function = "func.func @f{}() {{\n  %a = memref.alloca() {} : memref<f32>\n  return\n}}\n"
+    text = "".join(function.format(n, "alignment = 8" if n == 5000 else "{alignment = 8}") for n in range(6000))
+    assert opt("--threads=2", text=text).stdout.count("alloca() alignment = 8 :") == 6000
+
+
+def test_ops_that_a_pass_builds_follow():
+    text = """func.func @f(%x: tensor<2x3x4xf32>) -> tensor<4x2x3xf32> {
+      %a = tosa.transpose %x perms([1, 2, 0]) : (tensor<2x3x4xf32>) -> tensor<3x4x2xf32>
+      %b = tosa.transpose %a perms([1, 2, 0]) : (tensor<3x4x2xf32>) -> tensor<4x2x3xf32>
+      return %b : tensor<4x2x3xf32> }"""
+    assert "tosa.transpose %arg0 perms([2, 0, 1]) :" in opt("--canonicalize", text=text).stdout
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,10 @@ def test_the_sample_has_every_op():
 def test_every_op_is_read_with_clauses():
     newer = "\n".join(map(with_clauses, SAMPLE.splitlines()))
     assert "rounding_mode<DOUBLE_ROUND> scale32(true)" in newer and "tosa.const values(" in newer
-    assert ir.to_text(ir.parse(newer)) == ir.to_text(ir.parse(SAMPLE))
+    written = ir.to_text(ir.parse(newer))
+    assert "scale32(true) rounding_mode<DOUBLE_ROUND> per_channel(" in written and "values(dense<" in written
+    for text in (newer, written):
+        assert ir.to_text(ir.parse(text), generic=True) == ir.to_text(ir.parse(SAMPLE), generic=True)
 
 
 @pytest.mark.parametrize(

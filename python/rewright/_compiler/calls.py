@@ -23,7 +23,7 @@ _UNORDERED_CONSUMERS = (set, frozenset, sorted, min, max)
 _ITERATORS = (enumerate, zip, reversed, iter, map, filter)
 _VIEWS = ("items", "keys", "values")
 _HANDLES = (ir.Op, ir.Value, ir.Block, ir.Region, ir.Attribute, ir.Type, Parser, Printer)
-_USUAL_COUNTS = {"split": 1, "replace": 2, "startswith": 1, "endswith": 1, "index": 1, "update": 1}
+USUAL_COUNTS = {"split": 1, "replace": 2, "startswith": 1, "endswith": 1, "index": 1, "update": 1}
 """How many arguments the core's own method of each name takes."""
 _GROWERS = {"extend": (list,), "update": (dict, set)}
 
@@ -134,7 +134,7 @@ class CallCompiler(ExpressionCompiler):
         if name == "format" and isinstance(literal, str) and not _has_star(node):
             return self._format(node, literal)
         spelling = self.member_name(name)
-        if name in _USUAL_COUNTS and (node.keywords or _has_star(node) or len(node.args) > _USUAL_COUNTS[name]):
+        if name in USUAL_COUNTS and (node.keywords or _has_star(node) or len(node.args) > USUAL_COUNTS[name]):
             spelling += "#more" if name == "update" or not _has_star(node) else ""
         self.check_method(node, method, spelling)
         receiver = self.value(method.value)

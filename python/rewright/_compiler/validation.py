@@ -11,7 +11,7 @@ from typing import Any
 from rewright._compiler import advice, records
 from rewright._compiler.functions import compile_function
 from rewright.define.fields import DerivedType, Field, TypeVariable
-from rewright.define.schema import describe_op, fields_of
+from rewright.define.schema import describe_op, fields_of, spellings_of
 from rewright.ir import DefinitionError, Diagnostic, Op, Place, Type, registry
 from rewright.rewrite import analysis
 from rewright.staging import rules
@@ -95,8 +95,7 @@ def _constraints(definition: type[Op]) -> list[tuple[Field[Any], object]]:
 
 def _problem_of_syntax(definition: type[Op]) -> str | None:
     name = registry.names[definition]
-    spellings = (definition.syntax,) if isinstance(definition.syntax, str) else definition.syntax or ()
-    for spelling in filter(None, spellings):
+    for spelling in [text for texts in spellings_of(definition) for text in texts if text]:
         if field_name := _without_type(definition, "".join(spelling.split())):
             return f"the syntax of '{name}' does not give the type of '{field_name}'; add `type(${field_name})`"
     return None

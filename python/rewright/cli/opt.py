@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -38,6 +39,8 @@ def run(arguments: Sequence[str], input_is_stdin: bool = False) -> int:
         print(_answer(question))
         return 0
     steps = as_steps(settings.steps())
+    if settings.get("dump-pass-pipeline"):
+        report(_pipeline_text(steps))
     check = settings.get("check") or False
     if check:
         from rewright.semantics import Budget
@@ -54,6 +57,25 @@ class _Flushing(Passes):
         _flush()
 
 
+def _pipeline_text(steps: Sequence[Step]) -> str:
+    """The passes with the options that were given, in a form that `--pass-pipeline` reads."""
+
+    def spelled(value: object) -> str:
+        text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        if isinstance(value, bool):
+            return text.lower()
+        return text if re.fullmatch(r"[\w.+-]+", text) else f"'{text}'" if '"' in text else f'"{text}"'
+
+    def line(step: Step) -> str:
+        options = " ".join(
+            f"{name.rstrip('_').replace('_', '-')}={spelled(value)}" for name, value in step.options.items()
+        )
+        inner = step.pass_.name + (f"{{{options}}}" if options else "")
+        return "\n  " + "".join(f"{name}(" for name in step.nesting) + inner + ")" * len(step.nesting)
+
+    return f"Pass Manager with {len(steps)} passes:\nbuiltin.module({','.join(map(line, steps))}\n)\n"
+
+
 def _flush() -> None:
     """What a plugin has printed comes before the output."""
     if sys.stdout:
@@ -64,7 +86,8 @@ def _instruments(settings: _core.Settings, steps: Sequence[Step]) -> list[Instru
     before = settings.get("mlir-print-ir-before-all") or settings.get("mlir-print-ir-before")
     only_changes = bool(settings.get("mlir-print-ir-after-change"))
     after = settings.get("mlir-print-ir-after-all") or settings.get("mlir-print-ir-after") or only_changes
-    if not (before or after or any(map(settings.get, ("why-not", *_SWITCHES)))):
+    after_failure = bool(settings.get("mlir-print-ir-after-failure"))
+    if not (before or after or after_failure or any(map(settings.get, ("why-not", *_SWITCHES)))):
         return []
     from rewright import debugging
 
@@ -74,11 +97,12 @@ def _instruments(settings: _core.Settings, steps: Sequence[Step]) -> list[Instru
         return _core.to_text(op, generic, locations, local_scope, settings.get("mlir-elide-elementsattrs-if-larger"))
 
     instruments: list[Instrument] = [debugging.WhyNot(name, steps, report) for name in settings.get("why-not") or ()]
-    if before or after:
+    if before or after or after_failure:
         printer = debugging.PrintIR(
             before=before or False,
             after=after,
             only_changes=only_changes,
+            after_failure=after_failure,
             module_scope=bool(settings.get("mlir-print-ir-module-scope")),
             to_text=to_text,
             report=report,
@@ -91,7 +115,11 @@ def _instruments(settings: _core.Settings, steps: Sequence[Step]) -> list[Instru
         debugging.VerifyEachPass(),
         debugging.VerifyEachRewrite(),
     )
-    return instruments + [instrument for instrument, switch in zip(optional, _SWITCHES) if settings.get(switch)]
+    # A pass that leaves invalid IR has failed too.
+    implied = "verify-each" if after_failure else None
+    return instruments + [
+        each for each, switch in zip(optional, _SWITCHES) if settings.get(switch) or switch == implied
+    ]
 
 
 def _answer(question: str) -> str:

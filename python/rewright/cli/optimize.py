@@ -10,7 +10,7 @@ from rewright.cli.options import Destination, Input, Load, Pipeline
 from rewright.pipeline.runner import DEFAULT_PIPELINE
 
 _SHARED = {flag.shared_as.replace("-", "_"): flag for flag in opt.FLAGS if flag.shared_as}
-_TYPES: dict[str, Any] = {"switch": bool, "count": int | None, "list": list[str] | None}
+_TYPES: dict[str, Any] = {"switch": bool, "count": int | None, "text": str | None, "list": list[str] | None}
 
 
 def optimize(

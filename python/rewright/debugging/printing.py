@@ -28,6 +28,7 @@ class PrintIR(Instrument):
         before: bool | Sequence[str] = False,
         after: bool | Sequence[str] = True,
         only_changes: bool = False,
+        after_failure: bool = False,
         module_scope: bool = False,
         to_text: Callable[[Op], str] = to_text,
         report: Report = to_stderr,
@@ -37,6 +38,7 @@ class PrintIR(Instrument):
             for name in () if isinstance(names, bool) else names:
                 find_pass(name)
         self.only_changes, self.module_scope, self.to_text, self.report = only_changes, module_scope, to_text, report
+        self.after_failure = after_failure
         self.earlier: dict[Op, int] = {}
 
     def before_pass(self, step: Step, module: Op) -> None:
@@ -50,14 +52,19 @@ class PrintIR(Instrument):
             if not self.only_changes or self.earlier.get(op) != hash(to_text(op)):
                 self._dump("After", step, op)
 
+    def pass_failed(self, step: Step, module: Op) -> None:
+        if self.after_failure:
+            for op in [module] if self.module_scope else step.roots(module):
+                self._dump("After", step, op, " Failed")
+
     def _shown(self, when: str, step: Step, module: Op) -> list[Op]:
         names = self.chosen[when]
         if not (names if isinstance(names, bool) else step.pass_.name in names):
             return []
         return [module] if self.module_scope else step.roots(module)
 
-    def _dump(self, when: str, step: Step, op: Op) -> None:
+    def _dump(self, when: str, step: Step, op: Op, outcome: str = "") -> None:
         name = step.pass_.name
         title = _TITLES.get(name) or name.title().replace("-", "")
         gap = "\n" if op.parent else "\n\n"
-        self.report(f"// -----// IR Dump {when} {title} ({name}) //----- //\n{self.to_text(op).rstrip()}{gap}")
+        self.report(f"// -----// IR Dump {when} {title}{outcome} ({name}) //----- //\n{self.to_text(op).rstrip()}{gap}")

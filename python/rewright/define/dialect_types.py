@@ -13,7 +13,11 @@ V = TypeVar("V")
 
 
 class Parameter(Member[V]):
-    """One part of a dialect's type or attribute. The plural kinds are lists with commas between."""
+    """One part of a dialect's type or attribute. The plural kinds are lists with commas between.
+
+    A "text" is all that stands between `<` and `>`. The class's staged static method `normalize(text)` returns its one
+    spelling, or raises `Invalid`.
+    """
 
     @overload
     def __init__(self: Parameter[Type], kind: Literal["type"] = ...) -> None: ...
@@ -22,7 +26,7 @@ class Parameter(Member[V]):
     @overload
     def __init__(self: Parameter[int], kind: Literal["integer"]) -> None: ...
     @overload
-    def __init__(self: Parameter[str], kind: Literal["keyword"]) -> None: ...
+    def __init__(self: Parameter[str], kind: Literal["keyword", "text"]) -> None: ...
     @overload
     def __init__(self: Parameter[tuple[Type, ...]], kind: Literal["types"]) -> None: ...
     @overload
@@ -55,6 +59,10 @@ class _Parametrized(Attribute):
         for position, parameter in enumerate(parameters.values()):
             parameter.position = position
         pieces = [("literal", word[1:-1]) if word[0] == "`" else (parameters[word].kind, "") for word in words]
+        if any(parameter.kind == "text" for parameter in parameters.values()):
+            if len(parameters) > 1 or cls.syntax or not hasattr(cls, "normalize"):
+                raise DefinitionError(f"{name} has a text parameter, so it needs `normalize`, and no other or `syntax`")
+            pieces = [("text", "")]
         registry.claim("type" if issubclass(cls, Type) else "attribute", name)
         _core.define_parametrized(cls, name, issubclass(cls, Type), pieces)
 

@@ -59,13 +59,16 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
         refuse(f"'{name}' has more than {_MAX_VARIABLES} type variables or {_MAX_FIELDS} fields")
     names = (*_HOOKS, "meaning") if issubclass(definition, traits.Elementwise) else _HOOKS
     hooks = {hook: _function(getattr(definition, hook)) for hook in names if hasattr(definition, hook)}
-    syntax = definition.syntax
-    texts = (syntax,) if isinstance(syntax, str) else syntax or ()
     only_prints = hasattr(definition, "parse")
-    formats = [
-        () if text is None else SyntaxCompiler(text, fields, definition.directives, refuse_syntax).compile(only_prints)
-        for text in texts
-    ]
+
+    def compiled(text: str | None) -> object:
+        return (
+            SyntaxCompiler(text, fields, definition.directives, refuse_syntax).compile(only_prints)
+            if text is not None
+            else ()
+        )
+
+    formats = [[compiled(text) for text in texts] for texts in spellings_of(definition)]
     marks = [base.__name__ for base in definition.__mro__ if base.__module__ == traits.__name__]
     return (
         name,
@@ -80,6 +83,11 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
         definition.equal_segments,
         definition.bytecode_properties,
     )
+
+
+def spellings_of(definition: type[Op]) -> list[tuple[str | None, ...]]:
+    """The formats of `syntax`, and those of `later_syntax`."""
+    return [(each,) if isinstance(each, str) else each or () for each in (definition.syntax, definition.later_syntax)]
 
 
 def _function(hook: object) -> object:

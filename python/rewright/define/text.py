@@ -117,6 +117,10 @@ class Parser:
         """An expression over `%x` and `symbol(%x)`. Names not yet in the lists are appended."""
 
     @primitive
+    def note_later_spelling(self) -> None:
+        """Marks the module as one that is spelled as later releases do."""
+
+    @primitive
     def fail(self, message: str) -> NoReturn:
         """Reports an error at the next token."""
 
@@ -172,6 +176,10 @@ class Printer:
     @primitive
     def op(self, op: Op) -> None:
         """An op without the names of its results."""
+
+    @primitive
+    def wants_later_spelling(self) -> bool:
+        """Whether the module is spelled as later releases do."""
 
     @primitive
     def newline(self, indent: int = 0) -> None:

@@ -45,6 +45,8 @@ class Op(_core.Handle):
 
     syntax: ClassVar[str | tuple[str | None, ...] | None] = None
     """The custom form, in MLIR's assembly format grammar. Further entries are read but not printed."""
+    later_syntax: ClassVar[str | tuple[str, ...] | None] = None
+    """The formats of later releases. A module in which one was read prints by the first whose attributes an op has."""
     directives: ClassVar[tuple[Any, ...]] = ()
     """The classes that `custom<Name>(...)` refers to in `syntax`."""
     parents: ClassVar[tuple[str, ...]] = ()

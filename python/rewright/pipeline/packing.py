@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from rewright import _core
 from rewright._compiler import library, members, records
+from rewright._compiler.calls import USUAL_COUNTS
 from rewright._compiler.functions import compile_function
 from rewright.ir import Error, Op, registry
 from rewright.ir.primitive import primitive
@@ -91,7 +92,9 @@ def describe_pass(name: str) -> tuple[object, ...]:
 def _members_of(owner: type) -> list[str]:
     stand_ins = (library.METHODS[base] for base in owner.__mro__ if base in library.METHODS)
     fields = ("__replace__", *records.field_names(owner)) if records.is_record(owner) else ()
-    return sorted({"__name__", *fields, *(name for kind in (owner, *stand_ins) for name in dir(kind))})
+    names = {"__name__", *fields, *(name for kind in (owner, *stand_ins) for name in dir(kind))}
+    # A call with the rarer arguments of these methods asks under another name.
+    return sorted(names | {f"{name}#more" for name in names & USUAL_COUNTS.keys()})
 
 
 def sources() -> bytes:

@@ -58,9 +58,14 @@ class Passes:
         step, instruments = self.steps[position], [*self.instruments, *self._checkers]
         for instrument in instruments:
             instrument.before_pass(step, module)
-        step.run(module, instruments)
-        for instrument in reversed(instruments):
-            instrument.after_pass(step, module)
+        try:
+            step.run(module, instruments)
+            for instrument in reversed(instruments):
+                instrument.after_pass(step, module)
+        except Exception:
+            for instrument in reversed(instruments):
+                instrument.pass_failed(step, module)
+            raise
 
     def finish(self, module: Op) -> list[Diagnostic]:
         for checker in () if self.allow_unchecked else self._checkers:

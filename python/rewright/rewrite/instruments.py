@@ -28,6 +28,9 @@ class Instrument:
     def after_pass(self, step: Step, module: Op) -> None:
         pass
 
+    def pass_failed(self, step: Step, module: Op) -> None:
+        """The pass has raised an exception, or an instrument has after it. The IR may be invalid."""
+
     def trying(self, rule: Rule | None, op: Op) -> None:
         pass
 

@@ -50,6 +50,10 @@ impl Attr {
                 let cases: Vec<&str> = parameters.iter().filter_map(|case| case.as_str()).collect();
                 return def.enum_attr(&cases).ok_or_else(|| format!("invalid cases for '{}'", def.name));
             }
+            Data::Dialect { def, parameters } if matches!(&def.syntax, DialectSyntax::Pieces(all) if *all == [Piece::Text]) =>
+            {
+                parameters[0] = crate::dialect::normalized(def, parameters[0])?;
+            }
             _ => {}
         }
         Ok(Attr::new(data))
@@ -269,6 +273,7 @@ fn dialect_parameters(def: &DialectDef, parameters: &[Attr]) -> Checked {
             Piece::Types => (is_list(parameter, &Attr::is_type), "an array of types"),
             Piece::Integers => (is_list(parameter, &is_integer), "an array of i64 integers"),
             Piece::Keyword => (is_keyword(parameter), "a keyword"),
+            Piece::Text => (parameter.as_str().is_some(), "text"),
             Piece::Keywords => (is_list(parameter, &is_keyword), "an array of keywords"),
             Piece::Attribute | Piece::Literal(_) => (attribute(parameter).is_ok(), "an attribute"),
         };

@@ -42,6 +42,8 @@ pub enum Piece {
     Keyword,
     /// Bare words between commas, stored as an array.
     Keywords,
+    /// `<...>` with any text inside, which is stored as a string in the normal form that its definition gives it.
+    Text,
 }
 
 impl PartialEq for DialectDef {
@@ -81,7 +83,11 @@ struct Registry {
     /// Attributes, then types: one of each may have the same name.
     defs: [HashMap<&'static str, &'static DialectDef>; 2],
     loader: Option<fn(&str)>,
+    normalizer: Option<Normalizer>,
 }
+
+/// Gives the normal form of a `Piece::Text`, or what is wrong with it.
+type Normalizer = fn(&'static DialectDef, &str) -> Result<Attr, String>;
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(RwLock::default);
 
@@ -102,6 +108,15 @@ pub fn dialect_defs() -> Vec<&'static DialectDef> {
 /// `loader` is called with a dialect's name before each look-up in that dialect, and may `register`.
 pub fn set_dialect_loader(loader: fn(dialect: &str)) {
     REGISTRY.write().loader = Some(loader);
+}
+
+pub fn set_normalizer(normalizer: Normalizer) {
+    REGISTRY.write().normalizer = Some(normalizer);
+}
+
+pub(crate) fn normalized(def: &'static DialectDef, text: Attr) -> Result<Attr, String> {
+    let normalizer = REGISTRY.read().normalizer;
+    normalizer.map_or(Ok(text), |normalize| normalize(def, text.as_str().unwrap_or_default()))
 }
 
 /// Looks up `dialect.mnemonic`, letting the loader load the dialect first.

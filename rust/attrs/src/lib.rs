@@ -24,7 +24,9 @@ pub use affine::affine_binary;
 pub use blob::{Blob, Resource};
 pub use check::check;
 pub use data::{AffineOp, DYNAMIC, Data, Sign};
-pub use dialect::{DialectDef, DialectSyntax, Piece, dialect_defs, find_dialect_def, register, set_dialect_loader};
+pub use dialect::{
+    DialectDef, DialectSyntax, Piece, dialect_defs, find_dialect_def, register, set_dialect_loader, set_normalizer,
+};
 pub use float::FloatKind;
 pub use interner::{Attr, collect, garbage_bytes};
 pub use names::NameMap;

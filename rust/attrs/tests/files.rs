@@ -18,7 +18,7 @@ fn write(attr: Attr, other: &str) -> String {
     let mut printer = Printer { prelude: first.collecting.map(Arc::new), ..Printer::default() };
     printer.alias_definitions();
     printer.attribute(attr);
-    printer.resource_section(other);
+    printer.resource_section(other, None);
     String::from_utf8(printer.take().into_bytes()).unwrap()
 }
 

@@ -31,6 +31,7 @@ pub fn define_parametrized(
         "integer" => Ok(Piece::Integer),
         "keyword" => Ok(Piece::Keyword),
         "keywords" => Ok(Piece::Keywords),
+        "text" => Ok(Piece::Text),
         "types" => Ok(Piece::Types),
         "integers" => Ok(Piece::Integers),
         _ => Err(error(class.py(), "DefinitionError", &format!("'{kind}' is no kind of parameter"))),

@@ -132,9 +132,9 @@ type PythonFlag = (&'static str, &'static str, Option<&'static str>, &'static st
 #[pyfunction]
 pub fn flags() -> Vec<PythonFlag> {
     let kind = |takes| match takes {
-        Takes::Switch | Takes::Marker => "switch",
-        Takes::Count => "count",
-        Takes::Text(_) | Takes::Passes => "text",
+        Takes::Switch | Takes::SwitchOr(_) | Takes::Marker => "switch",
+        Takes::Count | Takes::Limit => "count",
+        Takes::Text(_) | Takes::OneOf(_) | Takes::Passes => "text",
         Takes::Each(_) | Takes::Names(_) => "list",
     };
     FLAGS.iter().map(|flag| (flag.name, kind(flag.takes), flag.value_name(), flag.help, flag.shared_as)).collect()

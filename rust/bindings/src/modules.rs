@@ -9,15 +9,17 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rewright_attrs::Source;
 use rewright_ir::{Mapping, ValueId, usage};
-use rewright_job::{Module, display_name, read_source};
+use rewright_job::{Module, ReadOptions, display_name, read_source};
 use rewright_verify::verify as verify_op;
 use rewright_vm::Val;
 use rewright_write::{Output, PrintOptions};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 fn parse_source(py: Python<'_>, source: Arc<Source>, allow_unregistered: bool) -> PyResult<Bound<'_, PyAny>> {
-    let module = Module::read(&mut PythonRunner::without_passes(py), source, allow_unregistered).or_raise(py)?;
+    let options = ReadOptions { allow_unregistered, ..Default::default() };
+    let module = Module::read(&mut PythonRunner::without_passes(py), source, options).or_raise(py)?;
     Handle::make(py, &module.ir, Item::Op(module.top))
 }
 
@@ -54,6 +56,7 @@ pub fn copy<'py>(py: Python<'py>, module: &Handle) -> PyResult<Bound<'py, PyAny>
             return usage("`copy` takes a whole module; for one op there is `clone`");
         }
         twin.other_resources.lock().clone_from(&ir.other_resources.lock());
+        twin.has_later_spelling.store(ir.has_later_spelling.load(Relaxed), Relaxed);
         let mut editor = twin.parked.lock();
         Ok(editor.get_or_insert_default().copy(ir, op, &twin, &mut Mapping::default(), |_| Default::default()))
     })?;
@@ -77,7 +80,7 @@ pub fn to_text(
     elide: Option<u64>,
 ) -> PyResult<String> {
     let attempt = |generic| {
-        let options = PrintOptions { generic, locations, local_scope, elide, marked: false };
+        let options = PrintOptions { generic, locations, local_scope, elide, ..Default::default() };
         print(py, op, options, Output::Memory(Vec::new()))
     };
     // A custom form may rely on what the verifier checks. The generic one can show any op.

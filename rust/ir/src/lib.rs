@@ -60,6 +60,10 @@ pub struct Ir {
     pub source: Arc<Source>,
     /// Sections of the file's metadata that are not ours, to be written back.
     pub other_resources: Mutex<String>,
+    /// Whether ops are written in their later spelling. The reader sets it when it meets one.
+    pub has_later_spelling: AtomicBool,
+    /// Whether the reader had to put a module around the ops of the text.
+    pub has_implicit_module: AtomicBool,
     pub remarks: Mutex<Vec<(u32, String)>>,
     /// The editor of whoever holds the module, between calls.
     pub parked: Mutex<Option<Box<Editor>>>,
@@ -97,6 +101,8 @@ impl Ir {
             isolated_count: AtomicUsize::new(0),
             source,
             other_resources: Mutex::default(),
+            has_later_spelling: AtomicBool::new(false),
+            has_implicit_module: AtomicBool::new(false),
             remarks: Mutex::default(),
             parked: Mutex::default(),
             holder: AtomicU64::new(0),

@@ -63,8 +63,8 @@ fn expectations(source: &Source) -> Result<Vec<Expectation>, Box<Diagnostic>> {
 }
 
 /// An error for each diagnostic that no comment expects, and for each comment that no diagnostic meets. A note need
-/// not be expected.
-pub fn unmet(source: &Source, diagnostics: &[Diagnostic]) -> Vec<Diagnostic> {
+/// not be expected, nor anything with `allows_others`.
+pub fn unmet(source: &Source, diagnostics: &[Diagnostic], allows_others: bool) -> Vec<Diagnostic> {
     let expected = match expectations(source) {
         Ok(expected) => expected,
         Err(problem) => return vec![*problem],
@@ -77,7 +77,7 @@ pub fn unmet(source: &Source, diagnostics: &[Diagnostic]) -> Vec<Diagnostic> {
     for diagnostic in diagnostics.iter().flat_map(|diagnostic| [diagnostic].into_iter().chain(&diagnostic.notes)) {
         let Diagnostic { severity, message, place, .. } = diagnostic;
         let line = place.as_ref().filter(|place| place.file == source.name).map(|place| i64::from(place.line));
-        let (shown, mut is_expected) = (printable(message), *severity == Severity::Note);
+        let (shown, mut is_expected) = (printable(message), allows_others || *severity == Severity::Note);
         for &index in by_line.get(&(line, *severity)).into_iter().flatten() {
             let Expectation { text, pattern, .. } = &expected[index];
             if pattern.as_ref().map_or_else(|| shown.contains(text), |pattern| pattern.is_match(&shown)) {
@@ -106,7 +106,7 @@ mod tests {
             Source::new("in", "// expected-error-re @below {{a {{[0-9]+}}.}}\nop\n// expected-remark {{b}}", 1);
         let at_op = |message| Diagnostic::at(&source, Some(46), Severity::Error, message);
         let messages =
-            |found: &[Diagnostic]| Vec::from_iter(unmet(&source, found).into_iter().map(|item| item.message));
+            |found: &[Diagnostic]| Vec::from_iter(unmet(&source, found, false).into_iter().map(|item| item.message));
         assert_eq!(messages(&[at_op("a 12.")]), ["expected remark \"b\" was not produced"]);
         assert_eq!(messages(&[at_op("a 12!")])[0], "unexpected error: a 12!");
     }

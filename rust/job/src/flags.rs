@@ -5,7 +5,12 @@
 pub enum Takes {
     /// Nothing, or `=true` or `=false`.
     Switch,
+    /// As a switch, or one of these words.
+    SwitchOr(&'static [&'static str]),
+    OneOf(&'static [&'static str]),
     Count,
+    /// A count, or -1 for no limit.
+    Limit,
     Text(&'static str),
     /// One more item of a list.
     Each(&'static str),
@@ -42,8 +47,9 @@ impl Flag {
     /// How the help calls the value, if there must be one.
     pub fn value_name(&self) -> Option<&'static str> {
         match self.takes {
-            Switch | Marker => None,
-            Count => Some("N"),
+            Switch | SwitchOr(_) | Marker => None,
+            OneOf(_) => Some("NAME"),
+            Count | Limit => Some("N"),
             Passes => Some("PIPELINE"),
             Text(name) | Each(name) | Names(name) => Some(name),
         }
@@ -59,7 +65,9 @@ pub const FLAGS: &[Flag] = &[
     flag("allow-unregistered-dialect", Switch, "Keep unknown ops that are in generic form.").shared_as("allow-unregistered-dialect"),
     flag("split-input-file", Marker, "Treat each part between `// -----` as a file.").shared_as("split-input-file"),
     flag("output-split-marker", Text("TEXT"), "Write this between the parts."),
-    flag("verify-diagnostics", Switch, "Compare diagnostics with `// expected-error {{...}}` comments."),
+    flag("no-implicit-module", Switch, "The input is one op, which is printed without a module around it."),
+    flag("verify-diagnostics", SwitchOr(&["all", "only-expected"]), "Compare diagnostics with `// expected-error {{...}}` comments. =only-expected allows others."),
+    flag("verify-roundtrip", Switch, "Check that the input, once printed, reads back the same."),
     flag("verify-each", Switch, "Verify after each pass, and not only after the last.").shared_as("verify-each").in_python(),
     flag("check", Switch, "Run each function before and after each pass, and compare.").shared_as("check").in_python(),
     flag("allow-unchecked", Switch, "With --check, only warn if a changed function cannot be compared.").shared_as("allow-unchecked"),
@@ -74,11 +82,18 @@ pub const FLAGS: &[Flag] = &[
     flag("mlir-print-debuginfo", Switch, "Print locations.").shared_as("locations"),
     flag("mlir-print-local-scope", Switch, "Print no aliases."),
     flag("mlir-elide-elementsattrs-if-larger", Count, "Leave out constants of more than N elements.").shared_as("elide"),
+    flag("mlir-elide-resource-strings-if-larger", Count, "Leave out resources of more than N characters."),
+    flag("mlir-print-elementsattrs-with-hex-if-larger", Limit, "Print constants of more than N elements in hexadecimal; -1 for none."),
+    flag("spelling", OneOf(&["input", "mlir-22", "later"]), "Spell ops as the `input` does, as `mlir-22`, or as `later` releases.").shared_as("spelling"),
+    flag("keep-value-names", Switch, "Call values as the input does.").shared_as("keep-value-names"),
+    flag("mlir-use-nameloc-as-prefix", Switch, "Call values by the names in their locations."),
+    flag("dump-pass-pipeline", Switch, "Show the pipeline before it runs.").in_python(),
     flag("mlir-print-ir-before-all", Switch, "Show the IR before each pass.").in_python(),
     flag("mlir-print-ir-after-all", Switch, "Show the IR after each pass.").in_python(),
     flag("mlir-print-ir-before", Names("PASS"), "Show the IR before these passes.").in_python(),
     flag("mlir-print-ir-after", Names("PASS"), "Show the IR after these passes.").in_python(),
     flag("mlir-print-ir-after-change", Switch, "Show the IR only after a pass that changed it.").shared_as("print-changes").in_python(),
+    flag("mlir-print-ir-after-failure", Switch, "Show the IR after a pass that failed.").in_python(),
     flag("mlir-print-ir-module-scope", Switch, "Show the whole module, even for a nested pass."),
     flag("mlir-timing", Switch, "Show the time of reading, each pass, and writing.").shared_as("timing"),
     flag("mlir-disable-threading", Switch, "Use one thread."),

@@ -8,6 +8,7 @@ mod module;
 mod output;
 mod phases;
 pub mod pipeline;
+mod roundtrip;
 mod settings;
 mod signals;
 mod suggestion;
@@ -18,14 +19,16 @@ pub use input::{display_name, read_source};
 pub use module::{Module, Runner};
 pub use output::Output;
 pub use phases::Phases;
+pub use rewright_read::ReadOptions;
 pub use settings::{Settings, Value};
 pub use suggestion::suggestion;
 pub use terminal::{Progress, report, report_text};
 
 use phases::Phase;
 use rewright_attrs::Source;
-use rewright_ir::{Cause, Diagnostic};
+use rewright_ir::{Cause, Diagnostic, Severity};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Starts the core, with the primitives of all its rooms.
 pub fn install(host: &'static dyn rewright_vm::Host) {
@@ -74,11 +77,39 @@ pub fn run(
 }
 
 impl<R: Runner> Job<'_, R> {
+    fn read(&mut self, source: Arc<Source>) -> Outcome<Module> {
+        let module = Module::read(self.runner, source, self.settings.read_options())?;
+        if let Some(spelling) = self.settings.text("spelling").filter(|&spelling| spelling != "input") {
+            module.ir.has_later_spelling.store(spelling == "later", Relaxed);
+        }
+        self.stands_alone(&module, "the input has")?;
+        if self.settings.has("verify-roundtrip") {
+            roundtrip::verify(self.runner, &module, self.settings.has("allow-unregistered-dialect"))?;
+        }
+        Ok(module)
+    }
+
+    /// Whether the module only stands around the real top op. `subject` says who is to blame if there is not just one.
+    fn stands_alone(&self, module: &Module, subject: &str) -> Outcome<bool> {
+        let ir = &module.ir;
+        if !self.settings.has("no-implicit-module") || !ir.has_implicit_module.load(Relaxed) {
+            return Ok(false);
+        }
+        let blocks = ir.regions(module.top).flat_map(|region| ir.blocks_in(region));
+        match blocks.flat_map(|block| ir.ops_in(block)).count() {
+            1 => Ok(true),
+            count => {
+                let message = format!("--no-implicit-module needs a single top-level op, but {subject} {count}");
+                Err(Diagnostic::at(&ir.source, Some(0), Severity::Error, &message).into())
+            }
+        }
+    }
+
     fn whole(&mut self, read: impl FnOnce() -> Outcome<Arc<Source>>) -> Outcome<()> {
         // A debugger needs the terminal for itself.
         let label = format!("reading {}", display_name(&self.settings.input));
         self.phases.progress = (!self.settings.has("eager")).then(|| Progress::start(&label));
-        let module = Module::read(self.runner, read()?, self.settings.has("allow-unregistered-dialect"))?;
+        let module = self.read(read()?)?;
         module.optimize(self.runner, &mut self.phases)?.iter().for_each(report);
         self.phases.progress = None;
         if self.settings.emits_bytecode() {
@@ -137,8 +168,8 @@ impl<R: Runner> Job<'_, R> {
     fn part(&mut self, source: Arc<Source>) -> Outcome<(Part, bool)> {
         self.phases.enter(Phase::Reading);
         let (mut part, mut read) = (Part(Vec::new(), Vec::new()), None);
-        let outcome = Module::read(self.runner, source.clone(), self.settings.has("allow-unregistered-dialect"))
-            .and_then(|module| read.insert(module).optimize(self.runner, &mut self.phases));
+        let outcome =
+            self.read(source.clone()).and_then(|module| read.insert(module).optimize(self.runner, &mut self.phases));
         let mut is_fine = outcome.is_ok();
         part.1 = match outcome {
             Ok(remarks) => remarks,
@@ -153,7 +184,8 @@ impl<R: Runner> Job<'_, R> {
             part.0.extend(self.ending());
         }
         if self.settings.has("verify-diagnostics") {
-            part.1 = expectations::unmet(&source, &part.1);
+            let allows_others = self.settings.text("verify-diagnostics").is_some_and(|mode| mode == "only-expected");
+            part.1 = expectations::unmet(&source, &part.1, allows_others);
             is_fine = part.1.is_empty();
         }
         Ok((part, is_fine))
@@ -165,7 +197,8 @@ impl<R: Runner> Job<'_, R> {
         to: rewright_write::Output,
     ) -> Outcome<std::io::Result<rewright_write::Output>> {
         self.phases.enter(Phase::Writing);
-        let (top, options) = (module.top, self.settings.print_options());
+        let (top, mut options) = (module.top, self.settings.print_options());
+        options.only_body = self.stands_alone(module, "the passes left")?;
         self.runner.in_core(&module.ir, |machine| match rewright_write::write(machine, top, options, to) {
             Err(rewright_ir::Fault(Some(mut error))) => match std::mem::replace(&mut error.cause, Cause::Input) {
                 Cause::Io(failure) => Ok(Err(failure)),

@@ -4,6 +4,7 @@ use crate::phases::Phase;
 use crate::{Failure, Outcome, Phases};
 use rewright_attrs::Source;
 use rewright_ir::{Diagnostic, Ir, OpId, Place, Res, Severity};
+use rewright_read::ReadOptions;
 use rewright_verify::verify;
 use rewright_vm::Machine;
 use std::sync::Arc;
@@ -31,15 +32,17 @@ pub struct Module {
 
 impl Module {
     /// Reads and verifies.
-    pub fn read(runner: &mut impl Runner, source: Arc<Source>, allow_unregistered: bool) -> Outcome<Module> {
+    pub fn read(runner: &mut impl Runner, source: Arc<Source>, options: ReadOptions) -> Outcome<Module> {
         if let Some(cause) = rewright_read::not_text(&source.text) {
             let place = Place { file: source.name.clone(), line: 0, column: 0, excerpt: None };
             return Err(Diagnostic { place: Some(place), ..Diagnostic::error(cause) }.into());
         }
         let ir = runner.new_ir(source);
         let top = runner.in_core(&ir, |machine| {
-            let read = if machine.ir.source.is_bytecode() { rewright_bytecode::read } else { rewright_read::read };
-            let top = read(machine, allow_unregistered)?;
+            let top = match machine.ir.source.is_bytecode() {
+                true => rewright_bytecode::read(machine, options.allow_unregistered)?,
+                false => rewright_read::read(machine, options)?,
+            };
             verify(machine, top).map(|()| top)
         })?;
         Ok(Module { ir, top })

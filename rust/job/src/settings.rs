@@ -3,9 +3,11 @@
 use crate::flags::{FLAGS, Flag, IGNORED, SPLIT_MARKER, SYNONYMS, Takes};
 use crate::pipeline::{self, Step};
 use crate::suggestion::ALIKE;
-use crate::{Outcome, fail, suggestion};
+use crate::{Failure, Outcome, fail, suggestion};
 use foldhash::HashMap;
+use rewright_read::ReadOptions;
 use rewright_write::PrintOptions;
+use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -36,13 +38,39 @@ fn name_and_value(word: &OsStr) -> Option<(String, Option<OsString>)> {
     Some((String::from_utf8_lossy(name).into(), value))
 }
 
+const MOST_ARGUMENT_FILES: u32 = 1000;
+
+/// The arguments that `@FILE` stands for. As in LLVM, the word stays as it is if there is no such file.
+fn words_in_file(word: &OsStr) -> Outcome<Option<Vec<String>>> {
+    let Some(name) = word.to_str().and_then(|word| word.strip_prefix('@')).filter(|name| Path::new(name).exists())
+    else {
+        return Ok(None);
+    };
+    // A job that is handed to Python reads its arguments again, and a pipe would be empty by then.
+    if !Path::new(name).is_file() {
+        return fail(format!("cannot read arguments from '{name}': it is not a regular file"));
+    }
+    let text = std::fs::read_to_string(name).map_err(|error| Failure::of_io(&format!("read '{name}'"), error))?;
+    let words = shlex::split(&text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n"));
+    words.map_or_else(|| fail(format!("the arguments in '{name}' lack a closing quote")), |words| Ok(Some(words)))
+}
+
 impl Settings {
     pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Outcome<Settings> {
-        let (mut words, mut settings, mut inputs) = (arguments.into_iter(), Settings::default(), Vec::new());
-        while let Some(word) = words.next() {
+        let (mut words, mut settings, mut inputs) = (VecDeque::from_iter(arguments), Settings::default(), Vec::new());
+        let mut files_left = MOST_ARGUMENT_FILES;
+        while let Some(word) = words.pop_front() {
+            if let Some(more) = words_in_file(&word)? {
+                if files_left == 0 {
+                    return fail(format!("'{}' leads back to itself, or to too many files", word.display()));
+                }
+                files_left -= 1;
+                more.into_iter().rev().for_each(|word| words.push_front(word.into()));
+                continue;
+            }
             let Some((name, mut value)) = name_and_value(&word) else {
                 if word == "--" {
-                    inputs.extend(words.by_ref())
+                    inputs.extend(words.drain(..))
                 } else {
                     inputs.push(word)
                 }
@@ -55,7 +83,7 @@ impl Settings {
                 continue;
             };
             if let (None, Some(wanted)) = (&value, flag.value_name()) {
-                let Some(following) = words.next() else {
+                let Some(following) = words.pop_front() else {
                     return fail(format!("{0} needs a value, as in {0}={wanted}", word.display()));
                 };
                 value = Some(following);
@@ -74,15 +102,22 @@ impl Settings {
         let (name, is_bare, given) = (flag.name, given.is_none(), given.unwrap_or_default());
         let (text, earlier) = (given.to_string_lossy().into_owned(), self.values.remove(name));
         let mut items = if let Some(Value::List(items)) = earlier { items } else { Vec::new() };
+        let switch = pipeline::truth(&text).or(is_bare.then_some(true));
         let value = match flag.takes {
-            Takes::Switch => match pipeline::truth(&text).or(is_bare.then_some(true)) {
+            Takes::Switch => match switch {
                 Some(is_on) => is_on.then_some(Value::On),
                 None => return fail(format!("--{name} takes true or false, not '{text}'")),
             },
-            Takes::Count if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
+            Takes::SwitchOr(words) | Takes::OneOf(words) if words.contains(&&*text) => Some(Value::Text(given)),
+            Takes::SwitchOr(_) if switch.is_some() => (switch == Some(true)).then_some(Value::On),
+            Takes::SwitchOr(words) | Takes::OneOf(words) => {
+                return fail(format!("--{name} takes one of {}, not '{text}'", words.join(", ")));
+            }
+            Takes::Limit if text == "-1" => Some(Value::Count(u64::MAX)),
+            Takes::Count | Takes::Limit if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
                 Some(Value::Count(text.parse().unwrap_or(u64::MAX).min(1 << 62)))
             }
-            Takes::Count => return fail(format!("--{name} takes a count, not '{text}'")),
+            Takes::Count | Takes::Limit => return fail(format!("--{name} takes a count, not '{text}'")),
             Takes::Marker if text.is_empty() => Some(Value::Text(SPLIT_MARKER.into())),
             Takes::Marker | Takes::Text(_) => Some(Value::Text(given)),
             Takes::Each(_) => {
@@ -127,12 +162,23 @@ impl Settings {
         FLAGS.iter().any(|flag| flag.needs_python && self.has(flag.name))
     }
 
+    pub fn read_options(&self) -> ReadOptions {
+        ReadOptions {
+            allow_unregistered: self.has("allow-unregistered-dialect"),
+            keep_names: self.has("keep-value-names"),
+        }
+    }
+
     pub fn print_options(&self) -> PrintOptions {
         PrintOptions {
             generic: self.has("mlir-print-op-generic"),
             locations: self.has("mlir-print-debuginfo"),
             local_scope: self.has("mlir-print-local-scope"),
             elide: self.count("mlir-elide-elementsattrs-if-larger"),
+            most_listed: self.count("mlir-print-elementsattrs-with-hex-if-larger"),
+            longest_resource: self.count("mlir-elide-resource-strings-if-larger"),
+            names_from_locations: self.has("keep-value-names") || self.has("mlir-use-nameloc-as-prefix"),
+            only_body: false,
             marked: false,
         }
     }

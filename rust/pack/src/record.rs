@@ -91,7 +91,7 @@ fn dialect_of(name: &str) -> &str {
 }
 
 fn is_identifier(name: &str) -> bool {
-    name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    name.trim_end_matches("#more").chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 /// A text that reads back as this very attribute.

@@ -113,7 +113,7 @@ pub fn with_function<T>(body: &str, work: impl FnOnce(&mut Machine, OpId) -> Res
     LazyLock::force(&CLASSES);
     let ir = Ir::new(Source::new("toy.mlir", format!("\"toy.func\"() ({{\n{body}\n}}) : () -> ()"), 1));
     let result = Machine::lend(&ir, |machine| {
-        let top = rewright_read::read(machine, false)?;
+        let top = rewright_read::read(machine, Default::default())?;
         work(machine, ops(machine, top, "toy.func")[0])
     });
     result.map_err(|fault| message(fault, &ir.source))

@@ -23,6 +23,7 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_memref, any_tensor
 from rewright.dialects._shapes import check_shape, could_be_same_shape, evaluate, verify_count, verify_same_element
+from rewright.dialects._spellings import with_clauses
 from rewright.ir import DYNAMIC, Invalid, Type, i1, index
 
 T = TypeVariable(any_tensor)
@@ -48,10 +49,8 @@ class AllocTensor(Allocates, name="bufferization.alloc_tensor"):
     size_hint = optional(Operand(index))
     memory_space = optional(Attr())
     result = Result(T)
-    syntax = (
-        f"{_SIZES} attr-dict `:` type($result)",
-        f"{_SIZES} `<` `{{` `memory_space` `=` $memory_space `}}` `>` attr-dict `:` type($result)",
-    )
+    syntax = f"{_SIZES} attr-dict `:` type($result)"
+    later_syntax = with_clauses(syntax, "` ` `<` `{` `memory_space` `=` $memory_space `}` `>`")
 
     def verify(self) -> None:
         needed = self.type.shape.count(DYNAMIC) if self.copy is None else 0

@@ -28,7 +28,7 @@ from rewright.define import (
     require_types,
     variadic,
 )
-from rewright.dialects._spellings import with_later_spelling
+from rewright.dialects._spellings import with_clauses
 from rewright.dialects.builtin.ops import VISIBILITIES, verify_dialect_names, verify_symbol
 from rewright.ir import Attribute, Invalid, Op, Type, Value, function_type
 
@@ -202,11 +202,13 @@ class Call(Op, name="func.call"):
     res_attrs = optional(ArrayAttr(check=dictionaries))
     no_inline = UnitAttr()
     results = variadic(Result())
-    syntax = with_later_spelling(
-        "$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)",
-        "`<` `arg_attrs` `=` $arg_attrs `>`",
-        "`<` (`arg_attrs` `=` $arg_attrs^ `,`)? `res_attrs` `=` $res_attrs `>`",
-        "`<` (`arg_attrs` `=` $arg_attrs^ `,`)? (`res_attrs` `=` $res_attrs^ `,`)? (`no_inline` $no_inline^)? `>`",
+    syntax = "$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)"
+    later_syntax = with_clauses(
+        syntax,
+        "` ` `<` (`arg_attrs` `=` $arg_attrs^ `,` ` `)? (`res_attrs` `=` $res_attrs^ `,` ` `)? "
+        "`no_inline` $no_inline `>`",
+        "` ` `<` (`arg_attrs` `=` $arg_attrs^ `,` ` `)? `res_attrs` `=` $res_attrs `>`",
+        "` ` `<` `arg_attrs` `=` $arg_attrs `>`",
     )
 
     @property

@@ -75,7 +75,8 @@ class Elementwise(Remappable, name="linalg.elementwise"):
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        if p.peek("<"):  # The spelling of later LLVM releases.
+        if p.peek("<"):
+            p.note_later_spelling()
             return cls.parse_maps(p, {"kind": _KINDS[FUNCTIONS.index(p.field(cls, "kind"))]})
         p.expect("kind", "=")
         kind = p.attribute()
@@ -84,7 +85,7 @@ class Elementwise(Remappable, name="linalg.elementwise"):
         return cls.parse_maps(p, {"kind": kind})
 
     def print(self, p: Printer) -> None:
-        p.write(" kind=#linalg.elementwise_kind<", self.kind, ">")
+        p.write(" <" if p.wants_later_spelling() else " kind=#linalg.elementwise_kind<", self.kind, ">")
         self.print_maps(p, ("kind",))
 
 

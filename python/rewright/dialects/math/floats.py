@@ -5,7 +5,7 @@ from __future__ import annotations
 from rewright.define import Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, TypeVariable
 from rewright.define.constraints import bools_of, float_like, integer_like
 from rewright.dialects import arith
-from rewright.dialects._spellings import with_later_spelling
+from rewright.dialects._spellings import with_clauses
 from rewright.dialects.arith import FASTMATH, FASTMATH_SYNTAX
 from rewright.ir import f64, integer_type
 
@@ -87,7 +87,8 @@ class _Classification(Pure, Elementwise, arith.FastMath):
     operand = Operand(T)
     fastmath = FlagsAttr(FASTMATH, default=())
     result = Result(T.map(bools_of))
-    syntax = with_later_spelling("$operand attr-dict `:` type($operand)", FASTMATH_SYNTAX)
+    syntax = "$operand attr-dict `:` type($operand)"
+    later_syntax = with_clauses(syntax, FASTMATH_SYNTAX)
 
     def holds(self, x: Lanes) -> Lanes:
         raise NotImplementedError

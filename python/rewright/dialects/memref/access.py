@@ -36,7 +36,7 @@ from rewright.dialects._shapes import (
     verify_indices,
     verify_same_element,
 )
-from rewright.dialects._spellings import with_later_spelling
+from rewright.dialects._spellings import with_clauses
 from rewright.dialects._structured import types_of
 from rewright.ir import Invalid, Op, Value, index
 
@@ -68,7 +68,8 @@ class Load(_Hinted, Access, Reads, name="memref.load"):
     """Reads one element."""
 
     result = Result(M.element)
-    syntax = with_later_spelling("$memref `[` $indices `]` attr-dict `:` type($memref)", _HINTS)
+    syntax = "$memref `[` $indices `]` attr-dict `:` type($memref)"
+    later_syntax = with_clauses(syntax, _HINTS)
 
     def meaning(self, memref: Buffer, indices: Sequence[Lanes]) -> Lanes:
         return memref.load(indices)
@@ -77,7 +78,8 @@ class Load(_Hinted, Access, Reads, name="memref.load"):
 class Store(_Hinted, Access, _OfValue, Writes, name="memref.store"):
     """Writes one element."""
 
-    syntax = with_later_spelling("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)", _HINTS)
+    syntax = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)"
+    later_syntax = with_clauses(syntax, _HINTS)
 
     def meaning(self, value: Lanes, memref: Buffer, indices: Sequence[Lanes]) -> None:
         memref.store(value, indices)

@@ -37,7 +37,7 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_memref, ranked_memref
 from rewright.dialects._shapes import check_shape, evaluate, power_of_two, static_memref, verify_count
-from rewright.dialects._spellings import with_later_spelling
+from rewright.dialects._spellings import with_clauses
 from rewright.dialects._structured import parse_block, types_of
 from rewright.dialects.builtin.ops import verify_symbol
 from rewright.dialects.memref.layouts import verify_identity_layouts, verify_same_memory
@@ -65,9 +65,8 @@ class Allocation(Allocates):
     symbol_operands = variadic(Operand(index))
     alignment = optional(IntAttr(check=power_of_two))
     result = Result(ranked_memref)
-    syntax = with_later_spelling(
-        "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($result)", _ALIGNMENT
-    )
+    syntax = "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($result)"
+    later_syntax = with_clauses(syntax, _ALIGNMENT)
 
     def verify(self) -> None:
         layout, symbols = self.type.layout, 0
@@ -107,9 +106,8 @@ class Realloc(Reads, Writes, name="memref.realloc"):
     dynamic_result_size = optional(Operand(index))
     alignment = optional(IntAttr(check=power_of_two))
     result = Result(memref_of_rank_1)
-    syntax = with_later_spelling(
-        "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)", _ALIGNMENT
-    )
+    syntax = "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)"
+    later_syntax = with_clauses(syntax, _ALIGNMENT)
 
     def verify(self) -> None:
         verify_identity_layouts(self.source.type, self.type)
@@ -208,10 +206,11 @@ class Global(Symbol, name="memref.global"):
         ($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Initializer>($memref_type, $initial_value)
         attr-dict
     """
+    later_syntax = with_clauses(syntax, _ALIGNMENT)
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
-        # A second format would never be tried for `alignment = 64`, since the first can end before it.
+        # The later format would never be tried for `alignment = 64`, since the first can end before it.
         visibility = p.string() if p.peek('"') else None
         constant = p.accept("constant")
         name = p.symbol()
@@ -219,6 +218,7 @@ class Global(Symbol, name="memref.global"):
         type, value = Initializer.parse(p)
         alignment = None
         if p.accept("alignment"):
+            p.note_later_spelling()
             p.expect("=")
             alignment = p.integer()
         return cls(name, type, visibility, value, constant, alignment, attributes=p.attributes())

@@ -44,32 +44,32 @@ class Case(Directive):
         p.write("<", case, ">")
 
 
-class Spellings:
-    """An op's `syntax`, derived from its fields when the op is first met.
+class Clauses:
+    """An op's `later_syntax`, derived from its fields when the op is first met.
 
     MLIR 22 writes attributes in a dictionary. Later versions write a clause for each, as in `axis(1)`.
     """
 
-    def __init__(self, generic: bool = False) -> None:
-        self.generic = generic
-
-    def __get__(self, instance: object, owner: type) -> tuple[str | None, ...]:
+    def __get__(self, instance: object, owner: type[TosaOp]) -> str | None:
         clauses = {
-            name: f"`{name}` custom<Case>(${name})" if isinstance(field, EnumAttr) else f"`{name}` `(` ${name} `)`"
+            name: f"`{name}` `` custom<Case>(${name})" if isinstance(field, EnumAttr) else f"`{name}` `(` ${name} `)`"
             for base in reversed(owner.__mro__)
             for name, field in vars(base).items()
             if isinstance(field, _ATTRIBUTE_FIELDS)
         }
-        printed = None if self.generic else f"operands {ENDING}"
-        if not clauses:
-            return (printed,)
-        return printed, f"operands oilist({' | '.join(clauses.values())}) {ENDING}"
+        if not clauses or owner.syntax not in (None, TosaOp.syntax):
+            return None
+        first = [clauses.pop(name) for name in owner.first_clauses if name in clauses]
+        return f"operands oilist({' | '.join([*first, *clauses.values()])}) {ENDING}"
 
 
 class TosaOp(Op):
     """Any op of the dialect."""
 
-    syntax: ClassVar[Any] = Spellings()
+    syntax: ClassVar[Any] = f"operands {ENDING}"
+    later_syntax: ClassVar[Any] = Clauses()
+    first_clauses: ClassVar[tuple[str, ...]] = ()
+    """Those that later versions put before the others, which go in the order of the fields."""
     directives: ClassVar[tuple[Any, ...]] = (Case,)
     explain_syntax_error = classmethod(explain_old_form)
 

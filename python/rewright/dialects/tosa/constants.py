@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rewright.define import Attr, ConstantLike, Result
 from rewright.dialects._quantized import storage
-from rewright.dialects.tosa.base import Operator, ShapeSource, Spellings, length
+from rewright.dialects.tosa.base import Operator, ShapeSource, length
 from rewright.dialects.tosa.types import ShapeType, tensor, tosa_shape
 from rewright.ir import Invalid, Type, Value, dense, index, tensor_type
 
@@ -18,7 +18,7 @@ class Const(Operator, ConstantLike, name="tosa.const"):
 
     values = Attr(*ELEMENTS)
     result = Result(tensor)
-    syntax = Spellings(generic=True)
+    syntax = None
 
     def result_types(self) -> Sequence[Type]:
         return (self.values.type,)

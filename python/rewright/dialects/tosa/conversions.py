@@ -59,7 +59,7 @@ class Cast(Lanewise, name="tosa.cast"):
 
     input = Operand(tensor)
     result = Result(tensor)
-    syntax = (f"operands {ENDING}", f"operands custom<SignedInput>() {ENDING}")
+    later_syntax = (f"operands {ENDING}", f"operands custom<SignedInput>() {ENDING}")
     directives = (SignedInput,)
 
     def verify(self) -> None:

@@ -64,6 +64,7 @@ class Convolution(HasZeroPoints):
     stride = sizes_field(2)
     acc_type = TypeAttr(check=_accumulator_type)
     local_bound = optional(BoolAttr())
+    first_clauses = ("out_pad", "pad", "stride", "dilation")
     result = Result(tensor_4d)
 
     def verify(self) -> None:

@@ -63,6 +63,7 @@ class Fourier(Operator):
 
     input_real = Operand(tensor_3d)
     local_bound = optional(BoolAttr())
+    first_clauses = ("inverse",)
     output_real = Result(tensor_3d)
     output_imag = Result(tensor_3d)
 

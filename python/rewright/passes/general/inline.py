@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rewright.define import Branch, ConstantLike, Isolated, Symbol, SymbolTable
 from rewright.dialects import affine, arith, cf
-from rewright.dialects.func import Call, Func, Return
+from rewright.dialects.func import Call, CallIndirect, Func, Return
 from rewright.ir import Error, Op, Value, at_start, before, call_site
 from rewright.passes.general import _frames
 from rewright.passes.general._symbols import needed_by, unneeded
@@ -203,7 +203,13 @@ def _inline(call: Call, needs: _Needs) -> Sequence[Call]:
     return calls
 
 
-def _inline_all(root: Op, max_ops: int) -> None:
+def _threshold_obstacle(callee: Func, caller_ops: int, threshold: int) -> str:
+    if threshold == 0 or (threshold > 0 and (len(callee.walk()) + 1) * 100 // caller_ops > threshold):
+        return f"its size is past the inlining-threshold, which is {threshold}% of its caller's"
+    return ""
+
+
+def _inline_all(root: Op, max_ops: int, threshold: int) -> None:
     obstacles = _obstacles(root, max_ops)
     known = set(root.walk(Func))
     needs: dict[Func, _Needs | None] = {}
@@ -214,13 +220,15 @@ def _inline_all(root: Op, max_ops: int) -> None:
         op = pending.pop()
         # The last call goes first, so that splitting a block at each of many calls moves each op once.
         calls = list(op.walk(Call)) if isinstance(op, Func) else []
+        size = len(op.walk()) + 1 if calls and threshold > 0 else 1
         while calls:
             call = calls.pop()
             callee = call.function
             if callee not in known or callee.is_declaration or callee.no_inline or call.no_inline:
                 continue
             needs[callee] = need = needs.get(callee) or _needs(callee)
-            if obstacle := obstacles.get(callee) or _obstacle_here(call, need) or _stack_obstacle(call, need, gained):
+            obstacle = obstacles.get(callee) or _threshold_obstacle(callee, size, threshold)
+            if obstacle := obstacle or _obstacle_here(call, need) or _stack_obstacle(call, need, gained):
                 call.remark(f"@{callee.sym_name} is not inlined: {obstacle}")
             else:
                 calls += _inline(call, need)
@@ -238,22 +246,44 @@ def _erase_unused_functions(root: Op) -> None:
         op.erase()
 
 
+def _count_indirect_calls(scope: Scope) -> int:
+    return sum(len(root.walk(CallIndirect)) for root in scope.roots)
+
+
 @define_pass("inline")
-def inline(scope: Scope, *, default_pipeline: str = "canonicalize", max_ops: int = 100_000) -> None:
+def inline(
+    scope: Scope,
+    *,
+    default_pipeline: str = "canonicalize",
+    max_ops: int = 100_000,
+    inlining_threshold: int = -1,
+    max_iterations: int = 4,
+    op_pipelines: str = "",
+) -> None:
     """Replaces calls by their callees' bodies, and removes the private functions that are then unused.
 
     Recursive functions stay, and so do those that would grow past `max-ops` and past the size of the whole program.
-    It canonicalizes before and after, unless `default-pipeline` is empty.
+    It canonicalizes before and after, unless `default-pipeline` is empty. If that makes indirect calls direct, it goes
+    on, for `max-iterations` rounds in all. With `inlining-threshold`, a callee may have only that percentage of its
+    caller's ops.
     """
     if default_pipeline not in ("", "canonicalize"):
         raise Error(
             f"error: the option 'default-pipeline' of 'inline' is 'canonicalize' or empty, not '{default_pipeline}'"
         )
-    if default_pipeline:
+    if op_pipelines not in ("", "func.func()", "func.func(canonicalize)"):
+        wanted = "'func.func(canonicalize)', 'func.func()' or empty"
+        raise Error(f"error: the option 'op-pipelines' of 'inline' is {wanted}, not '{op_pipelines}'")
+    simplifies = op_pipelines == "func.func(canonicalize)" if op_pipelines else bool(default_pipeline)
+    if simplifies:
         scope.apply(canonical=True)
-    for root in scope.roots:
-        run_staged(_inline_all, root, max_ops)
-    # Even without a pipeline, an op that an argument has made invalid is repaired.
-    scope.apply(canonical=bool(default_pipeline), tidy=bool(default_pipeline))
+    for _ in range(max(max_iterations, 1)):
+        for root in scope.roots:
+            run_staged(_inline_all, root, max_ops, inlining_threshold)
+        indirect = _count_indirect_calls(scope)
+        # Even without a pipeline, an op that an argument has made invalid is repaired.
+        scope.apply(canonical=simplifies, tidy=simplifies)
+        if not indirect or _count_indirect_calls(scope) == indirect:
+            break
     for root in scope.roots:
         run_staged(_erase_unused_functions, root)

@@ -32,10 +32,6 @@ def runs_as(type: Type) -> Type:
     """The type whose values stand for this one's."""
     while (inner := getattr(type, "runs_as", None)) is not None:
         type = inner
-    if type.kind == "opaque":
-        from rewright.dialects.tosa import storage
-
-        return storage(type)
     return type.with_element(runs_as(type.element)) if type.is_shaped else type
 
 

@@ -187,6 +187,12 @@ impl Parser<'_> {
             Piece::Integer => integer(self)?,
             Piece::Types => self.open_list(Self::at_type, Self::ty)?,
             Piece::Integers => self.open_list(|parser| matches!(parser.peek(), b'-' | b'0'..=b'9'), integer)?,
+            Piece::Text if self.peek() != b'<' => return self.error("expected '<'"),
+            Piece::Text => {
+                let body = self.opaque_body()?;
+                self.advance(0);
+                Attr::string(&body[1..body.len() - 1])
+            }
             Piece::Keyword => keyword(self)?,
             Piece::Keywords => self.open_list(|parser| parser.peek().is_ascii_alphabetic(), keyword)?,
         }))

@@ -7,7 +7,7 @@ use crate::{Attr, Data, DialectDef, DialectSyntax, Piece};
 fn has_dotted_form(syntax: &DialectSyntax) -> bool {
     let DialectSyntax::Pieces(pieces) = syntax else { return true };
     match &pieces[..] {
-        [] => true,
+        [] | [Piece::Text] => true,
         [Piece::Literal(first), .., Piece::Literal(last)] => first == "<" && last == ">",
         _ => false,
     }
@@ -89,6 +89,9 @@ impl Printer {
                 }
                 (Piece::Keywords, Data::Array(items)) => {
                     self.separated(items.iter(), |printer, item| printer.put(item.as_str().unwrap_or_default()));
+                }
+                (Piece::Text, _) => {
+                    ["<", parameter.as_str().unwrap_or_default(), ">"].into_iter().for_each(|part| self.put(part))
                 }
                 (Piece::Keyword, Data::Str { bytes, .. }) => self.out.extend_from_slice(bytes),
                 _ => self.attribute(parameter),

@@ -52,7 +52,8 @@ impl Printer {
             Data::Dense { splat: true, data, .. } => self.element(element, &data.bytes()),
             // MLIR 22 packs booleans eight to a byte and later releases take a byte each, but all read a list.
             Data::Dense { data, .. }
-                if ty.written_count().is_none_or(|count| count > MOST_LISTED) && element.width() != Some(1) =>
+                if ty.written_count().is_none_or(|count| count > self.most_listed.unwrap_or(MOST_LISTED))
+                    && element.width() != Some(1) =>
             {
                 self.hex_string(data)
             }

@@ -32,6 +32,8 @@ pub struct Printer {
     pub collecting: Option<Prelude>,
     /// Constants of more elements than this, splats apart, are left out. Set it before printing.
     pub elide_larger_than: Option<u64>,
+    /// Constants of more elements than this are one hex string. Set it before printing, or MLIR's default holds.
+    pub most_listed: Option<u64>,
     /// Public only so that `..Printer::default()` works.
     #[doc(hidden)]
     pub state: PrinterState,

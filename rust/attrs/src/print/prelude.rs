@@ -171,11 +171,13 @@ impl Printer {
 
     /// A blank line and `{-# ... #-}` with the data of the resources used, then `other`, which comes from
     /// `Parser::other_resources`. Prints nothing if there is neither.
-    pub fn resource_section(&mut self, other: &str) {
+    /// A builtin resource whose string, with its `"0x` and `"`, has more than `longest` characters is left out.
+    pub fn resource_section(&mut self, other: &str, longest: Option<u64>) {
         let preludes = self.prelude.as_deref().into_iter().chain([&self.state.unlisted]);
         let entries: Vec<_> = preludes
             .flat_map(|prelude| prelude.resource_names.iter().zip(&prelude.resources.items))
             .filter_map(|(name, resource)| Some((name.clone(), resource.data()?.clone())))
+            .filter(|(_, data)| longest.is_none_or(|longest| 2 * data.len() as u64 + 4 <= longest))
             .collect();
         if entries.is_empty() && other.is_empty() {
             return;

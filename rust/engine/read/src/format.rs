@@ -45,7 +45,8 @@ impl<'a> Reader<'_, 'a> {
     #[inline]
     pub fn read_formatted(&mut self, def: &'static OpDef, block: BlockId) -> Res<OpId> {
         let (start, mut furthest) = (self.p().pos, None::<Fault>);
-        for format in def.formats.iter().filter(|format| !format.0.is_empty()) {
+        let formats = def.formats.iter().chain(&def.later_formats).enumerate();
+        for (position, format) in formats.filter(|(_, format)| !format.0.is_empty()) {
             self.p().pos = start;
             let mut parts = Parts {
                 def,
@@ -58,7 +59,10 @@ impl<'a> Reader<'_, 'a> {
             };
             let depth = self.state.depth;
             let fault = match self.read_elements(&format.0, &mut parts) {
-                Ok(()) => return self.assemble(&mut parts, block),
+                Ok(()) => {
+                    self.state.has_later_spelling |= position >= def.formats.len();
+                    return self.assemble(&mut parts, block);
+                }
                 // Reading a region again would take exponential time, and define its names twice.
                 Err(fault) if !parts.regions.is_empty() || self.state.depth != depth => return Err(fault),
                 Err(fault) => fault,

@@ -5,6 +5,7 @@ mod encoding;
 mod file;
 mod format;
 mod line;
+mod names;
 mod parallel;
 mod primitives;
 mod scope;
@@ -25,18 +26,27 @@ use rewright_ir::{
     BlockId, Draft, Ir, NAME_SLOT, OpId, Origin, PROPERTIES_SLOT, RegionId, Res, Traits, ValueId, usage,
 };
 use rewright_vm::schema::{OpDef, Role, Schema};
-use rewright_vm::{Function, Machine, Val};
+use rewright_vm::{Function, Machine, Val, with_faults_of_hooks};
 use smallvec::SmallVec;
+use std::sync::atomic::Ordering::Relaxed;
+
+#[derive(Clone, Copy, Default)]
+pub struct ReadOptions {
+    pub allow_unregistered: bool,
+    /// Whether the name of each value is kept, as a name around its location.
+    pub keep_names: bool,
+}
 
 /// Reads the module's source, and returns its top op, which is not verified yet.
-pub fn read(machine: &mut Machine, allow_unregistered: bool) -> Res<OpId> {
+pub fn read(machine: &mut Machine, options: ReadOptions) -> Res<OpId> {
     let ir = machine.ir;
     if ir.source.text.len() >= u32::MAX as usize {
         return rewright_ir::invalid("files of 4 GiB and more are not supported");
     }
-    let mut state = State::new(Parser::new(&ir.source), allow_unregistered);
+    let mut state = State::new(Parser::new(&ir.source), options.allow_unregistered);
+    state.names = options.keep_names.then(Vec::new);
     machine.allows_placeholders = true;
-    let top = with_survey(&ir.source, || Reader { machine, state: &mut state }.read_file());
+    let top = with_survey(&ir.source, || with_faults_of_hooks(|| Reader { machine, state: &mut state }.read_file()));
     machine.allows_placeholders = false;
     machine.editor.origin = Origin::default();
     top
@@ -84,7 +94,7 @@ impl<'a> Reader<'_, 'a> {
         let (ir, module) = (self.machine.ir, OpDef::require("builtin.module")?);
         let region = self.machine.editor.new_region(ir);
         let block = self.machine.editor.add_block(ir, region);
-        self.state.may_split = true;
+        self.state.may_split = self.state.names.is_none();
         let mut ahead = Ahead::default();
         while !self.p().at_end() {
             match self.p().peek() {
@@ -103,12 +113,15 @@ impl<'a> Reader<'_, 'a> {
             let location = state.p.known_location()?;
             state.locate(ir, item, Location::Known(location));
         }
+        state.name_locations(ir);
+        ir.has_later_spelling.store(state.has_later_spelling, Relaxed);
         *ir.other_resources.lock() = state.p.other_resources();
         let first = ir.block(block).first.get();
         if first == ir.block(block).last.get() && std::ptr::eq(ir.def(first), module) {
             self.machine.editor.unlink(ir, first);
             return Ok(first);
         }
+        ir.has_implicit_module.store(true, Relaxed);
         let mut draft = Draft::new(module.kind);
         draft.regions.push(region);
         self.machine.editor.origin = Origin { offset: 0, location: Attr::NONE };
@@ -137,6 +150,9 @@ impl<'a> Reader<'_, 'a> {
         let (named, results) = (names.iter().map(|name| u64::from(name.1)).sum::<u64>(), ir.results(op).len());
         if named != 0 && named != results as u64 {
             return failure(names[0].0.offset, format!("the op defines {results} results, but {named} are named"));
+        }
+        if let Some(kept) = &mut state.names {
+            names::keep(kept, Located::Op(op), &names);
         }
         let mut first = ir.result(op, 0);
         for &(name, count) in &names {
@@ -322,6 +338,9 @@ impl<'a> Reader<'_, 'a> {
         let argument = editor.add_argument(ir, block, ty);
         if let Some(location) = state.argument_locations.remove(&name.offset) {
             state.locate(ir, Located::Argument(argument), location);
+        }
+        if let Some(kept) = &mut state.names {
+            names::keep(kept, Located::Argument(argument), &[(name, 1)]);
         }
         state.values.define(ir, editor, name, argument, 1)
     }

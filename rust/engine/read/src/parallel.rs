@@ -17,6 +17,7 @@ struct Piece {
     end: usize,
     block: BlockId,
     later: Vec<(Located, usize)>,
+    has_later_spelling: bool,
 }
 
 /// The pieces of a block that were read ahead, the nearest last.
@@ -36,6 +37,7 @@ impl<'a> Reader<'_, 'a> {
                 }
                 self.p().pos = piece.end;
                 self.state.later.extend(piece.later);
+                self.state.has_later_spelling |= piece.has_later_spelling;
                 return Ok(());
             }
         }
@@ -63,6 +65,7 @@ impl<'a> Reader<'_, 'a> {
             return Ok(Ahead::default());
         }
         let (parser, dialect, depth, lenient) = (state.p.clone(), state.dialect, state.depth, state.allow_unregistered);
+        let is_marked = state.has_later_spelling;
         let fresh_state = || {
             let mut state = State::new(parser.clone(), lenient);
             (state.dialect, state.depth) = (dialect, depth);
@@ -78,6 +81,10 @@ impl<'a> Reader<'_, 'a> {
                 match (Reader { machine, state }).read_piece(starts[index], limit) {
                     Ok(piece) => pieces.push(piece),
                     Err(_) => *state = fresh_state(),
+                }
+                // This piece may be dropped, so the next must find a later spelling by itself, and not replay it.
+                if state.has_later_spelling && !is_marked {
+                    *state = fresh_state();
                 }
                 machine.poll()
             };
@@ -97,6 +104,12 @@ impl<'a> Reader<'_, 'a> {
         let state = &mut *self.state;
         state.values.finish()?;
         state.labels.finish(ir)?;
-        Ok(Piece { start, end: state.p.pos, block, later: std::mem::take(&mut state.later) })
+        Ok(Piece {
+            start,
+            end: state.p.pos,
+            block,
+            later: std::mem::take(&mut state.later),
+            has_later_spelling: state.has_later_spelling,
+        })
     }
 }

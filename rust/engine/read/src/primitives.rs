@@ -99,6 +99,7 @@ rewright_vm::guest_primitives! { PRIMITIVES, Reader;
     "Parser.op" (m, block) => m.read_inner_op(m.machine.live_block(block)?)?;
     "Parser.successor" (m) => m.read_successor()?;
     "Parser.affine_expr" (m, dims, symbols) => affine_expr(m, dims, symbols)?;
+    "Parser.note_later_spelling" (m) => m.state.has_later_spelling = true;
     "Parser.fail" (m, message) => m.p().error::<()>(message.text()?)?;
 
 }

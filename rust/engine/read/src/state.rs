@@ -35,6 +35,10 @@ pub struct State<'a> {
     pub argument_locations: HashMap<u32, Location>,
     pub dictionaries: HashMap<(u32, &'a [u8]), Attr>,
     pub may_split: bool,
+    /// A line that is replayed was read in full before, so replay need not set this.
+    pub has_later_spelling: bool,
+    /// The names of values, if they are to be kept.
+    pub names: Option<Vec<(Located, String)>>,
 }
 
 impl<'a> State<'a> {
@@ -55,6 +59,8 @@ impl<'a> State<'a> {
             argument_locations: HashMap::default(),
             dictionaries: HashMap::default(),
             may_split: false,
+            has_later_spelling: false,
+            names: None,
         })
     }
 

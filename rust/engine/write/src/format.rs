@@ -7,6 +7,7 @@ use rewright_vm::Val;
 use rewright_vm::schema::{Codec, DictionaryStyle, Element, Group, Role, Schema, Target};
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[inline]
 fn extent(ir: &Ir, op: OpId, target: Target) -> (Role, Range<usize>) {
@@ -27,7 +28,12 @@ fn types(ir: &Ir, op: OpId, target: Target) -> impl Iterator<Item = Attr> {
 
 #[inline]
 fn is_present(ir: &Ir, op: OpId, group: &Group) -> bool {
-    group.anchors.iter().any(|&anchor| match extent(ir, op, anchor) {
+    group.anchors.iter().any(|&anchor| has(ir, op, anchor))
+}
+
+#[inline]
+fn has(ir: &Ir, op: OpId, target: Target) -> bool {
+    match extent(ir, op, target) {
         (Role::Attribute, slot) => {
             ![Attr::NONE, ir.def(op).slots[slot.start].default].contains(&ir.slot(op, slot.start as u32))
         }
@@ -35,7 +41,19 @@ fn is_present(ir: &Ir, op: OpId, group: &Group) -> bool {
             ir.regions(op).take(span.end).skip(span.start).any(|region| ir.region(region).first.get().is_some())
         }
         (_, span) => !span.is_empty(),
-    })
+    }
+}
+
+/// The format that prints an op. A later one serves only if the op has each attribute that it must spell.
+pub fn chosen(ir: &Ir, op: OpId) -> &'static [Element] {
+    let def = ir.def(op);
+    let fits = |element: &Element| match *element {
+        Element::Items(target) => extent(ir, op, target).0 != Role::Attribute || has(ir, op, target),
+        Element::Qualified(field) => has(ir, op, Target::Field(field)),
+        _ => true,
+    };
+    let later = if ir.has_later_spelling.load(Relaxed) { &def.later_formats[..] } else { &[] };
+    later.iter().find(|format| format.0.iter().all(fits)).or(def.formats.first()).map_or(&[], |format| &format.0)
 }
 
 impl Writer<'_, '_> {

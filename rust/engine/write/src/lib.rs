@@ -4,6 +4,7 @@ mod block;
 mod format;
 mod handles;
 mod names;
+mod names_from_locations;
 mod prelude;
 mod primitives;
 mod state;
@@ -43,14 +44,22 @@ pub fn write(machine: &mut Machine, op: OpId, options: PrintOptions, output: Out
     let mut writer = Writer { machine, state: &mut state };
     if options.generic {
         let unit = ir.ancestors(op).find(|&outer| ir.is(outer, Traits::ISOLATED));
-        Namer::default().name_all_apart(writer.machine, &names, unit.unwrap_or(op))?;
+        Namer::new(options).name_all_apart(writer.machine, &names, unit.unwrap_or(op))?;
     } else if ir.count(op, Role::Result) + ir.count(op, Role::Operand) > 0 || !ir.is(op, Traits::ISOLATED) {
         writer.name_around(op)?;
     }
-    writer.write_op(op)?;
+    if options.only_body {
+        if !options.generic {
+            writer.name_unit(op)?;
+        }
+        let blocks = ir.regions(op).flat_map(|region| ir.blocks_in(region));
+        blocks.flat_map(|block| ir.ops_in(block)).try_for_each(|inner| writer.write_op(inner))?;
+    } else {
+        writer.write_op(op)?;
+    }
     if is_top {
         state.byte(b'\n');
-        state.printer.resource_section(&ir.other_resources.lock());
+        state.printer.resource_section(&ir.other_resources.lock(), options.longest_resource);
     }
     state.flush()?;
     Ok(state.output.unwrap_or(Output::Memory(Vec::new())))
@@ -116,7 +125,7 @@ impl Writer<'_, '_> {
     /// Without a template.
     pub fn spell_op(&mut self, op: OpId) -> Res<()> {
         let (ir, def) = (self.machine.ir, self.machine.ir.def(op));
-        let format = def.formats.first().map_or(&[][..], |format| &format.0);
+        let format = format::chosen(ir, op);
         let misfits = |m: &mut Self, hook| m.machine.call(hook, &[op.into()]).and_then(|fits| Ok(!fits.truth()?));
         if self.state.options.generic
             || (def.hooks.print.is_none() && format.is_empty())

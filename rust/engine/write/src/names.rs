@@ -1,5 +1,7 @@
 //! The printed names of values and blocks, chosen as MLIR chooses them.
 
+use crate::PrintOptions;
+use crate::names_from_locations::{Spelled, words_of};
 use foldhash::HashSet;
 use rewright_attrs::Attr;
 use rewright_ir::{BlockId, Ir, NESTED, OpId, RegionId, Res, Traits, ValueId};
@@ -117,6 +119,8 @@ struct Counters {
 pub struct Namer {
     /// Whether ops may choose names.
     pub custom: bool,
+    /// Is there if values are called by the names in their locations.
+    spelled: Option<Spelled>,
     next: Counters,
     taken: HashSet<Attr>,
     taken_in_order: Vec<Attr>,
@@ -147,7 +151,14 @@ fn count(counter: &mut u32) -> u32 {
 }
 
 impl Namer {
-    fn word(&mut self, word: Attr) -> (u32, u32) {
+    pub fn new(options: PrintOptions) -> Namer {
+        Namer { spelled: options.names_from_locations.then(Spelled::default), ..Namer::default() }
+    }
+
+    fn word(&mut self, mut word: Attr) -> (u32, u32) {
+        if let Some(spelled) = &mut self.spelled {
+            word = spelled.free_name(word, &self.taken);
+        }
         if self.taken.insert(word) {
             self.taken_in_order.push(word);
             return (WORDS + word.0, 0);
@@ -181,7 +192,12 @@ impl Namer {
         if results.len() == 0 {
             return Ok(());
         }
-        match self.ask(machine, machine.ir.def(op).hooks.result_name, op, Val::None)? {
+        let located = self.spelled.as_ref().and_then(|_| words_of(machine.ir.op(op).location.get(), results.len()));
+        let chosen = match located {
+            Some(words) => words,
+            None => self.ask(machine, machine.ir.def(op).hooks.result_name, op, Val::None)?,
+        };
+        match chosen {
             Val::Seq(words) if words.items.borrow().len() == results.len() => {
                 // A result without a name joins the group of the one before it.
                 let (words, mut name) = (words.items.borrow(), (0, 0));
@@ -243,6 +259,7 @@ impl Namer {
             }
         }
         self.next = outer;
+        self.spelled.iter_mut().for_each(|spelled| spelled.forget(&self.taken_in_order[mark..]));
         self.taken_in_order.drain(mark..).for_each(|word| _ = self.taken.remove(&word));
         Ok(())
     }
@@ -255,7 +272,17 @@ impl Namer {
         };
         names.set(ir.block(block).label.get(), label);
         for argument in ir.arguments(block) {
-            let name = match self.ask(machine, hooks.argument_name, op, argument.into())? {
+            let located = self.spelled.as_ref().and_then(|_| words_of(Attr(ir.argument_location(argument).get()), 1));
+            let chosen = match located {
+                Some(word) => word,
+                None => self.ask(machine, hooks.argument_name, op, argument.into())?,
+            };
+            let name = match chosen {
+                // A location may have such a name too.
+                Val::None if number == 0 && self.spelled.is_some() => {
+                    let word = Attr::string(&format!("arg{}", count(&mut self.next.arguments)));
+                    self.word(word)
+                }
                 Val::None if number == 0 => (ARGUMENT, count(&mut self.next.arguments)),
                 word => self.word_or_number(&word),
             };

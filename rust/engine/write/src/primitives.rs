@@ -6,6 +6,7 @@ use rewright_attrs::Data;
 use rewright_ir::Res;
 use rewright_vm::schema::Schema;
 use rewright_vm::{Guest, Machine, Val};
+use std::sync::atomic::Ordering::Relaxed;
 
 fn write(m: &mut Writer, item: &Val) -> Res<()> {
     let (ir, w) = (m.machine.ir, &mut *m.state);
@@ -76,5 +77,6 @@ rewright_vm::guest_primitives! { METHODS, Writer;
         let (ir, dims, symbols) = (m.machine.ir, m.machine.live_values(dims)?, m.machine.live_values(symbols)?);
         m.state.affine_expr(ir, expr.attr()?, &dims, &symbols)
     };
+    "Printer.wants_later_spelling" (m) => m.machine.ir.has_later_spelling.load(Relaxed);
     "Printer.newline" (m, indent) => m.state.newline(indent.natural()? as usize);
 }

@@ -15,6 +15,14 @@ pub struct PrintOptions {
     pub locations: bool,
     pub local_scope: bool,
     pub elide: Option<u64>,
+    /// Constants of more elements are one hexadecimal string. None leaves that to the printer.
+    pub most_listed: Option<u64>,
+    /// Resources whose strings are longer are left out.
+    pub longest_resource: Option<u64>,
+    /// Whether a value is called by the name in its location.
+    pub names_from_locations: bool,
+    /// Whether the op that a module holds is written in its place.
+    pub only_body: bool,
     /// Whether each value's id and name stand between two `MARK`s, on the line that defines it.
     pub marked: bool,
 }
@@ -51,7 +59,8 @@ pub struct State {
 
 impl State {
     pub fn new(options: PrintOptions, names: Arc<Names>, prelude: Option<Arc<Prelude>>) -> Box<State> {
-        let (mut printer, mut namer) = (Printer::default(), Box::<Namer>::default());
+        let (mut printer, mut namer) = (Printer::default(), Box::new(Namer::new(options)));
+        printer.most_listed = options.most_listed;
         (printer.prelude, printer.elide_larger_than, namer.custom) = (prelude, options.elide, true);
         let namer = Some(namer);
         Box::new(State {

@@ -114,7 +114,7 @@ pub fn parameters_for(def: &DialectDef, arguments: &[Val]) -> Res<Box<[Attr]>> {
     let convert = |(kind, argument): (&Piece, &Val)| match kind {
         Piece::Type => argument.ty(),
         Piece::Integer => integer(argument),
-        Piece::Keyword => argument.string(),
+        Piece::Keyword | Piece::Text => argument.string(),
         Piece::Keywords => Ok(Attr::new(Data::Array(argument.each(Val::string)?))),
         Piece::Types => Ok(Attr::new(Data::Array(argument.each(Val::ty)?))),
         Piece::Integers => Ok(Attr::new(Data::Array(argument.each(integer)?))),

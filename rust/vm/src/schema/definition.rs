@@ -121,6 +121,8 @@ pub struct OpDef {
     pub positional: Vec<usize>,
     pub variables: Vec<Option<&'static Function>>,
     pub formats: Vec<Format>,
+    /// The spellings of later releases.
+    pub later_formats: Vec<Format>,
     pub hooks: Hooks,
     pub parents: Vec<String>,
     pub default_dialect: String,
@@ -193,6 +195,7 @@ impl OpDef {
             positional: Vec::new(),
             variables: Vec::new(),
             formats: Vec::new(),
+            later_formats: Vec::new(),
             hooks: Hooks::default(),
             parents: Vec::new(),
             default_dialect: String::new(),
@@ -268,7 +271,9 @@ impl OpDef {
         }
         def.positional = positional.each(|index| Ok(index.natural()? as usize))?;
         def.variables = variables.each(|check| check.optional(Val::function))?;
+        let [formats, later_formats] = formats.parts()?;
         def.formats = formats.each(Format::load)?;
+        def.later_formats = later_formats.each(Format::load)?;
         def.hooks = Hooks::load(&hooks)?;
         def.parents = parents.each(|parent| parent.text().map(String::from))?;
         def.default_dialect = dialect.text()?.into();
