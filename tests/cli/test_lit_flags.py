@@ -87,6 +87,7 @@ def test_no_implicit_module():
     assert opt("--no-implicit-module", "-p=func.func(canonicalize)", text=NAMED).stdout.startswith("func.func @f(")
     assert opt("--no-implicit-module", text="module {}").stdout.startswith("module {")
     assert "the input has 2" in opt("--no-implicit-module", text="module {} module {}", status=1).stderr
+    assert "always holds a module" in opt("--no-implicit-module", "--emit-bytecode", text=NAMED, status=1).stderr
     unused = "func.func private @f()"
     assert "the passes left 0" in opt("--no-implicit-module", "--symbol-dce", text=unused, status=1).stderr
 

@@ -129,6 +129,9 @@ impl<R: Runner> Job<'_, R> {
     }
 
     fn write_bytecode(&mut self, module: Module) -> Outcome<()> {
+        if self.stands_alone(&module, "the passes left")? {
+            return fail("bytecode always holds a module, so it cannot be written with --no-implicit-module");
+        }
         self.phases.enter(Phase::Writing);
         let top = module.top;
         let encoded = self.runner.in_core(&module.ir, |machine| rewright_bytecode::write(machine, top))?;
