@@ -3,8 +3,8 @@
 use crate::format::encoded;
 use crate::{Watched, stamp};
 use std::hash::{Hash, Hasher};
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
@@ -39,7 +39,7 @@ impl Shelf {
 
     /// The file and where its contents start, if it is whole, is for this key, and nothing has changed since.
     pub fn take(&self) -> Option<(Vec<u8>, usize)> {
-        let file = std::fs::read(&self.path).ok()?;
+        let file = read(&self.path).ok()?;
         let (checksum, rest) = file.split_first_chunk()?;
         if u64::from_le_bytes(*checksum) != xxh3_64(rest) ^ self.key {
             return None;
@@ -82,6 +82,21 @@ impl Shelf {
             }
         }
     }
+}
+
+/// Faulting the buffer in page by page would take a sixth of a small run.
+fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    let mut file = std::fs::File::open(path)?;
+    let mut bytes = Vec::<u8>::new();
+    bytes.try_reserve_exact(file.metadata()?.len() as usize)?;
+    #[cfg(target_os = "linux")]
+    {
+        let skipped = bytes.as_ptr().align_offset(4096).min(bytes.capacity());
+        let (start, length) = (bytes.as_mut_ptr().wrapping_add(skipped), bytes.capacity() - skipped);
+        // SAFETY: this advice changes the contents of no memory, and may fail.
+        unsafe { libc::madvise(start.cast(), length, libc::MADV_POPULATE_WRITE) };
+    }
+    file.read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// The folder may be one that the user chose, and hold other files.

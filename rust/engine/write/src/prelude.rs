@@ -3,7 +3,7 @@
 use crate::Writer;
 use crate::names::Names;
 use crate::state::{PrintOptions, State};
-use rewright_attrs::{Attr, Prelude, Printer};
+use rewright_attrs::{Attr, Data, Prelude, Printer};
 use rewright_ir::{Ir, NESTED, OpId, Res, Traits};
 use rewright_vm::Machine;
 use rewright_vm::schema::Schema;
@@ -84,10 +84,16 @@ impl Writer<'_, '_> {
     fn collect_from(&mut self, op: OpId) -> Res<()> {
         let (ir, record) = (self.machine.ir, self.machine.ir.op(op));
         let needs = |attr: Attr| attr.is_some() && attr.needs_prelude();
-        let needed =
-            needs(record.attrs.get()) || ir.slots(op).any(needs) || ir.results(op).any(|result| needs(ir.ty(result)));
-        if needed {
-            self.write_unnamed_op(op)?;
+        let types = ir.results(op).map(|result| ir.ty(result));
+        let mut needed = [record.attrs.get()].into_iter().chain(ir.slots(op)).chain(types).filter(|&attr| needs(attr));
+        if let Some(first) = needed.next() {
+            // Only the op's syntax knows the order of several, and whether a map is spelled out.
+            let is_weight = matches!(first.data(), Data::DenseResource { .. });
+            if is_weight && needed.next().is_none() && !ir.operands(op).any(|operand| needs(ir.ty(operand))) {
+                self.state.printer.attribute(first);
+            } else {
+                self.write_unnamed_op(op)?;
+            }
             drop(self.state.printer.take());
         }
         if self.state.options.locations && needs(record.location.get()) {
