@@ -43,7 +43,8 @@ impl FromPyObject<'_, '_> for Said {
         let field = |name| object.getattr(name);
         let lossy = |text: Bound<'_, PyAny>| text.str().map(|text| text.to_string_lossy().into_owned());
         let severity = Severity::named(field("severity")?.extract()?);
-        let place: Option<(Bound<PyAny>, u32, u32, Option<String>, usize)> = field("place")?.extract()?;
+        type PlaceFields<'py> = (Bound<'py, PyAny>, u32, u32, Option<String>, usize);
+        let place: Option<PlaceFields> = field("place")?.extract()?;
         let place = place.map(|(file, line, column, excerpt, caret)| {
             lossy(file).map(|file| Place { file, line, column, excerpt: excerpt.map(|excerpt| (excerpt, caret)) })
         });

@@ -32,9 +32,11 @@ struct Opening {
     def: &'static OpDef,
     operands: Typed,
     arguments: Typed,
-    /// For each last line: its key, which of the op's regions was in the text, and the op.
-    endings: RefCell<Vec<(Box<[u64]>, usize, Blueprint)>>,
+    endings: RefCell<Vec<Ending>>,
 }
+
+/// A last line's key, which of the op's regions was in the text, and the op.
+type Ending = (Box<[u64]>, usize, Blueprint);
 
 /// What the full reader has done for an op whose line has no template yet.
 pub struct Recording<'a> {
@@ -203,7 +205,7 @@ impl<'a> Reader<'_, 'a> {
         }
         match (table.find_mut(line.hash, |known| *known.1 == *line.key()).map(|known| &mut known.2), template) {
             (None, template) => {
-                drop(table.insert_unique(line.hash, (line.hash, line.key().into(), template), |known| known.0))
+                table.insert_unique(line.hash, (line.hash, line.key().into(), template), |known| known.0);
             }
             (Some(Template::Opening(known)), Template::Opening(new)) if known.operands == new.operands => {
                 known.endings.borrow_mut().append(&mut new.endings.borrow_mut())

@@ -168,7 +168,7 @@ impl<'a> Decoder<'_, 'a> {
         self.charge(width as usize / 8)?;
         let bits = match width {
             ..=8 => c.byte()?.into(),
-            ..=64 => (c.signed()? as u64).into(),
+            9..=64 => (c.signed()? as u64).into(),
             _ => BigUint::from_bytes_le(c.list(|c| c.signed().map(i64::to_le_bytes))?.as_flattened()),
         };
         if bits.bits() > width.into() { c.damaged(format_args!("a number does not fit '{ty}'")) } else { Ok(bits) }

@@ -163,9 +163,9 @@ impl Writer<'_, '_> {
             out.count(self.tables.attribute(properties)?);
             return Ok((dictionary, out));
         }
-        if !self.layouts.contains_key(&name) {
+        if let std::collections::hash_map::Entry::Vacant(new) = self.layouts.entry(name) {
             let has_flag = |layout: &Vec<(usize, Stored)>| layout.iter().any(|entry| entry.1 == Stored::Flag);
-            self.layouts.insert(name, Some(layout(def)?).filter(has_flag));
+            new.insert(Some(layout(def)?).filter(has_flag));
         }
         let Some(layout) = &self.layouts[&name] else {
             let declared = def.slots.iter().map(|slot| slot.name).zip(ir.slots(op));
