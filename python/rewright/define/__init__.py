@@ -1,6 +1,6 @@
 """Define ops, types and attributes."""
 
-from rewright.define.dialect_types import DialectAttribute, DialectType, Enum, Parameter
+from rewright.define.dialect_types import DialectAttribute, DialectType, Enum, Parameter, bytecode_encodings
 from rewright.define.fields import (
     ArrayAttr,
     Attr,
@@ -112,6 +112,7 @@ __all__ = [
     "TypeVariable",
     "UnitAttr",
     "Writes",
+    "bytecode_encodings",
     "optional",
     "require_types",
     "variadic",

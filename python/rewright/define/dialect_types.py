@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self, TypeVar, overload
 
 from rewright import _core
@@ -98,3 +98,11 @@ class Enum:
         self.sample = _core.define_enum(name, cases, flags, list((groups or {}).items()), separator)
         self.cases = {case: _core.enum_case(self.sample, case) for case in cases}
         """The attribute for each single case."""
+
+
+def bytecode_encodings(dialect: str, encodings: Sequence[tuple[str, int, tuple[str, ...], Callable[..., str]]]) -> None:
+    """Says how MLIR's bytecode stores the types and attributes of a dialect that has encodings of its own.
+
+    Each is "type" or "attribute", its code, the kinds of its fields, and a staged function from those to its text.
+    """
+    registry.bytecode_encodings[dialect] = tuple(encodings)
