@@ -65,7 +65,8 @@ fn describe_op(name: &str) -> Val {
         data![format!("{role}{position}"), role, arity, (), details]
     });
     let (traits, hooks) = (Val::tuple(traits.iter().copied()), data![Val::mapping(builtin::DICT, []), data![]]);
-    data![name, traits, Val::tuple(fields), data![], data![], data![], hooks, data![], "", false, data![]]
+    let formats = data![data![], data![]];
+    data![name, traits, Val::tuple(fields), data![], data![], formats, hooks, data![], "", false, data![]]
 }
 
 /// The one analysis: the longest chain of `toy.neg` ops that leads to a value.
