@@ -95,7 +95,7 @@ class Assembler:
             co_flags=_blank.__code__.co_flags | (_VARIADIC if rest else 0),
         )  # fmt: skip
         function = FunctionType(code, {"__name__": __name__})
-        vars(function)["assembled"] = self
+        vars(function).update(assembled=self, heading=(name, file, line, tuple(positional), tuple(keywords), rest))
         return function
 
     def program(self) -> tuple[object, ...]:

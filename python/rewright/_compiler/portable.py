@@ -14,7 +14,6 @@ from rewright._compiler import members
 from rewright._compiler.assembler import Assembler
 
 _ATOMS = (NoneType, bool, int, float, str)
-_VARIADIC = 4
 
 
 class NotPortable(Exception):
@@ -78,14 +77,10 @@ class Surroundings:
         if isinstance(value, Assembler):
             return "program", self.plain(list(value.program()))
         if kind is FunctionType and "assembled" in vars(value):
-            code, count = value.__code__, value.__code__.co_argcount
-            names, end = code.co_varnames, count + code.co_kwonlyargcount
-            head = code.co_name, code.co_filename, code.co_firstlineno, names[:count], names[count:end]
             defaults = value.__defaults__, list((value.__kwdefaults__ or {}).items())
-            rest = names[end] if code.co_flags & _VARIADIC else ""
             # It may name itself.
             self._add(value)
-            return "nested", ((*head, rest), self.plain([*defaults, *vars(value)["assembled"].program()]))
+            return "nested", (vars(value)["heading"], self.plain([*defaults, *vars(value)["assembled"].program()]))
         return "library", _place_in_library(value)
 
     def live(self, data: Any) -> Any:
