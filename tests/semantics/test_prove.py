@@ -1,7 +1,5 @@
 """The prover on planted faults and their right twins. `rewright prove` covers what is built in."""
 
-from typing import NamedTuple
-
 import pytest
 
 import rewright
@@ -11,6 +9,7 @@ from rewright.ir import index, integer_type, number
 from rewright.rewrite import BackwardAnalysis, ForwardAnalysis, transfer
 from rewright.semantics import Bounds, Family, UndefinedBehaviour, prove
 from rewright.staging import require, rule
+from support.lattices import Low
 
 pytest.importorskip("z3")
 
@@ -165,22 +164,6 @@ def test_a_proof_states_its_bounds():
 def test_a_pass_gives_its_rules_their_options_and_facts():
     report = prove("narrow_sum", "narrow_index_cast", bounds=Bounds((Family("i3 i8 index"),)))
     assert report.summary == "2 proved, 0 refuted, 0 not proved"
-
-
-class Low(NamedTuple):
-    """The `count` lowest bits are zero, or going backward, are all that matter."""
-
-    width: int
-    count: int
-
-    def is_valid(self):
-        return 0 <= self.count <= self.width
-
-    def holds(self, number):
-        return number & (1 << self.count) - 1 == 0
-
-    def agrees(self, first, second):
-        return self.holds(first ^ second)
 
 
 class Zeros(ForwardAnalysis, lattice=Low):

@@ -3,7 +3,6 @@
 import math
 import random
 import sys
-from typing import NamedTuple
 
 import pytest
 
@@ -13,6 +12,7 @@ from rewright.ir import at_start, f64
 from rewright.rewrite import BackwardAnalysis, ForwardAnalysis, transfer
 from rewright.semantics import Bounds, Family, prove
 from rewright.staging import Rule, pattern, require, rule
+from support.lattices import Low
 
 pytest.importorskip("z3")
 
@@ -235,38 +235,24 @@ def test_a_rule_whose_staged_form_differs_is_not_proved(monkeypatch):
     assert "staged form" in verdict("arith.neutral_zero", INTEGERS).detail
 
 
-class Zeros(NamedTuple):
-    width: int
-    count: int
-
-    def is_valid(self):
-        return 0 <= self.count <= self.width
-
-    def holds(self, number):
-        return number & (1 << self.count) - 1 == 0
-
-    def agrees(self, first, second):
-        return self.holds(first ^ second)
-
-
-class Forward(ForwardAnalysis, lattice=Zeros):
+class Forward(ForwardAnalysis, lattice=Low):
     @transfer
     def of_argument(op: arith.AddI, lhs, rhs):
-        return Zeros(lhs.width, lhs.width if op.lhs.op is None else 0)
+        return Low(lhs.width, lhs.width if op.lhs.op is None else 0)
 
     @transfer
     def of_class(op: arith.SubI, lhs, rhs):
-        return Zeros(lhs.width, lhs.width if type(op.lhs.op) is arith.MulI else 0)
+        return Low(lhs.width, lhs.width if type(op.lhs.op) is arith.MulI else 0)
 
     @transfer
     def of_vector(op: arith.OrI, lhs, rhs):
-        return Zeros(lhs.width, lhs.width if op.type.is_vector else 0)
+        return Low(lhs.width, lhs.width if op.type.is_vector else 0)
 
 
-class Backward(BackwardAnalysis, lattice=Zeros):
+class Backward(BackwardAnalysis, lattice=Low):
     @transfer
     def of_unneeded(op: arith.MulUIExtended, low, high):
-        return [Zeros(low.width, 0), None] if high is None else [None, None]
+        return [Low(low.width, 0), None] if high is None else [None, None]
 
 
 @pytest.mark.parametrize("analysis", [Forward, Backward])
