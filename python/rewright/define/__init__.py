@@ -28,31 +28,19 @@ from rewright.define.fields import (
 from rewright.define.lanes import Lanes
 from rewright.define.meaning import Again, Buffer, Evaluator, Jump
 from rewright.define.text import Directive, Name, Parser, Printer
-from rewright.define.traits import (
-    Allocates,
-    Associative,
-    Branch,
-    Commutative,
-    ConstantLike,
-    Contextual,
-    Edge,
-    Elementwise,
+from rewright.define.traits.algebra import Associative, Commutative, ConstantLike, Elementwise
+from rewright.define.traits.effects import Allocates, Contextual, OnlyOnBuffers, Pure, Reads, RecursiveEffects, Writes
+from rewright.define.traits.flow import Branch, Edge, RegionFlow, require_types
+from rewright.define.traits.loops import Loop
+from rewright.define.traits.structure import (
     FixedBody,
     Graph,
     Isolated,
-    Loop,
     NoTerminator,
-    OnlyOnBuffers,
-    Pure,
-    Reads,
-    RecursiveEffects,
-    RegionFlow,
     Sealed,
     Symbol,
     SymbolTable,
     Terminator,
-    Writes,
-    require_types,
 )
 
 __all__ = [

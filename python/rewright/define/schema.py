@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 from rewright.define import traits
 from rewright.define.fields import AttributeField, Body, DerivedType, Field, TypeVariable
 from rewright.define.syntax import SyntaxCompiler
+from rewright.define.traits import effects
+from rewright.define.traits.algebra import Elementwise
 from rewright.ir import DefinitionError, Diagnostic, Op, Place, registry
 
 _ROLES = ("operand", "result", "attribute", "region", "successor")
@@ -22,7 +24,7 @@ _HOOKS = (
     "block_name",
     "has_custom_form",
 )
-_EFFECTS = (traits.Pure, traits.Reads, traits.Writes, traits.Allocates, traits.RecursiveEffects)
+_EFFECTS = (effects.Pure, effects.Reads, effects.Writes, effects.Allocates, effects.RecursiveEffects)
 _REPLACEABLE = ("operands", "results", "result", "regions", "successors")
 _MAX_VARIABLES = 8
 _MAX_FIELDS = 60
@@ -57,7 +59,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     described = [_describe_field(field, variables) for field in fields]
     if len(variables) > _MAX_VARIABLES or len(fields) > _MAX_FIELDS:
         refuse(f"'{name}' has more than {_MAX_VARIABLES} type variables or {_MAX_FIELDS} fields")
-    names = (*_HOOKS, "meaning") if issubclass(definition, traits.Elementwise) else _HOOKS
+    names = (*_HOOKS, "meaning") if issubclass(definition, Elementwise) else _HOOKS
     hooks = {hook: _function(getattr(definition, hook)) for hook in names if hasattr(definition, hook)}
     only_prints = hasattr(definition, "parse")
 
@@ -69,7 +71,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
         )
 
     formats = [[compiled(text) for text in texts] for texts in spellings_of(definition)]
-    marks = [base.__name__ for base in definition.__mro__ if base.__module__ == traits.__name__]
+    marks = [base.__name__ for base in definition.__mro__ if base.__module__.startswith(traits.__name__)]
     return (
         name,
         marks if issubclass(definition, _EFFECTS) else [*marks, "UnknownEffects"],
