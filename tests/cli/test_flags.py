@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -208,11 +206,3 @@ def test_analyze_puts_facts_beside_their_values():
 def test_the_shell_completes_pass_names():
     words = {"_REWRIGHT_COMPLETE": "complete_bash", "COMP_WORDS": "rewright optimize -p cse,canon", "COMP_CWORD": "3"}
     assert rewright(env=words).stdout.split() == ["cse,canonicalize"]
-
-
-@pytest.mark.parametrize("file", sorted((ROOT / "tests/data/filecheck").glob("*.mlir")), ids=lambda file: file.name)
-def test_filecheck_files(run, file):
-    """Each file's first line has the flags."""
-    output = run(str(file), *file.read_text().partition("\n")[0].split()[3:]).out
-    done = subprocess.run([sys.executable, "-m", "filecheck", file], input=output, text=True, capture_output=True)
-    assert done.returncode == 0, done.stdout + done.stderr

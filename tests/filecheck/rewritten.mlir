@@ -1,4 +1,4 @@
-// RUN: rewright-opt --canonicalize --cse --mlir-print-debuginfo --mlir-print-local-scope
+// RUN: rewright-opt %s --canonicalize --cse --mlir-print-debuginfo --mlir-print-local-scope | filecheck %s
 
 // CHECK-LABEL: func.func @new_ops_keep_locations
 // CHECK-NEXT: %c5_i32 = arith.constant 5 : i32

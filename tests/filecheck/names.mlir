@@ -1,4 +1,4 @@
-// RUN: rewright-opt --split-input-file
+// RUN: rewright-opt %s --split-input-file | filecheck %s
 
 // CHECK-LABEL: func.func @constants(%arg0: i32, %arg1: tensor<4xf32>)
 // CHECK-NEXT: %c0_i32 = arith.constant 0 : i32
