@@ -6,6 +6,7 @@ number. `a`, `b` and `c` are the extended inputs, `acc` is the accumulator, and 
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 
@@ -184,9 +185,7 @@ _LAYERS = {
 
 
 def _layer(op: str, input: str, window: str, output: str, largest: int) -> str:
-    count, rng = 1, random.Random(0)
-    for size in window.split("x")[:-1]:
-        count *= int(size)
+    count, rng = math.prod(map(int, window.split("x")[:-1])), random.Random(0)
     weights = bytes(rng.randint(-largest, largest) % 256 for _ in range(count)).hex()
     sums = f"tensor<{output}i32>"
     body = f"""%w = arith.constant dense<"0x{weights}"> : tensor<{window}i8>\n{_zeros(sums)}

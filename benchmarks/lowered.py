@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import lzma
-import statistics
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from processes import Row, compare, tool
+from processes import Row, compare, mean, tool
 from throughput import CLEAN, command
 
 HERE = Path(__file__).resolve().parent
@@ -28,9 +27,13 @@ LEVELS = {
 }
 
 
-def _mean(name: str, rows: list[Row]) -> Row:
-    figures = zip(*((row.seconds, row.peer_seconds, row.mebibytes, row.peer_mebibytes) for row in rows))
-    return Row(name, *map(statistics.geometric_mean, figures), rows[0].peer)
+def networks() -> Iterator[tuple[str, list[bytes]]]:
+    """Each level, with the text of each network at that level."""
+    texts = [lzma.decompress(path.read_bytes()) for path in sorted((HERE / "programs").glob("*.mlir.xz"))]
+    for level, passes in LEVELS.items():
+        lower = [tool("mlir-opt-22"), f"--pass-pipeline=builtin.module({','.join(passes)})"]
+        texts = [subprocess.check_output(lower, input=text) for text in texts]
+        yield level, texts
 
 
 def measure(folder: Path, runs: int) -> Iterator[Row]:
@@ -41,15 +44,8 @@ def measure(folder: Path, runs: int) -> Iterator[Row]:
         source.write_bytes(text)
         return compare("", command("rewright-opt", source, CLEAN), command("mlir-opt-22", source, CLEAN), runs)
 
-    # The first run makes the pack.
-    subprocess.run([tool("rewright-opt"), SMALL[0]], stdout=subprocess.DEVNULL, check=True)
-    texts = [lzma.decompress(path.read_bytes()) for path in sorted((HERE / "programs").glob("*.mlir.xz"))]
     rows = []
-    for level, passes in LEVELS.items():
-        lower = [tool("mlir-opt-22"), f"--pass-pipeline=builtin.module({','.join(passes)})"]
-        texts = [subprocess.check_output(lower, input=text) for text in texts]
-        rows.append(_mean(level, [*map(beside_mlir_opt, texts)]))
+    for name, texts in [*networks(), ("small files", [path.read_bytes() for path in SMALL])]:
+        rows.append(mean(name, [*map(beside_mlir_opt, texts)]))
         yield rows[-1]
-    rows.append(_mean("small files", [beside_mlir_opt(path.read_bytes()) for path in SMALL]))
-    yield rows[-1]
-    yield _mean("all", rows)
+    yield mean("all", rows)

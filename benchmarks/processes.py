@@ -51,3 +51,9 @@ def compare(name: str, ours: Command, theirs: Command, runs: int, peer: str = ""
     pairs = [(run(ours), run(theirs)) for _ in range(runs)]
     (seconds, memory), (peer_seconds, peer_memory) = map(medians, zip(*pairs))
     return Row(name, seconds, peer_seconds, memory, peer_memory, peer or Path(theirs[0]).name)
+
+
+def mean(name: str, rows: Sequence[Row]) -> Row:
+    """The geometric mean of each figure."""
+    figures = zip(*((row.seconds, row.peer_seconds, row.mebibytes, row.peer_mebibytes) for row in rows))
+    return Row(name, *map(statistics.geometric_mean, figures), rows[0].peer)

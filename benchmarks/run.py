@@ -12,13 +12,14 @@ from pathlib import Path
 import leaks
 import lowered
 import narrowing
+import passes
 import plugins
 import rotations
 import scaling
 import throughput
-from processes import Row
+from processes import Row, run, tool
 
-PARTS = ("real", "large", "others", "sizes", "plugins", "rotations", "narrowing", "scaling", "leaks")
+PARTS = ("real", "passes", "large", "others", "sizes", "plugins", "rotations", "narrowing", "scaling", "leaks")
 
 
 def print_table(rows: Iterable[Row]) -> list[Row]:
@@ -29,6 +30,12 @@ def print_table(rows: Iterable[Row]) -> list[Row]:
         print(f"| {row.name} | {row.peer} | {times} | {row.mebibytes:.0f} | {row.peer_mebibytes:.0f} |", flush=True)
         shown.append(row)
     return shown
+
+
+def _passes_table(folder: Path, runs: int) -> None:
+    print("\n| Pass | Levels | Speed, mean | Speed, least | Ops left, most |\n|" + " --- |" * 5)
+    for name, levels, speed, least, left in passes.measure(folder, runs):
+        print(f"| `{name}` | {', '.join(levels)} | {speed:.1f}x | {least:.1f}x | {left:.3f} |", flush=True)
 
 
 def _growth_table() -> None:
@@ -71,11 +78,15 @@ def main() -> None:
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
     parts = options.parts or PARTS
+    # The first run makes the pack.
+    run([tool("rewright-opt"), lowered.SMALL[0]])
     with tempfile.TemporaryDirectory() as folder:
         if "real" in parts:
             rows = print_table(lowered.measure(Path(folder), options.runs))
             if options.chart:
                 _draw(rows, options.chart)
+        if "passes" in parts:
+            _passes_table(Path(folder), options.runs)
         if "large" in parts:
             print_table(throughput.large_files(Path(folder), options.seed, options.runs))
         if "others" in parts:
