@@ -29,6 +29,7 @@ from rewright.define.lanes import Lanes
 from rewright.define.meaning import Again, Buffer, Evaluator, Jump
 from rewright.define.text import Directive, Name, Parser, Printer
 from rewright.define.traits.algebra import Associative, Commutative, ConstantLike, Elementwise
+from rewright.define.traits.calls import CallLike, FunctionLike, ReturnLike
 from rewright.define.traits.effects import Allocates, Contextual, OnlyOnBuffers, Pure, Reads, RecursiveEffects, Writes
 from rewright.define.traits.flow import Branch, Edge, RegionFlow, require_types
 from rewright.define.traits.loops import Loop
@@ -53,6 +54,7 @@ __all__ = [
     "BoolAttr",
     "Branch",
     "Buffer",
+    "CallLike",
     "Commutative",
     "ConstantLike",
     "Contextual",
@@ -67,6 +69,7 @@ __all__ = [
     "FixedBody",
     "FlagsAttr",
     "FloatAttr",
+    "FunctionLike",
     "Graph",
     "IntAttr",
     "IntEnumAttr",
@@ -88,6 +91,7 @@ __all__ = [
     "RecursiveEffects",
     "RegionFlow",
     "Result",
+    "ReturnLike",
     "Sealed",
     "StrAttr",
     "Successor",

@@ -21,15 +21,14 @@ from rewright.define import (
     Pure,
     Reads,
     Result,
+    ReturnLike,
     StrAttr,
     Symbol,
     SymbolNameAttr,
-    Terminator,
     TypeAttr,
     UnitAttr,
     Writes,
     optional,
-    require_types,
     variadic,
 )
 from rewright.dialects.builtin.ops import VISIBILITIES, verify_symbol
@@ -75,14 +74,9 @@ class Subgraph(Function, Graph, name="ml_program.subgraph"):
     body = Body("at most one")
 
 
-class _Exit(Pure, Terminator):
+class _Exit(Pure, ReturnLike):
     operands = variadic(Operand())
     syntax = "attr-dict ($operands^ `:` type($operands))?"
-
-    def verify(self) -> None:
-        function = self.parent
-        if isinstance(function, Function):
-            require_types(self.operands, function.function_type.results, "the function's results")
 
 
 class Return(_Exit, name="ml_program.return"):

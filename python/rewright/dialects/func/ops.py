@@ -8,20 +8,20 @@ from typing import Self
 from rewright.define import (
     ArrayAttr,
     Body,
+    CallLike,
     ConstantLike,
     Evaluator,
-    Isolated,
+    FunctionLike,
     Name,
     Operand,
     Parser,
     Printer,
     Pure,
     Result,
+    ReturnLike,
     StrAttr,
-    Symbol,
     SymbolAttr,
     SymbolNameAttr,
-    Terminator,
     TypeAttr,
     UnitAttr,
     optional,
@@ -30,7 +30,7 @@ from rewright.define import (
 )
 from rewright.dialects._spellings import with_clauses
 from rewright.dialects.builtin.ops import VISIBILITIES, verify_dialect_names, verify_symbol
-from rewright.ir import Attribute, Invalid, Op, Type, Value, function_type
+from rewright.ir import Attribute, Block, Invalid, Op, Type, Value, function_type, op_class
 
 _IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type")
 
@@ -43,8 +43,8 @@ def dictionaries(items: Sequence[Attribute]) -> bool:
     return all(item.kind == "dictionary" for item in items)
 
 
-class Function(Isolated, Symbol):
-    """What the functions of all dialects have: a name, a signature and perhaps a body."""
+class Function(FunctionLike):
+    """A function with the fields and the syntax of `func.func`."""
 
     sym_name = SymbolNameAttr()
     function_type = TypeAttr(check=any_function)
@@ -52,21 +52,6 @@ class Function(Isolated, Symbol):
     arg_attrs = optional(ArrayAttr(check=dictionaries))
     res_attrs = optional(ArrayAttr(check=dictionaries))
     body: Body
-
-    @property
-    def is_public(self) -> bool:
-        """Whether code outside the program may call it."""
-        return self.sym_visibility is None or self.sym_visibility == "public"
-
-    @property
-    def is_private(self) -> bool:
-        """Whether only its own symbol table can refer to it."""
-        return self.sym_visibility == "private"
-
-    @property
-    def is_declaration(self) -> bool:
-        """Whether its body is elsewhere."""
-        return self.body.is_empty
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -110,6 +95,12 @@ class Function(Isolated, Symbol):
             require_types(self.body.arguments, self.function_type.inputs, "its entry block's arguments")
         elif self.is_public:
             raise Invalid("is only declared, so it cannot be public")
+
+    def can_jump(self) -> bool:
+        return True
+
+    def jump(self, target: Block, values: Sequence[Value]) -> Op:
+        return op_class("cf.br")(target, values)
 
 
 class Func(Function, name="func.func"):
@@ -168,17 +159,12 @@ def _verify_attribute_lists(entries: Sequence[Attribute] | None, count: int, wha
         verify_dialect_names(entry, f"{what} attributes")
 
 
-class Return(Pure, Terminator, name="func.return"):
+class Return(Pure, ReturnLike, name="func.return"):
     """Leaves the function with these results."""
 
     operands = variadic(Operand())
     parents = ("func.func",)
     syntax = "attr-dict ($operands^ `:` type($operands))?"
-
-    def verify(self) -> None:
-        function = self.parent
-        if isinstance(function, Func):
-            require_types(self.operands, function.function_type.results, "the function's results")
 
 
 def _find_function(user: Op, name: str) -> Func:
@@ -193,7 +179,7 @@ def _verify_call(arguments: Sequence[Value], results: Sequence[Value], signature
     require_types(results, signature.results, "the callee's results")
 
 
-class Call(Op, name="func.call"):
+class Call(CallLike, name="func.call"):
     """Calls a function by name. It may have any effect."""
 
     callee = SymbolAttr()
@@ -223,7 +209,7 @@ class Call(Op, name="func.call"):
         return run.call(self.function, operands)
 
 
-class CallIndirect(Op, name="func.call_indirect"):
+class CallIndirect(CallLike, name="func.call_indirect"):
     """Calls a function value. It may have any effect."""
 
     callee = Operand(any_function)
@@ -250,6 +236,12 @@ class CallIndirect(Op, name="func.call_indirect"):
         p.write(" ", self.callee, "(", self.callee_operands, ")")
         p.attributes(self)
         p.write(" : ", self.callee.type)
+
+    def called_function(self) -> None:
+        return None
+
+    def call_arguments(self) -> Sequence[Value]:
+        return self.callee_operands
 
     def verify(self) -> None:
         _verify_call(self.callee_operands, self.results, self.callee.type)
