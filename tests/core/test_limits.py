@@ -4,29 +4,25 @@ import ast
 
 import pytest
 
-from rewright.pipeline.catalog import all_passes
 from support import extremes
 from support.commands import ROOT, opt, python, rewright
 from support.extremes import CAPPED, DEEP
+from support.refining import every_pass
 
 DEPTH = 4096
-OPTIONS = "=int-bitwidths-supported=8,16,32"
-PASSES = [f"--{known.name}{OPTIONS * known.name.startswith('arith-int')}" for known in all_passes()]
 NOWHERE = ["-o", "/dev/null"]
 
 EACH_PASS = """
 import sys, rewright
-from rewright.pipeline.catalog import all_passes
 module = rewright.parse(sys.stdin.read())
-for known in all_passes():
-    options = "{int-bitwidths-supported=8,16,32}" * known.name.startswith("arith-int")
-    rewright.optimize(rewright.ir.copy(module), known.name + options)
+for step in sys.argv[1:]:
+    rewright.optimize(rewright.ir.copy(module), step)
 """
 
 
 @pytest.mark.parametrize("nest", DEEP)
 def test_every_pass_at_the_greatest_depth(nest):
-    python("-c", EACH_PASS, text=nest(DEPTH), **CAPPED)
+    python("-c", EACH_PASS, *every_pass(), text=nest(DEPTH), **CAPPED)
 
 
 @pytest.mark.parametrize("nest", [extremes.conditionals, extremes.affine_expressions])
@@ -51,14 +47,16 @@ def test_past_the_limit_there_is_an_error_about_nesting(nest):
 
 
 def test_splats_stay_symbolic():
-    result = opt(*PASSES, text=extremes.huge_splats(), **CAPPED).stdout
+    result = opt(
+        f"--pass-pipeline=builtin.module({','.join(every_pass())})", text=extremes.huge_splats(), **CAPPED
+    ).stdout
     assert "dense<9> : vector<100000x100000x1000xi32>" in result and "arith.constant 10 : i32" in result
     assert "vector.insert" in result and "tensor.insert" in result
 
 
 @pytest.mark.parametrize("width", [8192, 2**24 - 1])
 def test_wide_integers_do_not_hang(width):
-    python("-c", EACH_PASS, text=extremes.wide_integers(width), **CAPPED)
+    python("-c", EACH_PASS, *every_pass(), text=extremes.wide_integers(width), **CAPPED)
 
 
 @pytest.mark.parametrize(

@@ -6,16 +6,16 @@ from pathlib import Path
 import pytest
 
 import rewright
-from rewright.pipeline.catalog import all_passes
+from rewright.pipeline.catalog import find_pass
 from rewright.rewrite import Instrument
 from support import control_programs, programs
+from support.refining import every_pass
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLES = sorted(
     path for folder in ("canonicalize", "dialects", "narrowing") for path in (DATA / folder).glob("*.mlir")
 )
 OF_OTHER_PASSES = ("arith", "tosa", "vector")
-WIDTHS = "{int-bitwidths-supported=8,16,32}"
 
 
 class Eager(Instrument):
@@ -49,10 +49,11 @@ def optimized(path, pipeline, instruments):
     return str(module)
 
 
-@pytest.mark.parametrize("name", ["canonicalize", *(known.name for known in all_passes() if known.rules)])
-def test_rules_give_the_same_as_plain_python(name):
-    pipeline = name + WIDTHS * name.startswith("arith-int")
+@pytest.mark.parametrize(
+    "pipeline", ["canonicalize", *(step for step in every_pass() if find_pass(step.partition("{")[0]).rules)]
+)
+def test_rules_give_the_same_as_plain_python(pipeline):
     for path in SAMPLES:
-        if name != "canonicalize" and path.parent.name != "narrowing" and path.stem not in OF_OTHER_PASSES:
+        if pipeline != "canonicalize" and path.parent.name != "narrowing" and path.stem not in OF_OTHER_PASSES:
             continue
         assert optimized(path, pipeline, []) == optimized(path, pipeline, [Eager()]), path.name

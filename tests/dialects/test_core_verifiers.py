@@ -1,12 +1,10 @@
 """What builtin, func, arith, math and tensor refuse, and why. MLIR refuses each of these too."""
 
-import subprocess
-
 import pytest
 
 import rewright
 from rewright.ir import Error
-from support.tools import need
+from support.samples import mlir_accepts
 
 ARGUMENTS = "%a: i32, %f: f32, %i: index, %v: vector<4xi32>, %c: vector<2xi1>, %t: tensor<4x6xf32>, %d: tensor<?xf32>"
 T = "tensor<4x6xf32>"
@@ -59,6 +57,5 @@ def test_refused(text, reason):
     assert reason in str(caught.value).splitlines()[0]
 
 
-@pytest.mark.parametrize("text", INVALID, ids=INVALID.values())
-def test_mlir_refuses_it_too(text):
-    assert subprocess.run([need("mlir-opt-22")], input=text, capture_output=True, text=True).returncode == 1
+def test_mlir_refuses_them_too():
+    assert mlir_accepts([f"{text}\n" for text in INVALID]) == [False] * len(INVALID)

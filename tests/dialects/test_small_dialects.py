@@ -8,22 +8,14 @@ import pytest
 import rewright
 from rewright.dialects import bufferization, mgmt, ml_program, quant, tensor_ext
 from rewright.ir import Error
-from support.refining import canonical
+from support.refining import canonical, reread
 from support.samples import DATA, disagreements, functions, mutants
 from support.tools import run_tool
 
 
-def optimized(text):
-    module = rewright.parse(text)
-    rewright.optimize(module, "canonicalize,cse")
-    return module
-
-
 def results(text, *arguments):
     """What a program gives, which optimizing must not change."""
-    before, after = (
-        [np.asarray(x).tolist() for x in rewright.run(form, *arguments)] for form in (text, optimized(text))
-    )
+    before, after = ([np.asarray(x).tolist() for x in rewright.run(form, *arguments)] for form in (text, reread(text)))
     assert before == after
     return before
 
@@ -61,7 +53,7 @@ def test_a_wrong_quantized_cast_is_refused(cast, source, target, message):
 def test_a_write_shows_only_in_its_own_buffer():
     text = functions("bufferization.mlir")["there_and_back"]
     assert results(text, np.int32([1, 2, 3, 4]), 9) == [[1, 9, 3, 4], [1, 2, 3, 4], [1, 2, 3, 4]]
-    assert len(optimized(text).walk(bufferization.ToTensor)) == 2
+    assert len(reread(text).walk(bufferization.ToTensor)) == 2
 
 
 def test_a_tensor_reaches_its_destination():
@@ -158,7 +150,7 @@ def test_a_storage_cast_and_back_cancels():
 
 def test_management_is_the_identity_and_stays():
     assert results(functions("mgmt.mlir")["levels"], np.float32([1, 2, 3, 4]), np.float32([2] * 4)) == [[2, 4, 6, 8]]
-    module = optimized("""func.func @f() -> (f32, f32, f32) {
+    module = reread("""func.func @f() -> (f32, f32, f32) {
       %c = arith.constant 1.0 : f32
       %a = mgmt.init %c : f32
       %b = mgmt.init %c : f32
@@ -178,7 +170,7 @@ def test_activations():
 def test_layouts_keep_the_value():
     samples = functions("tensor_ext_layouts.mlir")
     assert results(samples["layouts"], np.int32([1, 2, 3, 4])) == [[1, 2, 3, 4]]
-    assert len(optimized(samples["layouts"]).walk(tensor_ext.ConvertLayout)) == 2
+    assert len(reread(samples["layouts"]).walk(tensor_ext.ConvertLayout)) == 2
     assert results(samples["totals"], np.int32([[1, 2], [3, 4]])) == [[[3, 3], [7, 7]]]
 
 

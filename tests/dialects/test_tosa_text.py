@@ -1,16 +1,14 @@
 """TOSA's newer and older spellings, and its verifier."""
 
-import contextlib
 import random
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from rewright import ir
 from rewright.dialects import tosa
-from support.tools import need
+from support.samples import disagreements
 
 SAMPLE = (Path(__file__).parents[1] / "data/dialects/tosa.mlir").read_text()
 
@@ -134,8 +132,4 @@ def test_verdicts_agree_with_mlir_on_mutants():
             ["i8", "i32", "f16", "f32"] if number[0][0] in "if" else ["1", "2", "3", "?" if "tensor" in old else "0"]
         )
         mutants.append(function.replace(old, old[: number.start()] + rng.choice(choices) + old[number.end() :]))
-    command = [need("mlir-opt-22"), "--split-input-file"]
-    printed = subprocess.run(command, input="\n// -----\n".join(mutants), capture_output=True, text=True).stdout
-    for mutant, theirs in zip(mutants, printed.split("// -----"), strict=True):
-        with contextlib.nullcontext() if "func.func" in theirs else pytest.raises(ir.Error):
-            ir.parse(mutant)
+    assert disagreements([f"{mutant}\n" for mutant in mutants]) == ([], [])

@@ -1,8 +1,5 @@
 """`rewright view`, and the same from Python."""
 
-import os
-import subprocess
-import sys
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,6 +10,7 @@ import rewright
 from rewright import ir
 from rewright.define import ConstantLike
 from rewright.dialects import hls
+from support import commands
 from support.samples import DATA
 from support.tools import need
 from support.tosa_graphs import random_graph
@@ -54,10 +52,8 @@ def titles(groups):
     return [lines[0] for lines in groups if lines]
 
 
-def command(*arguments, **environment):
-    code = "from rewright.cli.app import main; main()"
-    line = [sys.executable, "-c", code, "view", *map(str, arguments)]
-    return subprocess.run(line, capture_output=True, text=True, env=os.environ | environment)
+def command(*arguments, status=0, **environment):
+    return commands.rewright("view", *arguments, status=status, env=environment)
 
 
 def chain(length):
@@ -222,7 +218,7 @@ def test_the_suffix_chooses_the_format(tmp_path, suffix, start):
     need("dot")
     output = tmp_path / f"out.{suffix}"
     done = command(MODEL, "-p", "tosa-to-dataflow", "-o", output)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stderr == ""
     assert output.read_text().startswith(start)
     assert "55.3k MACs" in output.read_text()
 
@@ -237,8 +233,7 @@ def test_the_suffix_chooses_the_format(tmp_path, suffix, start):
 )
 def test_a_failure_keeps_the_old_file(tmp_path, name, options, environment, message):
     (tmp_path / name).write_text("old")
-    done = command(MODEL, *options, "-o", tmp_path / name, **environment)
-    assert done.returncode == 1
+    done = command(MODEL, *options, "-o", tmp_path / name, status=1, **environment)
     assert message in done.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 

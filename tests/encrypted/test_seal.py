@@ -11,6 +11,7 @@ import pytest
 
 import rewright
 from rewright.semantics import Budget, CannotRun, OverBudget
+from support.refining import function
 from support.tools import need_seal
 
 ROOT = Path(__file__).parents[2]
@@ -19,11 +20,6 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture(autouse=True)
 def seal():
     need_seal()
-
-
-def function(arguments, result, *lines):
-    """The last line defines the result, %r."""
-    return "\n".join([f"func.func @f({arguments}) -> {result} {{", *lines, f"return %r : {result}", "}"])
 
 
 def squarings(type, count):

@@ -45,7 +45,7 @@ FINDINGS = (seeds.ROOT / "tests/data/findings.mlir").read_text().split("// -----
 
 
 @pytest.mark.parametrize("text", FINDINGS, ids=lambda text: text.splitlines()[1].removeprefix("// "))
-def test_a_valid_program_that_once_failed(text):
+def test_an_awkward_program_passes_the_trial(text):
     assert seeds.is_valid(text)
     assert trial.finding(text.encode()) is None
 
@@ -58,6 +58,6 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("text", "reason"), REFUSED.items(), ids=REFUSED.values())
-def test_an_invalid_program_that_was_once_accepted(text, reason):
+def test_an_awkward_invalid_program_is_refused(text, reason):
     with pytest.raises(rewright.Error, match=reason):
         rewright.parse(text)

@@ -1,31 +1,21 @@
 """`hls-outline-nodes` and `hls-dissolve-nodes` leave plain MLIR that computes the same."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import rewright
-from rewright import ir
 from rewright.dialects import func, hls, tosa
+from support import commands
 from support.commands import ROOT
+from support.refining import remarked
 from support.tools import compiled, need, run_tool
 from support.tosa_graphs import random_graph, work
 from support.tosa_networks import Layers, assert_close, random_network
 
 OUTLINE, DISSOLVE = "hls-outline-nodes", "hls-dissolve-nodes"
-
-
-def after(text, pipeline):
-    module = ir.parse(str(text))
-    remarks = rewright.optimize(module, pipeline)
-    ir.verify(module)
-    return module, "\n".join(remarks)
 
 
 def graph_of(seed):
@@ -37,10 +27,10 @@ def graph_of(seed):
 @pytest.mark.parametrize("seed", range(24))
 def test_random_graphs(seed):
     graph = graph_of(seed)
-    staged, _ = after(graph.text, "tosa-to-dataflow" if seed % 3 else "tosa-node-fusion")
+    staged, _ = remarked(graph.text, "tosa-to-dataflow" if seed % 3 else "tosa-node-fusion")
     want = rewright.run(staged, *graph.inputs)
     for way_out, functions in ((OUTLINE, 1 + len(staged.walk(hls.Node))), (DISSOLVE, 1)):
-        module, _ = after(staged, way_out)
+        module, _ = remarked(staged, way_out)
         assert "hls." not in str(module) and len(module.walk(func.Func)) == functions
         assert sorted(work(module)) == sorted(work(staged))
         for got, wanted in zip(rewright.run(module, *graph.inputs), want, strict=True):
@@ -49,20 +39,20 @@ def test_random_graphs(seed):
 
 def test_mlir_reads_the_output_without_a_flag():
     ways = [f"tosa-to-dataflow,{way_out}" for way_out in (OUTLINE, DISSOLVE)]
-    texts = [str(after(graph_of(seed).text, way)[0]) for seed in range(6) for way in ways]
+    texts = [str(remarked(graph_of(seed).text, way)[0]) for seed in range(6) for way in ways]
     run_tool("mlir-opt-22", "\n// -----\n".join(texts), "--split-input-file")
 
 
 def test_outlined_machine_code_agrees():
     b = Layers()
     graph = b.finish(b.attention(b.argument((2, 3, 4))))
-    module, _ = after(graph.text, f"tosa-to-dataflow,{OUTLINE}")
+    module, _ = remarked(graph.text, f"tosa-to-dataflow,{OUTLINE}")
     assert_close(compiled(str(module))(*graph.inputs), rewright.run(graph.text, *graph.inputs))
 
 
 def test_the_top_function_is_calls_and_the_others_have_the_costs():
-    staged, _ = after((ROOT / "examples/residual.mlir").read_text(), "tosa-to-dataflow")
-    top, *stages = after(staged, OUTLINE)[0].walk(func.Func)
+    staged, _ = remarked((ROOT / "examples/residual.mlir").read_text(), "tosa-to-dataflow")
+    top, *stages = remarked(staged, OUTLINE)[0].walk(func.Func)
     assert [op.name for op in top.walk()] == ["func.call", "func.call", "func.return"]
     assert [(op.sym_name, op.is_private) for op in stages] == [("main_0_conv2d", True), ("main_1_conv2d", True)]
     assert [op.attributes for op in stages] == [node.attributes for node in staged.walk(hls.Node)]
@@ -72,7 +62,7 @@ def test_large_weights_that_stages_share_are_written_once():
     b = Layers()
     weights = b.weights((1, 70, 70), "f32", 0.1)
     graph = b.finish(b.matmul(b.matmul(b.argument((1, 2, 70)), weights), weights))
-    module, _ = after(graph.text, f"tosa-to-dataflow,{OUTLINE}")
+    module, _ = remarked(graph.text, f"tosa-to-dataflow,{OUTLINE}")
     assert [op.parent.sym_name for op in module.walk(tosa.Const) if op.type.count > 1] == ["main"]
     assert_close(rewright.run(module, *graph.inputs), rewright.run(graph.text, *graph.inputs))
 
@@ -87,7 +77,7 @@ def test_a_computed_shape_is_computed_in_the_stage_and_a_taken_name_is_avoided()
       %flat = tosa.reshape %e, %size : (tensor<?x2xf32>, !tosa.shape<1>) -> tensor<?xf32>
       return %flat : tensor<?xf32>
     }"""
-    module, _ = after(text, f"tosa-to-dataflow,{OUTLINE}")
+    module, _ = remarked(text, f"tosa-to-dataflow,{OUTLINE}")
     assert work(module.lookup("main_1_reshape_1")) == ["dim", "add_shape", "reshape"]
     assert not work(module.lookup("main"))
     assert rewright.run(module, np.zeros((3, 2), np.float32))[0].tolist() == [1] * 6
@@ -107,7 +97,7 @@ def test_a_buffer_on_the_stack_is_not_returned():
       %y = memref.load %cell[] : memref<i32>
       return %y : i32
     }"""
-    module, remarks = after(text, OUTLINE)
+    module, remarks = remarked(text, OUTLINE)
     assert "might outlive" in remarks and module.walk(func.Func)[0].walk()[0].name == "memref.alloca"
     assert "hls." not in str(module) and rewright.run(module, 7) == [7]
 
@@ -117,10 +107,8 @@ def test_the_manual_leads_to_code_that_agrees_with_pytorch(tmp_path, model):
     for name in ("mlir-opt-22", "mlir-translate-22", "llc-22", "llvm-config-22", "cc"):
         need(name)
     section = (ROOT / "docs/pytorch.md").read_text().partition("## Compile")[2].replace("encoder", model)
-    (_, commands), (_, script) = re.findall(r"(?ms)^```(sh|py)\n(.*?)^```$", section)
+    (_, steps), (_, script) = re.findall(r"(?ms)^```(sh|py)\n(.*?)^```$", section)
     assert "assert_allclose" in script
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for command in (["bash", "-eo", "pipefail", "-c", commands], [sys.executable, "-c", script]):
-        done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+    commands.shell(steps, cwd=tmp_path)
+    commands.python("-c", script, cwd=tmp_path)

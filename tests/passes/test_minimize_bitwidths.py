@@ -11,7 +11,7 @@ import rewright
 from rewright.dialects import arith, linalg, memref
 from rewright.ir import Error
 from rewright.passes.narrowing._figures import bit_work
-from support.refining import census, optimized, refined
+from support.refining import census, optimized, refined, reread
 from support.tools import compiled, run_tool
 
 DATA = Path(__file__).parents[1] / "data"
@@ -39,14 +39,14 @@ def same_results(text, module, *inputs):
     ],
 )
 def test_kernels_compute_in_their_narrowest_width(name, width, pipeline):
-    module = rewright.parse(optimized(kernel(name), pipeline))
+    module = reread(kernel(name), pipeline)
     assert max(widths(module, arith.AddI | arith.SubI | arith.MulI | arith.MaxSI)) == width
     assert bit_work(module)["memory bits"] <= bit_work(rewright.parse(kernel(name)))["memory bits"]
 
 
 def test_a_processor_keeps_the_products_of_a_dot_product_wide():
-    assert widths(rewright.parse(optimized(kernel("dot_vector"), CPU)), arith.MulI) == {32}
-    assert widths(rewright.parse(optimized(kernel("dot_vector"), HARDWARE)), arith.MulI) == {16}
+    assert widths(reread(kernel("dot_vector"), CPU), arith.MulI) == {32}
+    assert widths(reread(kernel("dot_vector"), HARDWARE), arith.MulI) == {16}
 
 
 def test_a_processor_keeps_a_sum_of_distances_across_lanes_wide():
@@ -69,7 +69,7 @@ SUM = """func.func @f(%a: tensor<300xi8>) -> i32 {{
 @pytest.mark.parametrize(("sign", "trips", "width"), [("u", 257, 16), ("u", 258, 32), ("s", 256, 16), ("s", 257, 32)])
 def test_a_carried_sum_narrows_up_to_the_last_trip_that_fits(sign, trips, width):
     text = SUM.format(sign=sign, trips=trips)
-    module = rewright.parse(optimized(text, CPU))
+    module = reread(text, CPU)
     assert widths(module, arith.AddI) == {width}
     assert all(same_results(text, module, np.full(300, byte, np.int8)) for byte in (-128, -1, 127))
 
@@ -108,7 +108,7 @@ def test_only_a_true_absolute_difference_counts_as_not_negative(spelling, predic
         %r = arith.cmpi slt, %m, %zero : {wide}
         return %r : {truth}
     }}"""
-    module, edges = rewright.parse(optimized(text, HARDWARE)), [-128, -1, 0, 127]
+    module, edges = reread(text, HARDWARE), [-128, -1, 0, 127]
     inputs = np.repeat(edges, 4), np.tile(edges, 4)
     assert same_results(text, module, *inputs)
     assert bool(module.walk(arith.CmpI)) == rewright.run(text, *inputs)[0].any()
@@ -116,8 +116,8 @@ def test_only_a_true_absolute_difference_counts_as_not_negative(spelling, predic
 
 def test_a_processor_leaves_short_rows_and_recurrences_wide():
     rows = kernel("rescale_trailing_zeros").replace("64x1024", "4096x16")
-    assert widths(rewright.parse(optimized(rows, CPU)), arith.MulI) == {64}
-    assert widths(rewright.parse(optimized(rows, HARDWARE)), arith.MulI) == {16}
+    assert widths(reread(rows, CPU), arith.MulI) == {64}
+    assert widths(reread(rows, HARDWARE), arith.MulI) == {16}
     step = "%half = arith.shrui %sum, %term : i32\n%next = arith.addi %half,"
     assert "i16" not in optimized(SUM.format(sign="u", trips=99).replace("%next = arith.addi %sum,", step), CPU)
 
@@ -135,7 +135,7 @@ MATMUL = """func.func @f(%a: tensor<8x8xi8>) -> tensor<8x64xi32> {{
 @pytest.mark.parametrize(("last", "width"), [(2, 16), (3, 32)])
 def test_constant_weights_bound_each_column_and_the_signature_stays(last, width):
     text = MATMUL.format(weights=[row * 32 for row in ([127, 0], [127, 0], [last, -100], *[[0, 20]] * 5)])
-    module = rewright.parse(optimized(text, CPU))
+    module = reread(text, CPU)
     assert widths(module, linalg.Matmul) == {width}
     assert "-> tensor<8x64xi32> {" in str(module)
     assert all(same_results(text, module, np.full((8, 8), byte, np.int8)) for byte in (-128, 127))
@@ -170,7 +170,7 @@ func.func @f(%a: i8, %i: index, %out: memref<4xi32>) -> i32 {{
     ],
 )
 def test_a_buffer_narrows_unless_it_escapes(more, width):
-    assert widths(rewright.parse(optimized(BUFFER.format(more=more), HARDWARE)), memref.Alloc) == {width}
+    assert widths(reread(BUFFER.format(more=more), HARDWARE), memref.Alloc) == {width}
 
 
 def test_a_clamp_that_guards_against_a_blank_element_stays():
@@ -232,7 +232,7 @@ def test_a_rescale_of_few_bits_needs_no_wide_product(seed):
     bits, zeros, shift = rng.choice((8, 9, 15)), rng.choice((0, 0, 7, 20, 30)), rng.choice((24, 31, 33, 38, 45))
     multiplier = rng.randrange(1 << 30, 1 << 31) >> zeros << zeros
     text = rescale(bits, multiplier, shift, shift > 31, "shrui" if shift < 32 and seed % 2 else "shrsi")
-    module = rewright.parse(optimized(text, CPU))
+    module = reread(text, CPU)
     assert 64 not in widths(module, arith.MulI)
     assert same_results(text, module, np.arange(-1 << bits - 1, 1 << bits - 1))
 

@@ -9,17 +9,13 @@ import rewright
 from rewright.ir import Error
 from rewright.passes.narrowing._figures import working_type
 from rewright.passes.narrowing._widths import IntegerCast
-from support.refining import census, names, refined
+from support.refining import census, function, names, refined
 
 KERNELS = Path(__file__).parents[1] / "data" / "narrowing"
 TARGETS = list(csv.DictReader((KERNELS / "targets.tsv").read_text().splitlines(), delimiter="\t"))
 WIDTHS = "{int-bitwidths-supported=8,16,24,32}"
 BY_EXTENSION, BY_RANGE = "arith-int-narrowing" + WIDTHS, "arith-int-range-narrowing" + WIDTHS
 MINIMIZE = "minimize-bitwidths{target=hardware " + WIDTHS[1:]
-
-
-def function(arguments, result, body):
-    return f"func.func @f({arguments}) -> {result} {{\n{body}\nreturn %r : {result}\n}}"
 
 
 def only(module, name):

@@ -9,7 +9,7 @@ from rewright.passes.narrowing.minimize_bitwidths.bounds import find_bounds
 from rewright.passes.narrowing.minimize_bitwidths.storage import local_buffers
 from rewright.rewrite import run_staged
 from support.loop_programs import loop_program
-from support.refining import optimized
+from support.refining import optimized, reread
 from support.tools import compiled
 
 EVERY_WIDTH = ",".join(map(str, range(1, 32)))
@@ -31,7 +31,7 @@ def test_bounds_hold_and_results_stay(seed):
     text, inputs = loop_program(seed)
     module = rewright.parse(text)
     facts = run_staged(bounds_of_results, module.walk(func.Return)[0])
-    narrowed = rewright.parse(optimized(text, PIPELINES[seed % 3]))
+    narrowed = reread(text, PIPELINES[seed % 3])
     for pair in inputs:
         for fact, old, new in zip(facts, rewright.run(module, *pair), rewright.run(narrowed, *pair), strict=True):
             assert fact is None or all(map(fact.holds, np.unique(old).tolist())), (fact, old)

@@ -13,7 +13,7 @@ from rewright.passes.narrowing._figures import bit_work
 from rewright.semantics import CannotRun
 from support.byte_programs import GRID, byte_program
 from support.programs import random_program
-from support.refining import refined
+from support.refining import refined, reread
 
 WIDTH_LISTS = ("8,16,32", "8,16,32", "1,4,8,9,10,17,24", "16")
 
@@ -24,18 +24,12 @@ def pipelines(seed):
     return [*narrowing, narrowing[-1].replace("{", "{target=hardware "), "int-range-optimizations"]
 
 
-def optimized(text, pipeline):
-    module = rewright.parse(text)
-    rewright.optimize(module, pipeline)
-    return rewright.parse(str(module))
-
-
 @pytest.mark.parametrize("seed", range(50))
 def test_no_pass_changes_a_result(seed):
     text = byte_program(seed)
     expected = rewright.run(text, *GRID)
     for pipeline in pipelines(seed):
-        for old, new in zip(expected, rewright.run(optimized(text, pipeline), *GRID), strict=True):
+        for old, new in zip(expected, rewright.run(reread(text, pipeline), *GRID), strict=True):
             defined = ~np.ma.getmaskarray(old)
             assert not np.ma.getmaskarray(new)[defined].any(), pipeline
             assert np.array_equal(np.ma.getdata(old)[defined], np.ma.getdata(new)[defined]), pipeline
@@ -60,8 +54,7 @@ def test_minimizing_pays_for_its_casts():
 
     texts = [text for seed in range(300) if "vector.extract" not in (text := byte_program(seed)) and ".for" not in text]
     costs = [
-        (cost(optimized(text, "cse")), cost(optimized(text, "cse,minimize-bitwidths{target=hardware}")))
-        for text in texts
+        (cost(reread(text, "cse")), cost(reread(text, "cse,minimize-bitwidths{target=hardware}"))) for text in texts
     ]
     assert all(new <= old for old, new in costs)
     assert sum(new < old for old, new in costs) > len(costs) / 2

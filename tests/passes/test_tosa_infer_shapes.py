@@ -8,6 +8,7 @@ import pytest
 import rewright
 from rewright import ir
 from rewright.dialects import func, tosa
+from support.refining import remarked
 from support.samples import DATA
 from support.tools import compiled, run_tool
 from support.tosa_graphs import BATCH, random_graph, sizes
@@ -15,10 +16,7 @@ from support.tosa_networks import Layers, assert_close, random_network
 
 
 def infer(text, options=""):
-    module = ir.parse(text)
-    remarks = rewright.optimize(module, f"tosa-infer-shapes{{{options}}}")
-    ir.verify(module)
-    return module, "\n".join(remarks)
+    return remarked(text, f"tosa-infer-shapes{{{options}}}")
 
 
 def graph_of(seed):

@@ -1,15 +1,14 @@
 """The reference kernels reach their targets: as they are, under `secret.generic`, and on ciphertexts."""
 
 import csv
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import rewright
 from rewright.semantics import compare
-from support.tools import run_tool
+from support.commands import python
+from support.tools import need_seal, run_tool
 
 ROOT = Path(__file__).parents[2]
 KERNELS = ROOT / "tests" / "data" / "fhe"
@@ -53,8 +52,6 @@ def test_same_counts_on_secret_arguments():
     ("arguments", "before", "after"), [(["--size", "8"], 14, 3), ([KERNELS / "matvec_diag_16.mlir"], 15, 6)]
 )
 def test_on_ciphertexts(arguments, before, after):
-    pytest.importorskip("tenseal")
-    command = [sys.executable, ROOT / "examples" / "encrypted.py", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    need_seal()
+    done = python(ROOT / "examples" / "encrypted.py", *arguments)
     assert [int(line.split()[3]) for line in done.stdout.splitlines()[:2]] == [before, after]

@@ -12,6 +12,7 @@ from rewright.dialects import func
 from rewright.passes.encrypted.measuring import measure
 from rewright.semantics import compare
 from support.networks import Network
+from support.refining import function
 
 KERNELS = Path(__file__).parents[1] / "data" / "packing"
 TARGETS = {
@@ -29,10 +30,6 @@ def packed(text, options="", then=""):
     remarks = rewright.optimize(module, f"minimize-rotations{{reassociate-floats {options}}}{then}")
     compare(text, module, trials=1, reassociates=True)
     return module, [remark for remark in remarks if "remark: not " in remark or "is not outlined" in remark]
-
-
-def function(arguments, result, *lines):
-    return "\n".join([f"func.func @f({arguments}) -> {result} {{", *lines, f"return %r : {result}", "}"])
 
 
 @pytest.mark.parametrize("name", TARGETS)

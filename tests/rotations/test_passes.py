@@ -10,6 +10,7 @@ from rewright.analyses import Rotations
 from rewright.dialects import func
 from rewright.passes.encrypted.measuring import measure
 from rewright.semantics import compare
+from support.refining import remarked
 from support.slot_kernels import Writer
 
 DATA = Path(__file__).parents[1] / "data"
@@ -17,8 +18,7 @@ FORMS = {function.sym_name: function for function in rewright.parse_file(DATA / 
 
 
 def optimized(text, pipeline="minimize-rotations"):
-    module = rewright.parse(text)
-    return module, "\n".join(rewright.optimize(module, pipeline))
+    return remarked(text, pipeline)
 
 
 def reduction(step, element="i32", limit="16", read="%i"):

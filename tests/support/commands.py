@@ -30,7 +30,7 @@ def environment(**changes):
 def _run(command, text="", status=0, env=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": environment(**env or {}), **options}
     done = subprocess.run(list(map(str, command)), input=text, encoding="utf-8", timeout=120, **options)
-    assert done.returncode == status, done.stderr
+    assert done.returncode == status, f"{done.stdout}{done.stderr}"[-10_000:]
     return done
 
 
@@ -45,3 +45,9 @@ def rewright(*arguments, **options):
 
 def python(*arguments, **options):
     return _run([sys.executable, *arguments], **options)
+
+
+def shell(line, **options):
+    """Runs a line of bash in which the commands can be named."""
+    path = os.pathsep.join([str(SCRIPTS), os.environ["PATH"]])
+    return _run(["bash", "-eo", "pipefail", "-c", line], env={"PATH": path}, **options)

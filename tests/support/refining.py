@@ -3,7 +3,26 @@
 from collections import Counter
 
 import rewright
+from rewright.passes import CATALOG
 from rewright.semantics import compare
+
+
+def every_pass():
+    """Each built-in pass as a step of a pipeline, with the options that it cannot do without."""
+    return [name + "{int-bitwidths-supported=8,16,32}" * name.startswith("arith-int") for name in sorted(CATALOG)]
+
+
+def function(arguments, result, *lines):
+    """The text of a function that returns `%r`."""
+    return "\n".join([f"func.func @f({arguments}) -> {result} {{", *lines, f"return %r : {result}", "}"])
+
+
+def remarked(text, pipeline):
+    """The module after a pipeline, and the remarks."""
+    module = rewright.parse(str(text))
+    remarks = rewright.optimize(module, pipeline)
+    rewright.ir.verify(module)
+    return module, "\n".join(remarks)
 
 
 def optimized(text, pipeline="canonicalize,cse"):
@@ -13,14 +32,18 @@ def optimized(text, pipeline="canonicalize,cse"):
     return str(module)
 
 
+def reread(text, pipeline="canonicalize,cse"):
+    """The module after a pipeline, read back from its text."""
+    return rewright.parse(optimized(text, pipeline))
+
+
 def canonical(text):
-    """The canonicalized module, read back from its text."""
-    return rewright.parse(optimized(text, "canonicalize"))
+    return reread(text, "canonicalize")
 
 
 def refined(text, pipeline="canonicalize,cse", trials=8):
     """The optimized module, read back from its text, once it is known to give the same results."""
-    module = rewright.parse(optimized(text, pipeline))
+    module = reread(text, pipeline)
     compare(text, module, trials=trials)
     return module
 

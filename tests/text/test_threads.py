@@ -98,17 +98,13 @@ def test_one_long_function_of_loops_is_verified_and_printed_as_on_one_thread():
     )
     loops = [loop.format("%n" if number % 3 else "%i") for number in range(5000)]
 
-    def outcome(threads, body):
-        text = "func.func @f(%n: index, %m: memref<?xindex>) {{\n{}\nreturn }}".format("\n".join(body))
-        rewright._core.set_threads(threads)
+    def outcome():
+        text = "\n".join(["func.func @f(%n: index, %m: memref<?xindex>) {", *loops, "return }"])
         try:
             return str(rewright.parse(text))
         except rewright.Error as error:
             return str(error)
-        finally:
-            rewright._core.set_threads(0)
 
-    assert outcome(3, loops) == outcome(1, loops)
+    assert on_any_threads(outcome).count("scf.for") == len(loops)
     loops[2000] = loops[4000] = loop.format("%i, %i")
-    assert outcome(3, loops) == outcome(1, loops)
-    assert outcome(3, loops).startswith("<string>:4003:")
+    assert on_any_threads(outcome).startswith("<string>:4003:")
