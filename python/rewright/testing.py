@@ -44,8 +44,8 @@ def _run(text: str, how: Rewriting, check: bool, instruments: Sequence[Instrumen
     module = parse(text)
     pipeline = how if isinstance(how, str | Pass) else Pass("rules", apply, _rules_of(how), False, None)
     for remark in optimize(module, pipeline, check=check, allow_unchecked=True, instruments=instruments):
-        if remark.startswith("warning: @"):
-            warnings.warn(remark.removeprefix("warning: "), stacklevel=3)
+        if remark.severity == "warning":
+            warnings.warn(remark.message, stacklevel=3)
     return module
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rewright.ir import Op, to_text
+from rewright.semantics.running.functions import is_public
 
 Pair = tuple[Op, Op | None]
 """A symbol's definition before the pass, and after it."""
@@ -31,6 +32,22 @@ def changed_functions(before: dict[str, Op], after: dict[str, Op]) -> set[str]:
         changed += users.pop(pair, ())
     affected = set(changed)
     return {name for name, pair in functions.items() if pair in affected}
+
+
+def signature(function: Op) -> object:
+    return function.attribute("function_type"), [value.type for value in function.regions[0].arguments]
+
+
+def used_by_public(functions: Iterable[Op]) -> set[Op]:
+    """The public ones among the functions, and the symbols that they refer to, at any depth."""
+    pending = list(filter(is_public, functions))
+    found = set(pending)
+    while pending:
+        user = pending.pop()
+        new = {used for used, _ in _references(user, user)} - found
+        found |= new
+        pending += new
+    return found
 
 
 def _references(old: Op, new: Op) -> Iterator[Pair]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import bisect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import islice
 
 from rewright.ir import Diagnostic, Error, Op, Place, copy, to_text, verify
 from rewright.rewrite import Instrument, Step
-from rewright.semantics.checking.changes import changed_functions
-from rewright.semantics.checking.comparing import first_difference
+from rewright.semantics.checking.changes import changed_functions, signature, used_by_public
+from rewright.semantics.checking.comparing import Difference, first_difference
 from rewright.semantics.checking.trials import TRIALS, record
 from rewright.semantics.errors import CannotRun, Mismatch, headline
 from rewright.semantics.running.budget import DEFAULT_BUDGET, Budget
@@ -17,16 +19,19 @@ from rewright.semantics.running.functions import functions_of, is_public
 from rewright.staging import Rule
 
 _MOST_LISTED = 20
+_SEED = 0
 
 
 class Checker(Instrument):
     """Raises `Mismatch` from the first pass after which a function does not refine what it was."""
 
-    def __init__(self, budget: Budget = DEFAULT_BUDGET, seed: int = 0) -> None:
-        self.budget, self.seed = budget, seed
+    def __init__(self, budget: Budget = DEFAULT_BUDGET) -> None:
+        self.budget = budget
         self.passed: set[str] = set()
         self.unchecked: dict[str, str] = {}
         """Why a function could not be compared across some pass. It has then not passed."""
+        self._through_callers: dict[str, str] = {}
+        """Why a private function was compared only as a part of the functions that call it."""
         self._blind_changes: dict[str, Diagnostic] = {}
         """For a function that a pass changed and that could not be compared, the error to report."""
         self._before: Op | None = None
@@ -39,41 +44,48 @@ class Checker(Instrument):
         assert before is not None
         if problem := _invalid(module):
             raise Mismatch(_blame(step, before, _invalid, "leaves invalid IR").with_notes(problem))
-        old, new = functions_of(before), functions_of(module)
-        changed = changed_functions(old, new)
-        for name, function in old.items():
-            if name not in new and not (is_public(function) and function.parent == before):
+        run = _PassRun(step, before, module, self.budget)
+        changed = changed_functions(run.old, run.new)
+        for name, function in run.old.items():
+            if name not in run.new and not (is_public(function) and function.parent == before):
                 continue
             try:
                 if name in changed:
-                    self._compare(step, before, name, function, new.get(name))
-                elif name not in self.passed and name not in self.unchecked:
-                    record(function, self.seed, step.reassociates, self.budget, TRIALS, enough=1)
+                    self._compare(run, name)
+                elif name not in self.passed and name not in self.unchecked and name not in self._through_callers:
+                    record(function, _SEED, step.reassociates, self.budget, TRIALS, enough=1)
             except CannotRun as error:
                 self.unchecked.setdefault(name, headline(error))
-                self.passed.discard(name)
                 if name in changed:
                     deed = f"'{step.pass_.name}' changed @{name}, which could not be checked"
                     self._blind_changes.setdefault(name, Diagnostic(f"{deed}: {headline(error)}"))
-            if name not in self.unchecked:
+            if name in self.unchecked or name in self._through_callers:
+                self.passed.discard(name)
+            else:
                 self.passed.add(name)
 
-    def _compare(self, step: Step, before: Op, name: str, old: Op, new: Op | None) -> None:
-        if new is None:
-            raise CannotRun(f"'{step.pass_.name}' removed it")
-        if _signature(old) != _signature(new):
-            raise CannotRun(f"'{step.pass_.name}' changed its type")
-        trials = record(old, self.seed, step.reassociates, self.budget, TRIALS)
-        if difference := first_difference(new, trials, step.reassociates, self.budget):
-
-            def is_wrong(module: Op) -> bool:
-                try:
-                    function = functions_of(module)[name]
-                    return bool(first_difference(function, [difference.trial], step.reassociates, self.budget))
-                except (CannotRun, KeyError):
-                    return False
-
-            raise Mismatch(_blame(step, before, is_wrong, f"changes what @{name} computes").with_notes(str(difference)))
+    def _compare(self, run: _PassRun, name: str) -> None:
+        """A pass may fit a private function to its callers, so a difference there counts only if it would be made
+        in a public function too. Otherwise the callers, which count as changed, are compared in its place.
+        """
+        pass_name, function = run.step.pass_.name, run.old[name]
+        if name not in run.new:
+            raise CannotRun(f"'{pass_name}' removed it")
+        difference = None
+        if run.keeps_type(name) and not (difference := run.difference(name)):
+            return
+        reason = f"'{pass_name}' " + ("specialized it for its callers" if difference else "changed its type")
+        if is_public(function):
+            raise run.mismatch(name, difference) if difference else CannotRun(reason)
+        exposed = run.with_public_functions
+        if exposed.keeps_type(name) and (found := exposed.difference(name)):
+            raise exposed.mismatch(name, found)
+        if function in run.in_use:
+            self._through_callers.setdefault(name, reason)
+        elif exposed.keeps_type(name):
+            self.unchecked.setdefault(name, f"{reason}, and no public function uses it")
+        else:
+            raise CannotRun(f"{reason}, and no public function uses it")
 
     def require_changes_checked(self) -> None:
         """Raises `CannotRun` if a pass changed a function that could not be compared."""
@@ -86,17 +98,62 @@ class Checker(Instrument):
             raise CannotRun(errors[0].with_notes(*errors[1:], self.remarks()[-1], advice))
 
     def remarks(self) -> list[Diagnostic]:
-        """A warning for each function that was not checked, and the totals."""
-        listed = list(self.unchecked.items())[:_MOST_LISTED]
-        warnings = [f"@{name} was not checked: {reason}" for name, reason in listed]
-        if len(self.unchecked) > len(listed):
-            warnings.append(f"{len(self.unchecked) - len(listed):,} more functions were not checked")
+        """What was not compared, or only through its callers, and the totals."""
+        indirect = {name: why for name, why in self._through_callers.items() if name not in self.unchecked}
         total = f"{len(self.passed):,} of {len(self.passed) + len(self.unchecked):,} functions passed the check"
-        return [*(Diagnostic(warning, "warning") for warning in warnings), Diagnostic(total, "note")]
+        return [
+            *_listed(self.unchecked, "not checked", "warning"),
+            *_listed(indirect, "checked only through calls", "note"),
+            Diagnostic(total, "note"),
+        ]
 
 
-def _signature(function: Op) -> object:
-    return function.attribute("function_type"), [value.type for value in function.regions[0].arguments]
+def _listed(reasons: dict[str, str], outcome: str, severity: str) -> list[Diagnostic]:
+    lines = [f"@{name} was {outcome}: {reason}" for name, reason in islice(reasons.items(), _MOST_LISTED)]
+    if len(reasons) > len(lines):
+        lines.append(f"{len(reasons) - len(lines):,} more functions were {outcome}")
+    return [Diagnostic(line, severity) for line in lines]
+
+
+class _PassRun:
+    """The functions of a module before and after one pass."""
+
+    def __init__(self, step: Step, before: Op, after: Op, budget: Budget) -> None:
+        self.step, self.before, self.budget = step, before, budget
+        self.old, self.new = functions_of(before, qualified=True), functions_of(after, qualified=True)
+
+    @cached_property
+    def in_use(self) -> set[Op]:
+        return used_by_public(self.old.values())
+
+    @cached_property
+    def with_public_functions(self) -> _PassRun:
+        """The same pass on a copy in which it can assume nothing about any function's callers."""
+        before = copy(self.before)
+        for function in functions_of(before).values():
+            function.set_attribute("sym_visibility", None)
+        self.step.run(after := copy(before), [])
+        return _PassRun(self.step, before, after, self.budget)
+
+    def keeps_type(self, name: str) -> bool:
+        return name in self.new and signature(self.old[name]) == signature(self.new[name])
+
+    def difference(self, name: str) -> Difference | None:
+        trials = record(self.old[name], _SEED, self.step.reassociates, self.budget, TRIALS)
+        return first_difference(self.new[name], trials, self.step.reassociates, self.budget)
+
+    def mismatch(self, name: str, difference: Difference) -> Mismatch:
+        def is_wrong(module: Op) -> bool:
+            function = functions_of(module, qualified=True).get(name)
+            if function is None or signature(function) != signature(self.old[name]):
+                return False
+            try:
+                return bool(first_difference(function, [difference.trial], self.step.reassociates, self.budget))
+            except CannotRun:
+                return False
+
+        blame = _blame(self.step, self.before, is_wrong, f"changes what @{name} computes")
+        return Mismatch(blame.with_notes(str(difference)))
 
 
 def _invalid(module: Op) -> str:

@@ -8,18 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rewright.ir import Diagnostic, Op, parse
+from rewright.semantics.checking.changes import signature, used_by_public
 from rewright.semantics.checking.rounding import Rounding
 from rewright.semantics.checking.trials import TRIALS, Trial, record
 from rewright.semantics.errors import CannotRun, Mismatch, UndefinedBehaviour, headline
 from rewright.semantics.running.aliasing import overlapping
 from rewright.semantics.running.budget import DEFAULT_BUDGET, Budget
-from rewright.semantics.running.calling import Outcome, Output, Runner
+from rewright.semantics.running.calling import Outcome, Output, Runner, argument_types
 from rewright.semantics.running.floats import Array
-from rewright.semantics.running.functions import functions_of
+from rewright.semantics.running.functions import functions_of, is_public
 from rewright.semantics.running.showing import shown
 from rewright.semantics.running.views import compact
-
-__all__ = ["Difference", "Trial", "compare", "first_difference"]
 
 
 class Difference(NamedTuple):
@@ -107,17 +106,26 @@ def compare(
     seed: int = 0,
     trials: int = TRIALS,
     budget: Budget = DEFAULT_BUDGET,
+    private: bool = True,
 ) -> None:
-    """Raises `Mismatch` unless each function of `after` refines its namesake in `before` on seeded inputs.
+    """Runs the functions of the same name in two modules on seeded random inputs, and compares their results.
 
-    To refine is to give the same results, except where they were poison or the behaviour was undefined. Floats
-    must be identical, unless `reassociates`. Raises `CannotRun` if a function cannot be compared.
+    Raises `Mismatch` if a result differs, except where it was poison or the behaviour was undefined in `before`.
+    Floats must be identical, unless `reassociates` allows for rounding. A private function that a public one uses
+    may have been changed to suit its callers. It is left out if its type differs, or with `private=False`, and is
+    then compared only through those callers. Raises `CannotRun` if any other function cannot be compared.
     """
     old, new = (functions_of(parse(module) if isinstance(module, str) else module) for module in (before, after))
     shared = [name for name in old if name in new]
     if not shared:
         raise CannotRun("error: the modules have no function in common")
+    in_use = used_by_public(old[name] for name in shared)
     for name in shared:
+        keeps_type = signature(old[name]) == signature(new[name])
+        if not is_public(old[name]) and old[name] in in_use and not (keeps_type and private):
+            continue
+        if len(argument_types(old[name])) != len(argument_types(new[name])):
+            raise CannotRun(Diagnostic(f"@{name} takes a different number of arguments in the two modules"))
         recorded = record(old[name], seed, reassociates, budget, trials)
         if difference := first_difference(new[name], recorded, reassociates, budget):
             raise Mismatch(Diagnostic(f"@{name} computes something else").with_notes(str(difference)))

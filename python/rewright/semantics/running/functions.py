@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import itertools
+
 from rewright.define import Symbol, SymbolTable
 from rewright.ir import Error, Op
 from rewright.ir.registry import suggestion
 
 
-def functions_of(module: Op) -> dict[str, Op]:
-    """The functions that have a body, by name. One in a nested module is `outer::name`."""
+def functions_of(module: Op, qualified: bool = False) -> dict[str, Op]:
+    """The functions that have a body, by name. One in a nested module is `outer::name`.
+
+    With `qualified`, the modules without a name are numbered, so that no function's name depends on the others.
+    """
     found: dict[str, Op] = {}
     pending = [("", module)]
     for prefix, table in pending:
         ops = [op for region in table.regions for block in region.blocks for op in block.ops]
+        numbers = itertools.count()
         for op in ops:
             name = op.attribute("sym_name")
             if isinstance(op, SymbolTable):
-                pending.append((f"{prefix}{name.value}::" if name else prefix, op))
+                inner = f"{name.value}::" if name else f"{next(numbers)}::" if qualified else ""
+                pending.append((prefix + inner, op))
             elif name and isinstance(op, Symbol) and op.regions and not op.regions[0].is_empty:
                 key = prefix + name.value
                 found[f"{key}#{len(found)}" if key in found else key] = op
