@@ -10,7 +10,7 @@ from rewright._compiler import library
 from rewright._compiler.assembler import Operand
 from rewright._compiler.calls import CallCompiler
 from rewright._compiler.scopes import Unit, is_none
-from rewright.ir import Invalid
+from rewright.ir import Diagnostic, Invalid
 from rewright.ir.errors import NoMatch
 from rewright.staging.rules import require
 from rewright.staging.source import ast
@@ -189,4 +189,7 @@ class StatementCompiler(CallCompiler):
         if kind is NoMatch:
             self.emit("reject")
         else:
-            self.stop(issubclass(kind, Invalid), call.args[0] if call and call.args else None, kind.__name__)
+            message = call.args[0] if call and call.args else None
+            if isinstance(message, ast.Call) and self.static(message.func) is Diagnostic and message.args:
+                message = message.args[0]
+            self.stop(issubclass(kind, Invalid), message, kind.__name__)

@@ -9,7 +9,7 @@ import graphviz
 
 from rewright.drawing.captions import shorten
 from rewright.drawing.scene import Arrow, Box, Frame, Scene, first_box
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 
 _FONT = "Helvetica,Arial,sans-serif"
 _INK, _FAINT, _CONTROL, _SKIP = "#1f2933", "#5f6b7a", "#8b5cb8", "#1f8a70"
@@ -41,9 +41,8 @@ _ARROWS: dict[str, dict[str, str]] = {
     "control": {"style": "dashed", "color": _CONTROL, "fontcolor": _CONTROL},
     "hidden": {"style": "invis"},
 }
-_MISSING = (
-    "error: drawing needs Graphviz, and its program `dot` is not on the PATH\n"
-    "note: install it with `apt install graphviz`, `brew install graphviz` or `winget install graphviz`, "
+_MISSING = Diagnostic("drawing needs Graphviz, and its program `dot` is not on the PATH").with_notes(
+    "install it with `apt install graphviz`, `brew install graphviz` or `winget install graphviz`, "
     "or write a .dot file, which does not need it"
 )
 
@@ -76,7 +75,7 @@ def lay_out(text: str) -> str:
         raise Error(_MISSING) from None
     except graphviz.CalledProcessError as error:
         reason = shorten(" ".join(str(error.stderr).split()), 200) or f"it ended with status {error.returncode}"
-        raise Error(f"error: Graphviz cannot lay out this graph: {reason}") from None
+        raise Error(Diagnostic(f"Graphviz cannot lay out this graph: {reason}")) from None
     return svg[svg.index("<svg") :]
 
 

@@ -10,7 +10,7 @@ from rewright.drawing import dot
 from rewright.drawing.captions import shorten
 from rewright.drawing.scene import Scene, compose, counted, heading, working_ops
 from rewright.drawing.stages import compose_stages
-from rewright.ir import Error, Op, copy, parse
+from rewright.ir import Diagnostic, Error, Op, copy, parse
 from rewright.passes.networks.stages.summary import summarize
 from rewright.pipeline import optimize
 from rewright.semantics.running.functions import find_function, functions_of
@@ -50,9 +50,12 @@ body:has(input:checked) svg {{ max-width: 100%; height: auto; }}
 class Picture:
     """What `view` gives. A notebook shows it, and later changes to the IR leave it as it is."""
 
-    def __init__(self, title: str, scenes: Sequence[Scene], remarks: Sequence[str]) -> None:
+    def __init__(self, title: str, scenes: Sequence[Scene], remarks: Sequence[Diagnostic]) -> None:
         self._title, self._scenes = title, scenes
-        self.remarks = [*remarks, *(f"warning: {s.frame.title}: {s.omitted}" for s in scenes if s.omitted)]
+        self.remarks = [
+            *remarks,
+            *(Diagnostic(f"{s.frame.title}: {s.omitted}", "warning") for s in scenes if s.omitted),
+        ]
         """The pipeline's remarks, and a warning for whatever is not drawn."""
 
     def to_dot(self) -> str:
@@ -92,7 +95,7 @@ def _scene(root: Op, title: str, max_ops: int, boxes: str | None) -> tuple[Scene
     """And whether it is one of nodes."""
     overview = _overview(root, title, max_ops, boxes)
     if overview is None and boxes == "nodes":
-        raise Error("error: there are no nodes to draw; make them with -p tosa-to-dataflow")
+        raise Error(Diagnostic("there are no nodes to draw; make them with -p tosa-to-dataflow"))
     return overview or compose(root, title, max_ops), overview is not None
 
 
@@ -111,7 +114,7 @@ def view(
     `boxes` is "ops" or "nodes". By default a large network that has nodes gets one box for each.
     """
     if boxes not in (None, "ops", "nodes"):
-        raise Error(f"error: a box can stand for 'ops' or 'nodes', not for {boxes!r}")
+        raise Error(Diagnostic(f"a box can stand for 'ops' or 'nodes', not for {boxes!r}"))
     root = parse(module) if isinstance(module, str) else module
     if function is None and not (isinstance(root, SymbolTable) and functions_of(root)):
         key, subject = None, root
@@ -123,12 +126,12 @@ def view(
     if not pipeline:
         return Picture(name, [_scene(subject, name, max_ops, boxes)[0]], [])
     if root.parent is not None:
-        raise Error("error: a pipeline runs on a whole module; pass the module, and the name as `function`")
+        raise Error(Diagnostic("a pipeline runs on a whole module; pass the module, and the name as `function`"))
     optimized = copy(root)
     remarks = optimize(optimized, pipeline)
     result = optimized if key is None else functions_of(optimized).get(key)
     if result is None:
-        raise Error(f"error: the pipeline removes {name}; choose another function")
+        raise Error(Diagnostic(f"the pipeline removes {name}; choose another function"))
     after, is_overview = _scene(result, f"{name} after", max_ops, boxes)
     before = _overview(subject, f"{name} before", max_ops, boxes)
     if before is None and is_overview and len(ops := working_ops(subject)) > _MOST_OPS_IN_NODES:

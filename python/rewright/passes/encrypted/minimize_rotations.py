@@ -1,6 +1,6 @@
 """Loops, structured ops and explicit rotations on secrets become a ciphertext program with few rotations."""
 
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.passes.encrypted._driver import Vectorizer, functions_with_secrets
 from rewright.passes.encrypted._products import Products
 from rewright.passes.encrypted.measuring import measure
@@ -24,9 +24,9 @@ def minimize_rotations(
     most that a ciphertext has. `max-keys`, unless it is 0, is the most distinct shifts that a function may use.
     """
     if slots < 1 or slots.bit_count() != 1:
-        raise Error(f"error: the option 'slots' of 'minimize-rotations' takes a power of two, not {slots}")
+        raise Error(Diagnostic(f"the option 'slots' of 'minimize-rotations' takes a power of two, not {slots}"))
     if max_keys < 0:
-        raise Error(f"error: the option 'max-keys' of 'minimize-rotations' cannot be negative, but is {max_keys}")
+        raise Error(Diagnostic(f"the option 'max-keys' of 'minimize-rotations' cannot be negative, but is {max_keys}"))
     for function in functions_with_secrets(scope):
         vectorizer = Vectorizer(function, Options(reassociate_floats, budget, slots))
         vectorizer.run()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rewright.dialects import arith
 from rewright.dialects.arith import IndexConversion
-from rewright.ir import Error, Type, Value
+from rewright.ir import Diagnostic, Error, Type, Value
 from rewright.passes.narrowing._trips import nominal_product
 
 Widths = tuple[int, ...]
@@ -19,12 +19,12 @@ _WIDEST = (1 << 24) - 1
 
 def checked_widths(widths: Sequence[int], pass_name: str) -> Widths:
     """The option `int-bitwidths-supported` in order, or an error that says what is wrong with it."""
-    option = f"error: the option 'int-bitwidths-supported' of '{pass_name}'"
+    option = f"the option 'int-bitwidths-supported' of '{pass_name}'"
     if not widths:
-        raise Error(f"{option} needs at least one width, as in int-bitwidths-supported=8,16,32")
+        raise Error(Diagnostic(f"{option} needs at least one width, as in int-bitwidths-supported=8,16,32"))
     for width in widths:
         if not 0 < width <= _WIDEST:
-            raise Error(f"{option} lists {width}, but a width must be from 1 to {_WIDEST}")
+            raise Error(Diagnostic(f"{option} lists {width}, but a width must be from 1 to {_WIDEST}"))
     return tuple(sorted(set(widths)))
 
 

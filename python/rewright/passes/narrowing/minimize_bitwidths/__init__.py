@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rewright.define import SymbolTable
 from rewright.dialects.arith import CAST_RULES
-from rewright.ir import Error, Op
+from rewright.ir import Diagnostic, Error, Op
 from rewright.passes.narrowing._figures import bit_work
 from rewright.passes.narrowing._trips import runs_inside
 from rewright.passes.narrowing._widths import Widths, checked_widths
@@ -52,9 +52,11 @@ def minimize_bitwidths(
     """Narrows integer ops, accumulators, tensors and local buffers, where that pays on a processor or in hardware."""
     widths = checked_widths(int_bitwidths_supported, "minimize-bitwidths")
     if target not in ("cpu", "hardware"):
-        raise Error(f"error: the option 'target' of 'minimize-bitwidths' takes cpu or hardware, not '{target}'")
+        raise Error(Diagnostic(f"the option 'target' of 'minimize-bitwidths' takes cpu or hardware, not '{target}'"))
     if cast_cost < 0:
-        raise Error(f"error: the option 'cast-cost' of 'minimize-bitwidths' is {cast_cost}, but must not be negative")
+        raise Error(
+            Diagnostic(f"the option 'cast-cost' of 'minimize-bitwidths' is {cast_cost}, but must not be negative")
+        )
     for_processor = target == "cpu"
     scope.each(simplify, for_processor)
     scope.apply(RULES if for_processor else _ANYWHERE, widths=widths, cast_cost=cast_cost, for_processor=for_processor)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.dialects import func
-from rewright.ir import DYNAMIC, Error, Op
+from rewright.ir import DYNAMIC, Diagnostic, Error, Op
 from rewright.passes.networks.tosa_infer_shapes.operators import Shape
 from rewright.passes.networks.tosa_infer_shapes.propagation import first_conflict, refine
 from rewright.rewrite import Scope, define_pass, run_staged
@@ -19,14 +19,14 @@ def tosa_infer_shapes(scope: Scope, *, sizes: tuple[int, ...] = (), function: st
     It applies to `function`, or by default to each public function that nothing calls.
     """
     if any(not 0 < size < 2**63 for size in sizes):
-        raise Error("error: the option 'sizes' of 'tosa-infer-shapes' takes sizes from 1 to 2**63 - 1")
+        raise Error(Diagnostic("the option 'sizes' of 'tosa-infer-shapes' takes sizes from 1 to 2**63 - 1"))
     functions = [op for op in scope.walk(func.Func) if not op.is_declaration]
     mentioned = set(run_staged(_mentioned, functions[0]) if functions else ())
     entries = [op for op in functions if op.sym_name not in mentioned]
     chosen = [op for op in entries if (function in (op.sym_name, f"@{op.sym_name}") if function else op.is_public)]
     fixed = {op: _fixed_shapes(op, sizes) for op in chosen if sizes and _dynamic_count(op)}
     if function and not chosen:
-        raise Error(f"error: 'tosa-infer-shapes' finds no function '{function}' that has a body and no caller")
+        raise Error(Diagnostic(f"'tosa-infer-shapes' finds no function '{function}' that has a body and no caller"))
     for op, shapes in fixed.items():
         if conflict := run_staged(first_conflict, op, shapes):
             user, types = conflict
