@@ -50,12 +50,19 @@ def _run(text: str, how: Rewriting, check: bool, instruments: Sequence[Instrumen
 
 
 def rewritten(text: str, how: Rewriting = "canonicalize", *, check: bool = True) -> Op:
-    """The module after a pipeline, a pass or rules. With `check`, it must compute what it did before."""
+    """Parses the text, runs a pipeline, a pass or some rules on it, and returns the module.
+
+    With `check`, the functions are run before and after, and a different result raises `semantics.Mismatch`. A
+    function that cannot be compared gives a warning.
+    """
     return _run(text, how, check)
 
 
 def assert_rewrites(before: str, after: str, how: Rewriting = "canonicalize", *, check: bool = True) -> None:
-    """`before` becomes `after`, whatever their layout and names. A failure shows a diff, and why rules did not fire."""
+    """Asserts that `how` rewrites `before` to `after`, apart from white space and the names of values.
+
+    A failure shows a diff, and why each of the given rules did not apply. `check` is as in `rewritten`.
+    """
     expected, actual = to_text(parse(after)), to_text(_run(before, how, check))
     if actual != expected:
         lines = [_diff(expected, actual)]
@@ -65,12 +72,12 @@ def assert_rewrites(before: str, after: str, how: Rewriting = "canonicalize", *,
 
 
 def assert_unchanged(text: str, how: Rewriting = "canonicalize") -> None:
-    """Nothing is rewritten."""
+    """Asserts that a pipeline, a pass or some rules leave the program as it is."""
     assert_rewrites(text, text, how, check=False)
 
 
 def assert_round_trips(text: str) -> None:
-    """The program is the same after it is printed and read again, in the custom and in the generic form."""
+    """Asserts that printing and parsing the program loses nothing, in the custom and in the generic form."""
     module = parse(text)
     expected = to_text(module, generic=True)
     for form, printed in (("custom", to_text(module)), ("generic", expected)):
@@ -83,7 +90,7 @@ def assert_round_trips(text: str) -> None:
 
 
 def assert_refused(text: str, message: str) -> None:
-    """Reading or verifying the text fails, with an error that contains `message`."""
+    """Asserts that parsing or verifying the text fails, with `message` in the first line of the error."""
     try:
         parse(text)
     except Error as error:
@@ -94,7 +101,7 @@ def assert_refused(text: str, message: str) -> None:
 
 
 def returned_facts(text: str, analysis: str | type[Analysis[Any]]) -> list[str]:
-    """The facts of the values that the program's last function returns, as `rewright analyze` shows them."""
+    """Returns what an analysis finds for each result of the last function, as `rewright analyze` prints it."""
     chosen = find_analysis(analysis) if isinstance(analysis, str) else analysis
     function = parse(text).regions[0].entry.terminator
     return [describe(chosen, chosen.of(value)) for value in function.regions[0].blocks[-1].terminator.operands]

@@ -1,7 +1,14 @@
+import json
 import re
+import sys
 
 import pytest
 
+from rewright import Error, optimize, parse
+from rewright.debugging import WhyNot
+from rewright.dialects import arith
+from rewright.rewrite import Pass
+from rewright.staging import pattern
 from support.commands import opt, rewright
 
 SHIFT = """
@@ -57,6 +64,18 @@ def test_a_rule_that_is_never_tried_says_why(plugin):
     load = plugin(SHIFT.replace("KIND(canonical=True)", "rule"))
     assert "no pass tried 'shift' on any op; add a pass that applies it" in canonicalize(load, "--why-not=shift")
     assert "the pass met no arith.xori" in rewright("optimize", "in.mlir", "--why-not", "xor_twice").stderr
+
+
+def test_a_pattern_that_fails_to_start_leaves_no_tracer_behind():
+    @pattern
+    def broken(op: arith.MulI, *, needed):
+        return None
+
+    before = sys.gettrace()
+    apply = Pass("broken", lambda scope: scope.apply([broken]), [broken], False, None)
+    with pytest.raises((Error, TypeError), match="needed"):
+        optimize(parse(PRODUCTS, allow_unregistered=True), apply, instruments=[WhyNot(broken)])
+    assert sys.gettrace() is before
 
 
 def test_the_trace_has_a_diff_for_each_rewrite(plugin):
@@ -156,6 +175,22 @@ def test_an_erased_op_names_the_rule_that_erased_it(plugin):
 def test_a_function_is_not_a_rule(plugin):
     load = plugin("\n@define_pass('forgot')\ndef forgot(scope): scope.apply([lambda op: None])")
     assert "is not a rule; put @rule or @pattern above it" in opt(load, "--forgot", status=1).stderr
+
+
+def test_the_fields_of_a_dataclass_are_data_in_json(plugin):
+    load = plugin("""
+        from dataclasses import dataclass
+        @dataclass(frozen=True)
+        class Size:
+            bits: int
+            @classmethod
+            def unknown(cls, value):
+                return Size(value.type.width)
+            def join(self, other):
+                return self
+        class Sizes(ForwardAnalysis, name="sizes", lattice=Size): pass
+    """)
+    assert json.loads(rewright("analyze", load, "in.mlir", "sizes", "--json").stdout)[0]["data"] == {"bits": 32}
 
 
 def test_an_analysis_needs_no_prerequisite(plugin):

@@ -45,7 +45,9 @@ def test_a_plugin_shows_in_help_and_lists(plugin):
     assert "use-shifts" in "".join(rewright("optimize", "--help", load).stdout.split())
     listed = rewright("list", load).stdout
     assert all(word in listed for word in ("use-shifts", "at-most=5", "mine ", "constants", "add_back"))
-    assert "x * 8 = x << 3" in rewright("list", "rules", load).stdout
+    rules = rewright("list", "rules", load).stdout
+    assert "x * 8 = x << 3" in rules
+    assert [rules.count(f"Rules of {owner}:") for owner in ("mine", "arith", "tosa_simplify")] == [1, 1, 1]
 
 
 def test_an_installed_plugin_needs_no_flag(plugin, folder):

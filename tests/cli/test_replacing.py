@@ -43,6 +43,7 @@ def test_a_plugin_keeps_its_names_and_the_rest_is_built_in(plugin, folder, insta
     assert "!ml_program.token<16>" in output and "!quant.uniform<32>" in output
 
 
-def test_two_plugins_still_cannot_share_a_name(plugin):
-    flag = plugin(MINE + '    class Again(Pure, name="index.add"): pass')
-    assert "the op 'index.add' is defined twice" in opt(flag, text="", status=1).stderr
+@pytest.mark.parametrize("name", ["index.add", "arith.addi"], ids=["of a plugin", "that other built-ins use"])
+def test_other_names_cannot_be_taken(plugin, name):
+    flag = plugin(MINE + f'    class Again(Pure, name="{name}"): pass')
+    assert f"the op '{name}' is defined twice" in opt(flag, text="", status=1).stderr

@@ -13,7 +13,7 @@ from rewright import _core
 from rewright._compiler import advice, library, records, standins
 from rewright.define.dialect_types import Parameter
 from rewright.define.fields import Field
-from rewright.ir import Attribute, DefinitionError, Op, rebinding
+from rewright.ir import Attribute, DefinitionError, Diagnostic, Op, rebinding
 from rewright.ir.primitive import Member, primitive
 
 _SIMPLE = frozenset((NoneType, bool, int, float, str, range, _core.Primitive))
@@ -92,7 +92,7 @@ def member(owner: type, spelling: str) -> tuple[str, object]:
         rebinding.watch((owner, name), lambda: _lookup(owner, name), on_change=lambda: _generations.update([name]))
     if records.is_record(owner):
         if problem := records.problem_of(owner):
-            raise DefinitionError(f"error: {owner.__name__} {problem}")
+            raise DefinitionError(Diagnostic(f"{owner.__name__} {problem}"))
         if found := records.member(owner, name):
             return found
     if name == "__name__":
@@ -133,5 +133,5 @@ def _classify(owner: type, name: str, item: object) -> tuple[str, object]:
         return "classmethod", item.__func__
     constant = stand_in(item.__func__ if isinstance(item, staticmethod) else getattr(owner, name))
     if problem := check_constant(constant):
-        raise DefinitionError(f"error: {owner.__name__}.{name} {problem}")
+        raise DefinitionError(Diagnostic(f"{owner.__name__}.{name} {problem}"))
     return "constant", constant

@@ -22,10 +22,10 @@ _ANALYSIS_METHODS = ("unknown", "join", "widen", "argument", "constant")
 
 
 def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
-    """Checks the ops, rules and analyses of a module or package, and stages them with all that they call.
+    """Checks the ops, rules and analyses of a module or package, and compiles them with every function they call.
 
     The modules that it has imported from its own folder count as part of it. Raises `DefinitionError` at the
-    first mistake, and otherwise returns how many functions were staged. `eager` leaves out the rules.
+    first mistake, and otherwise returns how many functions were compiled. With `eager`, rules are not compiled.
     """
     folder = os.path.dirname(os.path.abspath(module.__file__ or ""))
 

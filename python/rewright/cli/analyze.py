@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from rewright.cli.files import Output, read_module
+from rewright.cli.files import read_module, write
 from rewright.cli.options import AllowUnregistered, Destination, Input, Load, Pipeline, completing
 from rewright.cli.terminal import Progress, report
 from rewright.pipeline import catalog, optimize
@@ -27,7 +27,7 @@ def analyze(
     load: Load = None,
     allow_unregistered: AllowUnregistered = False,
 ) -> None:
-    """Print a program with each value's fact beside it."""
+    """Print a program with what an analysis has found about each value beside it."""
     import json
 
     from rewright.debugging import facts
@@ -38,5 +38,4 @@ def analyze(
         for remark in optimize(module, pipeline):
             report(remark)
         text = json.dumps(facts.records(module, chosen), indent=2) if as_json else facts.annotate(module, chosen)
-    with Output(output) as destination:
-        destination.write(f"{text}\n".encode())
+    write(output, f"{text}\n")

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import BinaryIO
 
 from rewright import _core
 from rewright.ir import Op
 
 
-def read_module(path: str, allow_unregistered: bool = False) -> Op:
+def read_module(path: str, allow_unregistered: bool) -> Op:
     return _core.parse_file(path, allow_unregistered)
 
 
-@contextmanager
-def Output(path: str) -> Iterator[BinaryIO]:
-    """Writes what the block has written, if it ends well. A regular file is replaced in one step."""
-    with io.BytesIO() as gathered:
-        yield gathered
-        if sys.stdout:
-            sys.stdout.flush()
-        _core.write_file(path, gathered.getvalue())
+def flush_stdout() -> None:
+    """The core writes past Python's buffer, and what a plugin has printed must come first."""
+    if sys.stdout:
+        sys.stdout.flush()
+
+
+def write(path: str, content: str | bytes) -> None:
+    """A regular file is replaced in one step, so a failure leaves it as it was."""
+    flush_stdout()
+    _core.write_file(path, content.encode() if isinstance(content, str) else content)

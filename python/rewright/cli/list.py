@@ -17,7 +17,9 @@ class Kind(StrEnum):
 
 
 def list(
-    kind: Annotated[Kind | None, typer.Argument(help="Show only these, in full.", show_default=False)] = None,
+    kind: Annotated[
+        Kind | None, typer.Argument(help="List only this kind, with descriptions.", show_default=False)
+    ] = None,
     load: Load = None,
 ) -> None:
     """Show the passes with their options, and the dialects, analyses and rules."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 from rewright.ir import registry
 from rewright.pipeline import catalog
 from rewright.rewrite import BackwardAnalysis
 from rewright.staging import Rule
+from rewright.staging.rules import owner_of
 
 _WIDEST_NAME = 38
 
@@ -33,7 +33,8 @@ def summary(item: object) -> str:
     return " ".join((item.__doc__ or "").strip().partition("\n\n")[0].split())
 
 
-def _spelled(value: object) -> str:
+def option_text(value: object) -> str:
+    """An option's value as a pipeline spells it."""
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
@@ -43,7 +44,7 @@ def passes_section(prefix: str = "") -> str:
     rows = []
     for item in catalog.all_passes():
         rows.append((prefix + item.name, summary(item)))
-        rows += [(f"    {name}={_spelled(option.default)}", option.wanted) for name, option in item.options.items()]
+        rows += [(f"    {name}={option_text(option.default)}", option.wanted) for name, option in item.options.items()]
     return f"Passes, with the defaults of their options:\n{columns(rows)}"
 
 
@@ -68,18 +69,15 @@ def analyses_section() -> str:
     return f"Analyses:\n{columns(rows)}"
 
 
-def _rules_by_owner() -> Iterable[tuple[str, Iterable[Rule]]]:
-    def owner(rule: Rule) -> str:
-        parts = rule.function.__module__.split(".")
-        if parts[0] != "rewright":
-            return ".".join(parts)
-        return parts[2].lstrip("_").replace("_", "-" if parts[1] == "passes" else "_")
-
-    return groupby(catalog.all_rules(), owner)
+def _rules_by_owner() -> dict[str, list[Rule]]:
+    groups: dict[str, list[Rule]] = {}
+    for rule in catalog.all_rules():
+        groups.setdefault(owner_of(rule), []).append(rule)
+    return groups
 
 
 def rule_names_section() -> str:
-    rows = [(owner, ", ".join(rule.name for rule in rules)) for owner, rules in _rules_by_owner()]
+    rows = [(owner, ", ".join(rule.name for rule in rules)) for owner, rules in _rules_by_owner().items()]
     return f"Rules (`rewright list rules` describes them):\n{columns(rows)}"
 
 
@@ -88,4 +86,6 @@ def rules_section() -> str:
         marks = ["canonical"] * rule.canonical + ["plain Python"] * (not rule.staged)
         return rule.name, f"{summary(rule)} ({', '.join(marks)})" if marks else summary(rule)
 
-    return "\n\n".join(f"Rules of {owner}:\n{columns(list(map(row, rules)))}" for owner, rules in _rules_by_owner())
+    return "\n\n".join(
+        f"Rules of {owner}:\n{columns(list(map(row, rules)))}" for owner, rules in _rules_by_owner().items()
+    )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rewright import _core
+from rewright.cli.files import flush_stdout
 from rewright.cli.process import diagnose
 from rewright.cli.terminal import report
 from rewright.ir import Op
@@ -47,23 +47,22 @@ def run(arguments: Sequence[str], input_is_stdin: bool = False) -> int:
 
         check = Budget.given(settings.get("max-steps"), settings.get("max-memory"))
     passes = _Flushing(steps, _instruments(settings, steps), check, bool(settings.get("allow-unchecked")))
-    _flush()
+    flush_stdout()
     return 0 if settings.run(passes.names, passes, diagnose, input_is_stdin) else 1
 
 
 class _Flushing(Passes):
     def run_pass(self, module: Op, position: int) -> None:
         super().run_pass(module, position)
-        _flush()
+        flush_stdout()
 
 
 def _pipeline_text(steps: Sequence[Step]) -> str:
     """The passes with the options that were given, in a form that `--pass-pipeline` reads."""
+    from rewright.cli.listing import option_text
 
     def spelled(value: object) -> str:
-        text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
-        if isinstance(value, bool):
-            return text.lower()
+        text = option_text(value)
         return text if re.fullmatch(r"[\w.+-]+", text) else f"'{text}'" if '"' in text else f'"{text}"'
 
     def line(step: Step) -> str:
@@ -74,12 +73,6 @@ def _pipeline_text(steps: Sequence[Step]) -> str:
         return "\n  " + "".join(f"{name}(" for name in step.nesting) + inner + ")" * len(step.nesting)
 
     return f"Pass Manager with {len(steps)} passes:\nbuiltin.module({','.join(map(line, steps))}\n)\n"
-
-
-def _flush() -> None:
-    """What a plugin has printed comes before the output."""
-    if sys.stdout:
-        sys.stdout.flush()
 
 
 def _instruments(settings: _core.Settings, steps: Sequence[Step]) -> list[Instrument]:

@@ -24,9 +24,18 @@ def completing(names: Callable[[], list[str]]) -> Callable[[str], list[str]]:
     return complete
 
 
-Input = Annotated[str, typer.Argument(metavar="FILE", help="MLIR text, or - for standard input.", show_default=False)]
+Input = Annotated[
+    str,
+    typer.Argument(metavar="FILE", help="An MLIR text or bytecode file, or - for standard input.", show_default=False),
+]
 Destination = Annotated[
-    str, typer.Option("--output", "-o", metavar="FILE", help="Where to write. It is replaced only on success.")
+    str,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="The file to write, or - for standard output. It is replaced only on success.",
+    ),
 ]
 Pipeline = Annotated[
     str,
@@ -43,18 +52,22 @@ Load = Annotated[
     typer.Option(
         "--load",
         metavar="FILE.py",
-        help="Load dialects, rules, passes and analyses first. Can be repeated.",
+        help="Load a plugin with dialects, rules, passes or analyses. Can be repeated.",
         callback=_load,
         show_default=False,
     ),
 ]
 """Declaring it is enough: the plugins are loaded before the command starts."""
 AllowUnregistered = Annotated[
-    bool, typer.Option("--allow-unregistered-dialect", help="Keep unknown ops that are in generic form.")
+    bool,
+    typer.Option("--allow-unregistered-dialect", help="Accept ops of unknown dialects, if they are in generic form."),
 ]
 MaxSteps = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="The ops that one run of a function may execute.")
+    int | None, typer.Option(metavar="N", min=1, help="The most ops that one run of a function may execute.")
 ]
 MaxMemory = Annotated[
-    int | None, typer.Option(metavar="MIB", min=1, help="The arrays that one run may hold, in MiB. [default: 2048]")
+    int | None,
+    typer.Option(
+        metavar="MIB", min=1, help="The most memory that the arrays of one run may take, in MiB. [default: 2048]"
+    ),
 ]

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from rewright.cli.files import flush_stdout
 from rewright.cli.terminal import report
 from rewright.ir import Diagnostic, Error, registry
 from rewright.pipeline import plugins
@@ -24,8 +25,7 @@ def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         status = _status_of(command)
-        if sys.stdout:
-            sys.stdout.flush()
+        flush_stdout()
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except OSError as error:

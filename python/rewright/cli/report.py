@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rewright.cli.files import Output, read_module
+from rewright.cli.files import read_module, write
 from rewright.cli.options import AllowUnregistered, Destination, Input, Load, Pipeline
 from rewright.cli.terminal import Progress
 from rewright.cli.terminal import report as tell
@@ -29,10 +29,16 @@ def report(
     output: Destination = "-",
     pipeline: Pipeline = "",
     function: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The network. By default main, or the first public function.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The function of the network. By default main, or else the first public function."
+        ),
     ] = None,
     format: Annotated[
-        str | None, typer.Option(metavar="text|json|csv", help="By default the output's suffix, or else text.")
+        str | None,
+        typer.Option(
+            metavar="text|json|csv", help="The format. By default the suffix of the output file, or else text."
+        ),
     ] = None,
     load: Load = None,
     allow_unregistered: AllowUnregistered = False,
@@ -44,7 +50,7 @@ def report(
     suffix = os.path.splitext(output)[1][1:].lower()
     format = format or (suffix if suffix in _WRITERS else "text")
     if format not in _WRITERS:
-        raise Error(f"error: '{format}' is no format of a report; choose text, json or csv")
+        raise Error(Diagnostic(f"there is no report format '{format}'; choose text, json or csv"))
     with Progress(f"reading {file}"):
         module = read_module(file, allow_unregistered)
         remarks = optimize(module, pipeline)
@@ -55,13 +61,14 @@ def report(
             summary = summarize(find_function(module, function))
         if not summary.stages:
             raise Error(
-                find_function(module, function).diagnostic("this function has no nodes, and no TOSA ops for any")
+                find_function(module, function).diagnostic(
+                    "this function has no nodes, and no TOSA ops to group into nodes"
+                )
             )
         for remark in remarks:
             tell(remark)
         text = _WRITERS[format](_record(summary))
-    with Output(output) as destination:
-        destination.write(text.encode())
+    write(output, text)
 
 
 def _record(summary: "Summary") -> Record:

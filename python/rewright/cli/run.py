@@ -6,30 +6,29 @@ from typing import Annotated
 
 import typer
 
-from rewright.cli.files import Output, read_module
+from rewright.cli.files import read_module, write
 from rewright.cli.options import AllowUnregistered, Input, Load, MaxMemory, MaxSteps, Pipeline
 from rewright.cli.terminal import Progress, report
 from rewright.ir import Diagnostic, Error
 from rewright.pipeline import optimize
 
 
-def _show(text: str) -> None:
-    with Output("-") as destination:
-        destination.write(text.encode())
-
-
 def run(
     file: Input,
     function: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The function. By default main, or else the first public one.")
+        str | None,
+        typer.Option(metavar="NAME", help="The function to run. By default main, or else the first public function."),
     ] = None,
     inputs: Annotated[
-        Path | None, typer.Option(metavar="IN.npz", help="Arrays named arg0, arg1, ... By default they are drawn.")
+        Path | None,
+        typer.Option(
+            metavar="IN.npz", help="The arguments, as arrays named arg0, arg1, ... By default they are random."
+        ),
     ] = None,
     outputs: Annotated[
         str | None, typer.Option(metavar="OUT.npz", help="Write arrays named out0, out1, ... instead of printing them.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The seed of drawn inputs.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the random arguments.")] = 0,
     pipeline: Pipeline = "",
     encrypted: Annotated[
         bool, typer.Option("--encrypted", help="Run on ciphertexts under Microsoft SEAL, and report time and error.")
@@ -71,15 +70,16 @@ def run(
             report(str(done))
             results = [calling.Output(f"out{position}", array) for position, array in enumerate(done.results)]
         else:
-            outcome = calling.execute(entry, arguments, budget, _show)
+            outcome = calling.execute(entry, arguments, budget, lambda text: write("-", text))
             results = outcome.results + [output for output in outcome.memory if output.name.startswith("arg")]
     for result in results:
         if result.poisoned_by:
             report(result.poisoned_by.diagnostic(f"{result.name} has poison that comes from here", "warning"))
     if outputs and sum(result.array.nbytes for result in results) > budget.memory:
-        raise Error("error: the results pass the memory budget once written out; raise it with --max-memory")
-    with Output(outputs or "-") as destination:
-        if outputs:
-            destination.write(npz.to_bytes({result.name: result.array for result in results}))
-        else:
-            destination.write("".join(f"{result.name} = {shown(result.array)}\n" for result in results).encode())
+        raise Error(
+            Diagnostic("the results exceed the memory budget when they are written out; raise it with --max-memory")
+        )
+    if outputs:
+        write(outputs, npz.to_bytes({result.name: result.array for result in results}))
+    else:
+        write("-", "".join(f"{result.name} = {shown(result.array)}\n" for result in results))

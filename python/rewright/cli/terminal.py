@@ -28,5 +28,3 @@ class Progress:
 
     def show(self, label: str) -> None:
         self._line.set_label(label)
-
-    label = property(fset=show)

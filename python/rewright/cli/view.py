@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from rewright.cli.files import Output, read_module
+from rewright.cli.files import read_module, write
 from rewright.cli.options import AllowUnregistered, Destination, Input, Load, Pipeline
 from rewright.cli.terminal import Progress, report
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 
 _FORMATS = ("dot", "svg", "html")
 
@@ -18,19 +18,27 @@ def view(
     output: Destination = "-",
     pipeline: Pipeline = "",
     function: Annotated[
-        str | None, typer.Option(metavar="NAME", help="What to draw. By default main, or the first public function.")
+        str | None,
+        typer.Option(metavar="NAME", help="The function to draw. By default main, or else the first public function."),
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(metavar="dot|svg|html", help="By default the output's suffix, and dot for standard output."),
+        typer.Option(
+            metavar="dot|svg|html",
+            help="The format. By default the suffix of the output file, or dot for standard output.",
+        ),
     ] = None,
     max_ops: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Fold regions, or only count the ops, in a larger graph.")
+        int,
+        typer.Option(
+            min=1, metavar="N", help="In a graph of more ops than this, collapse regions or only count the ops."
+        ),
     ] = 1000,
     boxes: Annotated[
         str | None,
         typer.Option(
-            metavar="ops|nodes", help="What a box stands for. By default nodes, in a large network with nodes."
+            metavar="ops|nodes",
+            help="Draw a box for each op, or for each dataflow node. By default nodes are used in a large network.",
         ),
     ] = None,
     load: Load = None,
@@ -41,12 +49,12 @@ def view(
 
     format = format or ("dot" if output == "-" else os.path.splitext(output)[1][1:].lower())
     if format not in _FORMATS:
-        raise Error(f"error: '{format}' is no picture format; end the output in .dot, .svg or .html, or pass --format")
+        problem = f"there is no picture format '{format}'" if format else f"'{output}' has no suffix"
+        raise Error(Diagnostic(f"{problem}; end the output in .dot, .svg or .html, or pass --format"))
     with Progress(f"drawing {file}"):
         module = read_module(file, allow_unregistered)
         picture = drawing.view(module, pipeline, function=function, max_ops=max_ops, boxes=boxes)
         for remark in picture.remarks:
             report(remark)
         text = getattr(picture, f"to_{format}")()
-    with Output(output) as destination:
-        destination.write(text.encode())
+    write(output, text)

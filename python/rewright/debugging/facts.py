@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from rewright import _core
@@ -65,6 +66,8 @@ def records(module: Op, analysis: type[Analysis[Any]]) -> list[dict[str, object]
 def _plain(item: Any) -> object:
     if hasattr(item, "_asdict"):
         item = item._asdict()
+    elif is_dataclass(item):
+        item = {field.name: getattr(item, field.name) for field in fields(item)}
     if isinstance(item, Mapping):
         return {str(key): _plain(value) for key, value in item.items()}
     if isinstance(item, tuple | list):

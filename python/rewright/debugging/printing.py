@@ -11,16 +11,24 @@ from rewright.rewrite import Instrument, Step
 
 # Tests written for mlir-opt match on its names for these passes.
 _TITLES = {
+    "affine-scalrep": "AffineScalarReplacement",
     "canonicalize": "Canonicalizer",
+    "convert-scf-to-cf": "SCFToControlFlowPass",
     "cse": "CSE",
     "inline": "Inliner",
+    "lower-affine": "LowerAffinePass",
     "sccp": "SCCP",
     "symbol-dce": "SymbolDCE",
 }
 
 
 class PrintIR(Instrument):
-    """`before` and `after` are the names of passes, or True for all."""
+    """Prints the IR before or after passes, in the form that `mlir-opt` uses.
+
+    `before` and `after` are the names of passes, or True for all of them. With `only_changes`, the IR is printed after
+    a pass only if the pass changed it. With `after_failure`, it is also printed after a pass that fails. With
+    `module_scope`, a nested pass prints the whole module. `report` receives the text, which by default goes to stderr.
+    """
 
     def __init__(
         self,

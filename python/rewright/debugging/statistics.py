@@ -19,7 +19,7 @@ def _figures(step: Step, module: Op) -> dict[str, int]:
 
 
 class Statistics(Instrument):
-    """Reports each pass's figures before and after, and each rule that it tried, the busiest first."""
+    """Reports the time of each pass, the number of ops before and after it, and how often each rule fired."""
 
     timed = True
 

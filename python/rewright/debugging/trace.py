@@ -29,7 +29,7 @@ def _abridged(lines: list[str]) -> list[str]:
 
 
 class Trace(Instrument):
-    """Values have the names that printing the function at that moment would give them."""
+    """Reports each rewrite as a diff, with values named as they would be if the function were printed then."""
 
     watches_rewrites = True
 

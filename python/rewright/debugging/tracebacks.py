@@ -8,14 +8,14 @@ import traceback
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
-def is_ours(file: str) -> bool:
+def _is_ours(file: str) -> bool:
     return file.startswith((_PACKAGE, "<frozen "))
 
 
 def _without_ours(frames: traceback.StackSummary) -> list[traceback.FrameSummary]:
     """Whatever comes before the last frame of the command line's own code only led there."""
     commands = [index for index, frame in enumerate(frames) if frame.filename.startswith(f"{_PACKAGE}cli{os.sep}")]
-    return [frame for frame in frames[max(commands, default=0) :] if not is_ours(frame.filename)]
+    return [frame for frame in frames[max(commands, default=0) :] if not _is_ours(frame.filename)]
 
 
 def user_frames(error: BaseException) -> list[traceback.FrameSummary]:

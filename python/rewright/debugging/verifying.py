@@ -12,13 +12,13 @@ from rewright.staging import Rule
 
 
 class Eager(Instrument):
-    """Runs staged rules as plain Python, where a debugger can stop in them."""
+    """Runs rules as plain Python instead of compiling them, so that a debugger can stop in them."""
 
     eager = True
 
 
 class VerifyEachPass(Instrument):
-    """Names the pass that leaves invalid IR."""
+    """Verifies the module after each pass, so that the error names the pass that left invalid IR."""
 
     def after_pass(self, step: Step, module: Op) -> None:
         try:
@@ -28,7 +28,7 @@ class VerifyEachPass(Instrument):
 
 
 class VerifyEachRewrite(VerifyEachPass):
-    """Names the rule that leaves invalid IR, by verifying the function after each rewrite."""
+    """Verifies the function after each rewrite, so that the error names the rule that left invalid IR."""
 
     watches_rewrites = True
 

@@ -20,9 +20,9 @@ Line = tuple[str, int]
 
 
 class WhyNot(Instrument):
-    """After each pass that applies the rule, reports the guard that last failed for each op.
+    """Reports why a rule did not apply: after each pass that uses the rule, the guard that failed for each op.
 
-    Given the pipeline's `steps`, it also says so if none of them applies the rule.
+    If it is given the pipeline's `steps`, it also reports when none of them uses the rule.
     """
 
     watches_rewrites = True
@@ -32,6 +32,7 @@ class WhyNot(Instrument):
         self.name, self.steps, self.report = self.rules[0].name, steps, report
         self.roots = tuple(root for rule in self.rules for root in rule.roots)
         self.reasons: dict[Op, list[str]] = {}
+        self.candidates: list[Op] = []
         self.firings = 0
         self.was_offered = self.was_ever_offered = False
         self.awaits_exchange = False
@@ -79,6 +80,10 @@ class WhyNot(Instrument):
         elif self.steps and step is self.steps[-1] and not self.was_ever_offered:
             way_out = "add a pass that applies it, or make it canonical=True and run canonicalize"
             self._remark(f"no pass tried '{self.name}' on any op; {way_out}")
+
+    def pass_failed(self, step: Step, module: Op) -> None:
+        if self.tracer:
+            self.tracer.stop()
 
     def _remark(self, message: str) -> None:
         self.report(Diagnostic(message, "remark"))

@@ -28,4 +28,8 @@ CATALOG = {
 """The module under this package that defines each dialect."""
 
 REPLACEABLE = ("bufferization", "complex", "index", "math_ext", "mgmt", "ml_program", "quant", "tensor_ext.layouts")
-"""The modules whose ops, types and attributes give way to a plugin's of the same name."""
+"""The modules whose ops, types and attributes give way to a plugin's of the same name.
+
+No other built-in code uses their classes, so a plugin's definition is safe there. Elsewhere a second definition is an
+error. Installed plugins are looked for before one of these is used, which takes too long to do for every dialect.
+"""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from rewright import _core, analyses, dialects
 from rewright import passes as built_in_passes
-from rewright.ir import Error, registry
+from rewright.ir import Diagnostic, Error, registry
 from rewright.ir.registry import load_installed
 from rewright.rewrite import Pass, analysis, passes
 from rewright.staging import Rule, rules
@@ -39,7 +39,7 @@ def _look_up(kind: str, defined: Mapping[str, V], name: str) -> V | None:
 
 def _missing(what: str, name: str, known: list[str]) -> Error:
     hint = registry.suggestion(name, known) or "; `rewright list` shows all, and --load adds your own"
-    return Error(f"error: there is no {what} '{name}'{hint}")
+    return Error(Diagnostic(f"there is no {what} '{name}'{hint}"))
 
 
 def option_table(found: Pass) -> list[tuple[str, str, str]]:

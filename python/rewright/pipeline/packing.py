@@ -20,6 +20,7 @@ from rewright.rewrite import Pass, Strategy, run_staged
 from rewright.rewrite.analysis import Analysis
 from rewright.rewrite.scope import DEFAULT_STRATEGY
 from rewright.staging import Rule
+from rewright.staging.source import package_files
 
 
 class StagedScope(NamedTuple):
@@ -99,10 +100,9 @@ def _members_of(owner: type) -> list[str]:
 
 def sources() -> bytes:
     """All that the pack depends on: the package's files, and the folders that plugins could be installed in."""
-    package = Path(__file__).parents[1]
-    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".so", ".pyd"))
     folders = [*sys.path, *[site.getusersitepackages()] * bool(site.ENABLE_USER_SITE)]
-    lines = [*(f"file {path}" for path in files), *(f"packages {Path(folder).absolute()}" for folder in folders)]
+    lines = [f"file {file.path}" for file in package_files()]
+    lines += [f"packages {Path(folder).absolute()}" for folder in folders]
     return "".join(f"{line}\0" for line in lines).encode()
 
 

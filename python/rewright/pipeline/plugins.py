@@ -6,16 +6,17 @@ import os
 import sys
 from types import ModuleType
 
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 
 loaded: dict[str, ModuleType] = {}
 """The plugins so far, by their real path or their module's name."""
 
 
 def load(plugin: str | os.PathLike[str], *, eager: bool = False) -> ModuleType:
-    """Runs a Python file, or imports a module by its name, once. Mistakes in what it defines are raised now.
+    """Loads a plugin from the path of a Python file or the name of a module, and returns the module.
 
-    With `eager` its rules are not staged yet, so they may use anything as long as they run as plain Python.
+    A plugin is loaded only once. A mistake in one of its definitions raises `DefinitionError` at once. With `eager`,
+    its rules are not compiled yet, so they may use any Python as long as they run under `debugging.Eager`.
     """
     from rewright._compiler.validation import check_definitions
 
@@ -51,12 +52,12 @@ def _is_importable(name: str) -> bool:
 def _run_file(path: str) -> ModuleType:
     """As for a script, the files beside it can be imported. They come last, so they hide no installed module."""
     if os.path.isdir(path):
-        raise Error(f"error: the plugin '{path}' is a folder; name a .py file in it")
+        raise Error(Diagnostic(f"the plugin '{path}' is a folder; name a .py file in it"))
     try:
         with open(path, "rb") as file:
             source = file.read()
     except OSError as error:
-        raise Error(f"error: cannot load the plugin '{path}': {error.strerror}") from None
+        raise Error(Diagnostic(f"cannot load the plugin '{path}': {error.strerror}")) from None
     folder, file_name = os.path.split(os.path.abspath(path))
     if folder not in sys.path:
         sys.path.append(folder)

@@ -1,4 +1,4 @@
-"""Run programs, check optimizations and prove rules, all from the ops' meanings."""
+"""Run programs, compare two versions of a program, and prove rules, all from each op's `meaning` method."""
 
 from rewright.semantics.checking.comparing import compare
 from rewright.semantics.errors import CannotRun, Mismatch, OverBudget, UndefinedBehaviour

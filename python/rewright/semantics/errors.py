@@ -1,4 +1,4 @@
-"""How running and checking end badly."""
+"""The errors of running and checking."""
 
 from rewright.ir import Diagnostic, Error, Op
 
@@ -8,7 +8,7 @@ class UndefinedBehaviour(Error):
 
 
 class CannotRun(Error):
-    """The program may well be right, but it cannot be run here, as when an op has no meaning."""
+    """The program may be correct, but rewright cannot run it, for example because an op has no `meaning` method."""
 
 
 class OverBudget(CannotRun):

@@ -71,6 +71,13 @@ class Rule:
         return f"<Rule {self.name} at {self.source}>"
 
 
+def owner_of(rule: Rule) -> str:
+    """The name of the dialect's, the pass's or the plugin's module that defines a rule."""
+    parts = rule.function.__module__.split(".")
+    depth = 1 if parts[0] != "rewright" else 4 if "passes" in parts else 3
+    return parts[:depth][-1].lstrip("_")
+
+
 def canonical_rules(kind: type[Op]) -> list[tuple[object, ...]]:
     """With the repairs. They go by name, so that neither the order of imports nor that of files matters."""
     found = (rule for rule in defined if (rule.canonical or rule.repairs) and issubclass(kind, rule.roots))

@@ -69,7 +69,7 @@ class _Text:
                     # The module was imported with its assertions rewritten.
                     pytest.rewrite_asserts(tree, "".join(self.lines).encode(), self.file)
                 whole = compile(tree, self.file, "exec", flags, dont_inherit=True)
-            self._codes[flags, statement] = set(_nested(whole))
+            self._codes[flags, statement] = set(nested_codes(whole))
         return self._codes[flags, statement]
 
 
@@ -79,11 +79,11 @@ _untouched: dict[str, list[str] | None] = {}
 _surveyed: set[_Text] = set()
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_codes(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield constant
-            yield from _nested(constant)
+            yield from nested_codes(constant)
 
 
 def _innermost(statement: ast.AST, code: CodeType) -> ast.FunctionDef | ast.Lambda | None:
@@ -120,11 +120,17 @@ def _untouched_lines(file: str) -> list[str] | None:
     return _untouched.get(file)
 
 
+def package_files() -> list[os.DirEntry[str]]:
+    """The files on which the programs in a pack depend."""
+    folders = (folder for folder, _, _ in os.walk(_PACKAGE) if not folder.endswith("__pycache__"))
+    files = (file for folder in folders for file in os.scandir(folder) if file.name.endswith((".py", ".so", ".pyd")))
+    return sorted(files, key=os.fspath)
+
+
 @cache
 def package_version() -> str:
     """Tells apart the states of this package's files. It is empty if one has changed since the package's import."""
-    folders = (os.path.join(folder, "") for folder, _, _ in os.walk(_PACKAGE) if not folder.endswith("__pycache__"))
-    files = sorted((file.path, file.stat()) for folder in folders for file in os.scandir(folder) if file.is_file())
+    files = [(file.path, file.stat()) for file in package_files()]
     if any(status.st_ctime_ns >= _STARTED for _, status in files):
         return ""
     return _core.digest(repr([(path, status.st_size, status.st_ctime_ns) for path, status in files]).encode()).hex()

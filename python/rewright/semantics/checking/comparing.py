@@ -118,7 +118,7 @@ def compare(
     old, new = (functions_of(parse(module) if isinstance(module, str) else module) for module in (before, after))
     shared = [name for name in old if name in new]
     if not shared:
-        raise CannotRun("error: the modules have no function in common")
+        raise CannotRun(Diagnostic("the modules have no function in common"))
     in_use = used_by_public(old[name] for name in shared)
     for name in shared:
         keeps_type = signature(old[name]) == signature(new[name])

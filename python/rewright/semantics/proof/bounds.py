@@ -11,17 +11,17 @@ FLOATS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, float("inf"), float("-inf"), floa
 
 
 class Family(NamedTuple):
-    """Programs in which every value has one of a few types."""
+    """A set of types. A proof over a family covers the programs in which every value has one of them."""
 
     elements: str
-    """The element types, with spaces between."""
+    """The element types, separated by spaces, as in "i8 i16"."""
     container: str = ""
-    """Empty for scalars, or `vector` or `tensor`. The root op then has one, beside scalars."""
+    """Empty for scalars, or else "vector" or "tensor". The matched op then has at least one value of that kind."""
     shapes: tuple[tuple[int, ...], ...] = ()
     dynamic: bool = False
-    """Whether the types hide the last dimension, which is then that of the first shape."""
+    """Whether the last dimension is dynamic. Its size at run time is then the last size of the first shape."""
     is_fallback: bool = False
-    """Whether it is skipped once a rule has applied in a family of scalars, and so has little to do with this one."""
+    """Whether the family is skipped for a rule that has already applied in a family of scalars."""
     numbers: tuple[float, ...] = ()
     """Further values to try for attributes."""
 
@@ -35,7 +35,7 @@ class Family(NamedTuple):
         return [*shaped, *scalars]
 
     def shape_of(self, type: Type) -> tuple[int, ...]:
-        """The dimensions at run time."""
+        """The shape that a value of this type has at run time."""
         return tuple(self.shapes[0][-1] if size == DYNAMIC else size for size in type.shape)
 
     def __str__(self) -> str:
@@ -93,14 +93,14 @@ TRANSFER_FAMILIES = (
 
 
 class Bounds(NamedTuple):
-    """How far a proof goes. All limits count steps, so the outcome does not depend on the machine."""
+    """The types and limits of a proof. The limits count steps, not time, so a verdict is the same on every machine."""
 
     families: tuple[Family, ...] = FAMILIES
     transfer_families: tuple[Family, ...] = TRANSFER_FAMILIES
     cases: int = 2500
-    """Programs and paths for one rule and family. Patterns of more ops are left out once this is used up."""
+    """The most programs and paths to try for one rule and family. Larger patterns are left out after that."""
     work: int = 10_000
-    """Once this is spent on a rule that has been proved for some family, no other is begun. 2,000 take a second."""
+    """After this much work on a rule that is proved for some family, no other family is begun. 2,000 is about 1 s."""
     effort: int = 3_000_000
     """z3's resource limit for one query."""
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.ir.registry import suggestion
 from rewright.rewrite import Pass, Scope, Step, analysis, passes
 from rewright.semantics.proof.rules import RuleClaim
@@ -73,7 +73,7 @@ def _expanded(target: Any) -> list[Any]:
     found = [named[target]] if target in named else [rule for rule in rules.defined if _answers_to(rule, target)]
     if not found:
         hint = suggestion(target, [*named, *(rule.name for rule in rules.defined)])
-        raise Error(f"error: there is no pass, analysis or rule '{target}'{hint}")
+        raise Error(Diagnostic(f"there is no pass, analysis or rule '{target}'{hint}"))
     return found
 
 

@@ -25,7 +25,7 @@ def obstacle(analysis: Any) -> str | None:
     claim = "agrees" if issubclass(analysis, BackwardAnalysis) else "holds"
     if hasattr(analysis.lattice, "_fields") and hasattr(analysis.lattice, claim):
         return None
-    return f"the lattice of '{analysis.name}' is no NamedTuple of integers with a method `{claim}`"
+    return f"the lattice of '{analysis.name}' is not a NamedTuple of integers with a method `{claim}`"
 
 
 def is_integral(type: Type) -> bool:

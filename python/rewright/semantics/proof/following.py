@@ -234,7 +234,7 @@ class Follower:
 
     def changed(self, owner: Any) -> Any:
         if not isinstance(owner, Op):
-            self.doubt("it assigns to a member of something that is no op")
+            self.doubt("it assigns to a member of something that is not an op")
         return owner
 
     def caught(self) -> None:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from rewright.ir import Type
 from rewright.staging import require
-from rewright.staging.source import syntax_tree
+from rewright.staging.source import nested_codes, syntax_tree
 
 _HOOKS = "_prover_"
 _BOTH, _TRUE, _FALSE = frozenset((True, False)), frozenset((True,)), frozenset((False,))
@@ -63,14 +63,14 @@ def instrumented(function: Any, hooks: object, tests: list[Test], is_own: bool, 
     module: Any = ast.parse(f"def around({', '.join((_HOOKS, *code.co_freevars))}): pass")
     module.body[0].body = [definition]
     compiled = compile(ast.fix_missing_locations(module), code.co_filename, "exec", dont_inherit=True)
-    inner = next(part for part in _nested(compiled) if part.co_name == definition.name)
+    inner = next(part for part in nested_codes(compiled) if part.co_name == definition.name)
     cells = {_HOOKS: CellType(hooks), **dict(zip(code.co_freevars, function.__closure__ or ()))}
     closure = tuple(cells[name] for name in inner.co_freevars)
     made = FunctionType(inner, function.__globals__, function.__name__, function.__defaults__, closure)
     made.__kwdefaults__ = function.__kwdefaults__
     defaults = dict(zip(reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ())))
     outside = {**rewriter.outside, **defaults, **(made.__kwdefaults__ or {})}
-    return Instrumented(made, list(_nested(inner)), outside, rewriter.unfollowed, _is_predicate(tree))
+    return Instrumented(made, [inner, *nested_codes(inner)], outside, rewriter.unfollowed, _is_predicate(tree))
 
 
 def _is_predicate(tree: ast.AST) -> bool:
@@ -82,13 +82,6 @@ def _is_predicate(tree: ast.AST) -> bool:
         return not isinstance(node, ast.AugAssign)
 
     return getattr(getattr(tree, "returns", None), "id", "") == "bool" and all(map(only_reads, ast.walk(tree)))
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
 
 
 def _hook(name: str, at: ast.AST, *arguments: ast.expr | int | str) -> ast.expr:

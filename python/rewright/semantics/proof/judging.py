@@ -20,7 +20,7 @@ from rewright.semantics.proof.tracing import runnable
 
 _OVERDRAFT = 4
 """How many times `Bounds.work` a claim may use to finish a family, or to find one in which it applies."""
-_NO_FORMS = "its op needs memory, a numpy-only meaning, or types or attributes beyond the bounds"
+_NO_FORMS = "its op uses memory, can be run only by numpy, or needs types or attributes beyond the bounds"
 _DRAWS, _MOST_DRAWS = 16, 64
 """Of patterns beyond the size that was exhausted: in each family, and in all while a branch is still unreached."""
 _EASY = 10

@@ -132,7 +132,7 @@ class Symbols(Lanes):
         if not isinstance(other, Symbols):
             return self.like(other)  # type: ignore[arg-type]
         if other.width != self.width:
-            raise TypeError(f"lanes of {self.type} meet lanes of {other.type}")
+            raise TypeError(f"one operand has elements of {self.type}, and the other of {other.type}")
         joint_shape(self.shape, other.shape)
         return other
 
@@ -332,7 +332,7 @@ class Symbols(Lanes):
         return path.size(term if signed else terms.resize(term, term.width + 1, False))
 
     def to_numpy(self, signed: bool = True) -> NoReturn:
-        raise Stop(CannotRun, "has a meaning that only numpy can follow")
+        raise Stop(CannotRun, "has a `meaning` method that only numpy can run")
 
 
 _widenings: dict[str, Type] = {}

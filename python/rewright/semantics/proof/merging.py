@@ -29,7 +29,7 @@ def _outcomes(code: Callable[[], Any]) -> list[tuple[Term, Any]]:
     paths = list(itertools.islice(explore(attempt, None), _MOST_PATHS + 1))
     solver.session.charge(len(paths) // 4)
     if len(paths) > _MOST_PATHS:
-        raise CannotFollow("a predicate on facts has too many branches")
+        raise CannotFollow("a predicate of the lattice has too many branches")
     return [(terms.all_of(path.conditions), outcome) for path, outcome in paths]
 
 

@@ -114,7 +114,7 @@ class Path:
         if term.value is not None:
             return terms.as_signed(term.value, term.width)
         if self.effort is None:
-            raise CannotFollow("a predicate on facts needs a plain number")
+            raise CannotFollow("a predicate of the lattice needs a plain number")
         half = min(MAX_VALUES, 1 << term.width) // 2
         shifted = terms.binary("bvadd", term, terms.constant(half, term.width))
         if self.allows(terms.less(terms.constant(2 * half - 1, term.width), shifted, False)):

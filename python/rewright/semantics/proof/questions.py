@@ -173,7 +173,7 @@ class Inquiry(Trace):
             return str(node.results[0] if node else self.numbers[value])
         if isinstance(item, Op | Value):
             return self.name_of(self._root_results[0]) if self._root_results else "root"
-        raise CannotFollow("it asks about the place of something that is no op or value")
+        raise CannotFollow("it asks about the place of something that is not an op or a value")
 
     def _ask_uses(self, value: Value) -> None:
         number, sketch = self.numbers.get(value), self.sketch
@@ -233,7 +233,7 @@ class Inquiry(Trace):
         if issubclass(analysis, BackwardAnalysis):
             raise CannotFollow(f"it is right only for what the op's users need, by '{analysis.name}'")
         if number is None or not facts.is_integral(value.type) or facts.obstacle(analysis):
-            problem = "it asks for a fact about a new value, or one of no integer type"
+            problem = "it asks an analysis about a new value, or about one that is not an integer"
             raise CannotFollow(facts.obstacle(analysis) or problem)
         return self.fact(analysis, number)
 

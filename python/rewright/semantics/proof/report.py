@@ -106,15 +106,17 @@ class Verdict(NamedTuple):
 
 
 class Report(tuple[Verdict, ...]):
-    """All verdicts. `str()` gives a table, and the counterexamples."""
+    """The result of `prove`: a verdict for each rule and transfer function. `str()` gives them as a table."""
 
     __slots__ = ()
 
     def having(self, status: str) -> Sequence[Verdict]:
+        """The verdicts whose status is "proved", "refuted" or "not proved"."""
         return [verdict for verdict in self if verdict.status == status]
 
     @property
     def summary(self) -> str:
+        """One line with the number of verdicts of each status."""
         return ", ".join(f"{len(self.having(status))} {status}" for status in ("proved", "refuted", "not proved"))
 
     def __str__(self) -> str:

@@ -24,6 +24,7 @@ from rewright.semantics.proof.staged import apply_rule, rule_agrees
 from rewright.semantics.proof.terms import Term
 from rewright.semantics.proof.tracing import Trace, kinds_of
 from rewright.staging import Rule
+from rewright.staging.rules import owner_of
 
 _UNCONFIRMED = "it may be wrong on a path for which no real counterexample was found"
 _MOST_ATTEMPTS = 12
@@ -40,10 +41,7 @@ class RuleClaim(NamedTuple):
 
     @property
     def name(self) -> str:
-        parts = self.rule.function.__module__.split(".")
-        is_built_in = parts[0] == "rewright" and len(parts) > 2
-        owner = parts[3 if parts[1] == "passes" and len(parts) > 3 else 2] if is_built_in else parts[0]
-        return f"{owner.lstrip('_')}.{self.rule.name}"
+        return f"{owner_of(self.rule)}.{self.rule.name}"
 
     @property
     def source(self) -> str:
@@ -125,7 +123,9 @@ class _Proof(Search):
         if self._attempts > _MOST_ATTEMPTS:
             raise GiveUp(otherwise)
         if reads_flags and any(_allows_other_results(node.instance) for node in source.program.nodes.values()):
-            self.follower.doubt("it changes results under fast-math flags, and no meaning says how far it may")
+            self.follower.doubt(
+                "it changes results under fast-math flags, and the prover has no model of what those allow"
+            )
         elif counterexample := confirm(self.rule, self.options, source, plainest_witness(source, path, goal)):
             raise Refuted(counterexample)
         else:

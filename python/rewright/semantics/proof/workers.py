@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.semantics.proof.bounds import Bounds
 from rewright.semantics.proof.claims import Claim
 from rewright.semantics.proof.judging import judge
@@ -72,8 +72,10 @@ def _from_workers(claims: Sequence[Claim], bounds: Bounds) -> Iterator[Verdict]:
             yield done[position]
     except (EOFError, ConnectionError):
         raise Error(
-            f"error: a process of the prover was killed, perhaps for lack of memory, with {len(done):,} of "
-            f"{len(claims):,} proofs done; it was working on {claims[given[pipe]].name}"
+            Diagnostic(
+                f"a process of the prover was killed, perhaps for lack of memory, with {len(done):,} of "
+                f"{len(claims):,} proofs done; it was working on {claims[given[pipe]].name}"
+            )
         ) from None
     finally:
         for pipe, worker in workers.items():

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.semantics.running.buffers import Memory
 from rewright.semantics.running.floats import Array
 from rewright.semantics.running.numbers import Numbers
@@ -49,7 +49,7 @@ def _shared(arrays: Mapping[str, Array], contents: Mapping[str, Numbers]) -> dic
     kinds = {(array.dtype, contents[name].format.dtype, contents[name].width) for name, array in arrays.items()}
     first = next(iter(arrays))
     if len(kinds) > 1 or (np.diff(cells) < arrays[first].itemsize).any():
-        raise Error(f"error: {' and '.join(sorted(arrays))} share memory, but not whole elements of one type")
+        raise Error(Diagnostic(f"{' and '.join(sorted(arrays))} share memory, but not whole elements of one type"))
     memory = Memory.holding(Numbers.all_poison(contents[first].type, cells.shape))
     buffers = {}
     for name in arrays:

@@ -23,19 +23,19 @@ _ENDLESS = 1 << 50
 
 
 class Budget(NamedTuple):
-    """What one run of a function may use."""
+    """The limits on one run of a function. A run that exceeds one raises `OverBudget`."""
 
     steps: int | None = None
-    """Ops executed. One on a large array counts once more for each 4,096 lanes.
+    """The most ops that may execute. An op on a large array counts one more step for each 4,096 elements.
 
-    By default there may be 5,000,000, and a scalar op that runs in the core counts 1/400.
+    By default the limit is 5,000,000 steps, and 400 scalar ops that run in the Rust core count as one step.
     """
     memory: int = 2 << 30
-    """Bytes in the arrays that are alive at once."""
+    """The most bytes that all live arrays may take together."""
 
     @staticmethod
     def given(steps: int | None, mebibytes: int | None) -> Budget:
-        """From the options of a command. None leaves the default."""
+        """Makes a budget from `--max-steps` and `--max-memory`, where None stands for the default."""
         return Budget(steps or None, mebibytes << 20 if mebibytes else DEFAULT_BUDGET.memory)
 
 
@@ -83,7 +83,7 @@ class Account:
         passed = f"the default budget after {self.steps + self.native_steps:,}"
         if self.budget.steps is not None:
             passed = f"the budget of {self.budget.steps:,}"
-        raise Stop(OverBudget, f"passes {passed} steps; raise it with --max-steps")
+        raise Stop(OverBudget, f"exceeds {passed} steps; raise it with --max-steps")
 
     def fits(self, count: int, item_size: int = 8) -> bool:
         return self.bytes + count * item_size <= self.budget.memory
@@ -92,7 +92,7 @@ class Account:
         if not self.fits(count, item_size):
             raise Stop(
                 OverBudget,
-                f"needs {count:,} elements, which passes the memory budget of {self.budget.memory >> 20:,} MiB; "
+                f"needs {count:,} elements, which exceeds the memory budget of {self.budget.memory >> 20:,} MiB; "
                 "raise it with --max-memory",
             )
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rewright.ir import Error, Op, Type, parse
+from rewright.ir import Diagnostic, Error, Op, Type, parse
 from rewright.ir.arrays import dtype_of
 from rewright.semantics.errors import CannotRun, Stop
 from rewright.semantics.running import inputs
@@ -116,7 +116,7 @@ class Runner:
     def _arguments(self, arrays: Sequence[ArrayLike]) -> dict[str, Any]:
         types = argument_types(self._function)
         if len(arrays) != len(types):
-            raise Error(f"error: the function takes {len(types)} arguments, but {len(arrays)} were given")
+            raise Error(Diagnostic(f"the function takes {len(types)} arguments, but {len(arrays)} were given"))
         lanes, memrefs = {}, {}
         for position, (array, type) in enumerate(zip(arrays, types)):
             name = f"arg{position}"
@@ -133,14 +133,14 @@ def execute(function: Op, arrays: Sequence[ArrayLike], budget: Budget, show: Sho
 def run(
     module: Op | str, *arrays: ArrayLike, function: str | None = None, seed: int = 0, budget: Budget = DEFAULT_BUDGET
 ) -> list[Array]:
-    """Runs a function of a module, or of MLIR text, and gives one array for each result.
+    """Runs a function of a module, or of MLIR text, and returns one numpy array for each result.
 
-    The function is by default `main`, or else the first public one. Without `arrays`, arguments are drawn from
-    `seed`. A result with poison in it is a masked array, and masked lanes of an argument are poison. A writable
+    The function is by default `main`, or else the first public one. Without `arrays`, the arguments are random, from
+    `seed`. A result with poison in it is a masked array, and masked elements of an argument are poison. A writable
     array that is passed for a memref receives what the function stores there, and arrays that share memory alias.
     What the function prints goes to standard output.
 
-    Raises `UndefinedBehaviour`, or `CannotRun` for an op without a meaning or a run that passes the `budget`.
+    Raises `UndefinedBehaviour`, or `CannotRun` if an op has no `meaning` method or the run exceeds the `budget`.
     """
     entry = find_function(parse(module) if isinstance(module, str) else module, function)
     arguments = arrays or draw_arguments(entry, inputs.Sampler(seed, 0), budget)

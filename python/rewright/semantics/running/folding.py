@@ -12,9 +12,9 @@ from rewright.semantics.running.interpreter import Interpreter
 
 
 def evaluate(op: Op, budget: Budget = DEFAULT_BUDGET) -> list[Attribute]:
-    """The results of an op without regions whose operands are all constants, by its meaning.
+    """Computes the results of an op that has no regions and whose operands are all constants.
 
-    Raises `CannotRun`, or `UndefinedBehaviour`, which here includes poison in a result.
+    Raises `CannotRun` if the op cannot be run, and `UndefinedBehaviour` if it has any or if a result holds poison.
     """
     if not all(value.type.width and value.type.count is not None for value in op.results):
         raise CannotRun(op.diagnostic(f"'{op.name}' op has a result that no constant can stand for"))

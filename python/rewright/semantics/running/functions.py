@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 
 from rewright.define import Symbol, SymbolTable
-from rewright.ir import Error, Op
+from rewright.ir import Diagnostic, Error, Op
 from rewright.ir.registry import suggestion
 
 
@@ -42,9 +42,9 @@ def find_function(module: Op, name: str | None) -> Op:
     functions = functions_of(module)
     if name is None:
         if not functions:
-            raise Error("error: there is no function with a body to run")
+            raise Error(Diagnostic("there is no function with a body to run"))
         return functions.get("main") or next(filter(is_public, functions.values()), next(iter(functions.values())))
     name = name.removeprefix("@")
     if name not in functions:
-        raise Error(f"error: there is no function @{name} with a body{suggestion(name, list(functions))}")
+        raise Error(Diagnostic(f"there is no function @{name} with a body{suggestion(name, list(functions))}"))
     return functions[name]

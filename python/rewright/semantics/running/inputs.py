@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rewright.define import ConstantLike
-from rewright.ir import DYNAMIC, Error, Op, Type, i1
+from rewright.ir import DYNAMIC, Diagnostic, Error, Op, Type, i1
 from rewright.semantics.errors import CannotRun, Stop
 from rewright.semantics.running import floats
 from rewright.semantics.running.budget import account
@@ -28,15 +28,15 @@ def given(name: str, values: ArrayLike, type: Type) -> Numbers:
     format = format_of(type)
     array = format.as_array(values)
     if not fits_shape(array.shape, type):
-        raise Error(f"error: {name} has the shape {list(array.shape)}, but the function takes {type}")
+        raise Error(Diagnostic(f"{name} has the shape {list(array.shape)}, but the function takes {type}"))
     is_integer = array.dtype.kind in "biu" or (array.dtype == object and all(isinstance(x, int) for x in array.flat))
     is_float = array.dtype.kind == "f" or array.dtype == format.dtype != object
     if not (is_integer or (is_float and format.is_float) or not array.size):
-        raise Error(f"error: {name} has the dtype {array.dtype}, but the function takes {type}")
+        raise Error(Diagnostic(f"{name} has the dtype {array.dtype}, but the function takes {type}"))
     if not format.is_float and array.size:
         for value in (int(array.min()), int(array.max())):
             if not -(1 << format.width - 1) <= value <= format.mask:
-                raise Error(f"error: {name} holds {digits(value)}, which does not fit in {type.element}")
+                raise Error(Diagnostic(f"{name} holds {digits(value)}, which does not fit in {type.element}"))
     lanes = Numbers.of(array, type)
     if may_be_masked(values):
         return lanes.poison_if(Numbers.of(np.ma.getmaskarray(np.ma.asarray(values)), i1))

@@ -1,4 +1,4 @@
-"""Runs functions on numbers, by their ops' meanings."""
+"""Runs blocks and regions op by op, with numpy."""
 
 from __future__ import annotations
 
@@ -237,7 +237,7 @@ class Interpreter:
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             place = "".join(f" at {at.filename}:{at.lineno}" for at in frames if at.name == "meaning")
-            raise located(op, Stop(CannotRun, f"has a meaning that failed: {error!r}{place}")) from error
+            raise located(op, Stop(CannotRun, f"has a `meaning` method that raised {error!r}{place}")) from error
         for value in () if self.keeps_values else step.last_uses:
             values.pop(value, None)
         return None
@@ -263,7 +263,7 @@ class Interpreter:
         if result.type == runs_as(type.element):
             return result
         if result.width != type.width or result.type.is_float or type.element.is_float:
-            raise TypeError(f"it gave lanes of {result.type} for {type}")
+            raise TypeError(f"it gave elements of {result.type} for {type}")
         return result.bitcast(type)
 
     @property

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rewright.ir import Error, Type
+from rewright.ir import Diagnostic, Error, Place, Type
 from rewright.semantics.running.budget import Budget
 from rewright.semantics.running.floats import Array
 from rewright.semantics.running.showing import digits
@@ -27,12 +27,13 @@ def read_arguments(path: Path, types: Sequence[Type], budget: Budget) -> list[Ar
             # Results in the same file are ignored.
             found = [name for name in members if not re.fullmatch(r"out\d+", name)]
             if set(found) != set(names):
-                raise Error(
-                    f"{path}: error: it holds {_listed(found)}, but the function takes {_listed(names)}; "
-                    "write it with numpy.savez(file, arg0=..., arg1=...)"
+                raise _error(
+                    path,
+                    f"it holds {_listed(found)}, but the function takes {_listed(names)}; "
+                    "write it with numpy.savez(file, arg0=..., arg1=...)",
                 )
             if sum(members[name].file_size for name in names) > budget.memory:
-                raise Error(f"{path}: error: its arrays pass the memory budget; raise it with --max-memory")
+                raise _error(path, "its arrays exceed the memory budget; raise it with --max-memory")
             arrays: dict[str, Array] = {}
             for name, type in zip(names, types):
                 array = _read(path, name, archive.read(members[name]), type)
@@ -40,9 +41,13 @@ def read_arguments(path: Path, types: Sequence[Type], budget: Budget) -> list[Ar
                 arrays[name] = arrays.get(array.item(), array) if is_name else array
             return list(arrays.values())
     except OSError as error:
-        raise Error(f"{path}: error: cannot read it: {error.strerror or error}") from None
+        raise _error(path, f"cannot read it: {error.strerror or error}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
-        raise Error(f"{path}: error: this is not an intact .npz file; write one with numpy.savez") from None
+        raise _error(path, "this is not an intact .npz file; write one with numpy.savez") from None
+
+
+def _error(path: Path, message: str) -> Error:
+    return Error(Diagnostic(message, place=Place(str(path))))
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -54,10 +59,10 @@ def _read(path: Path, name: str, data: bytes, type: Type) -> Array:
         array: Array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
     except (ValueError, MemoryError) as error:
         cause = "holds pickled objects, which are never loaded" if "pickle" in str(error) else "is damaged"
-        raise Error(f"{path}: error: {name} {cause}; save an array of numbers instead") from None
+        raise _error(path, f"{name} {cause}; save an array of numbers instead") from None
     if array.dtype.kind == "U" and type.element.is_integer and type.width > 64 and not str(array).startswith("arg"):
         if not all(re.fullmatch(r"-?\d{1,20000}", text) for text in array.flat):
-            raise Error(f"{path}: error: {name} holds text that is not an integer")
+            raise _error(path, f"{name} holds text that is not an integer")
         return np.asarray(np.frompyfunc(lambda text: int(Decimal(text)), 1, 1)(array), object)
     return array
 

@@ -150,7 +150,7 @@ class Numbers(Lanes):
         if not isinstance(other, Numbers):
             return self.like(other)  # type: ignore[arg-type]
         if other.format.width != self.format.width or other.format.dtype != self.format.dtype:
-            raise TypeError(f"lanes of {self.type} meet lanes of {other.type}")
+            raise TypeError(f"one operand has elements of {self.type}, and the other of {other.type}")
         return other
 
     def _joint_shape(self, other: Numbers) -> Shape:
