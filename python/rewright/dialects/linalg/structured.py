@@ -48,7 +48,10 @@ from rewright.ir import (
 )
 
 ITERATOR = Enum("linalg.iterator_type", ("parallel", "reduction"))
-PARALLEL, REDUCTION = ITERATOR.cases["parallel"], ITERATOR.cases["reduction"]
+PARALLEL = ITERATOR.cases["parallel"]
+"""The iterator type of a loop whose iterations are independent."""
+REDUCTION = ITERATOR.cases["reduction"]
+"""The iterator type of a loop whose iterations are combined into one result."""
 _NO_ATTRIBUTES = attribute({})
 
 
