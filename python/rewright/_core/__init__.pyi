@@ -12,6 +12,7 @@ _T = TypeVar("_T")
 _Step = tuple[str, dict[str, object], list[str]]
 
 __version__: str
+"""The version of the package."""
 
 @disjoint_base
 class Handle:

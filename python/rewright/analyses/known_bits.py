@@ -41,7 +41,7 @@ def _amounts(amount: KnownBits) -> list[int]:
 
 
 class KnownBitsAnalysis(LaneAnalysis[KnownBits], name="known-bits", lattice=KnownBits):
-    """The bits that are always 0 or always 1 in an integer, or in all lanes of a vector or tensor of integers."""
+    """The bits that are always 0 or always 1 in an integer, or in all elements of a vector or tensor of integers."""
 
     @classmethod
     def argument(cls, argument: Value, operands: Sequence[KnownBits]) -> KnownBits | None:

@@ -85,7 +85,7 @@ def _chosen(op: arith.Select, when: bool, fact: Interval, other: Interval) -> In
 
 
 class Ranges(LaneAnalysis[Interval], name="ranges", lattice=Interval):
-    """Signed and unsigned bounds on each integer, and on all lanes of a vector or tensor of integers."""
+    """Signed and unsigned bounds on each integer, and on all elements of a vector or tensor of integers."""
 
     @classmethod
     def argument(cls, argument: Value, operands: Sequence[Interval]) -> Interval | None:

@@ -23,6 +23,7 @@ class MixedList(Directive):
 
 
 def parse_mixed(p: Parser, opening: str, closing: str) -> tuple[list[Name], list[int]]:
+    """Reads a list such as `[4, %n]`. Returns its operands, and its integers with `DYNAMIC` for each operand."""
     names: list[Name] = []
     integers: list[int] = []
     p.expect(opening)
@@ -66,6 +67,7 @@ def parse_assignments(p: Parser) -> tuple[list[Name], list[Name]]:
 
 
 def print_assignments(p: Printer, arguments: Sequence[Value], initial: Sequence[Value]) -> None:
+    """Prints `(%argument = %initial, ...)`."""
     p.write("(")
     for position, argument in enumerate(arguments):
         p.write(", " if position else "", argument, " = ", initial[position])

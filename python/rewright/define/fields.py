@@ -78,6 +78,8 @@ def variadic(field: Field[V]) -> Field[tuple[V, ...]]:
 
 
 class Operand(Field[Value]):
+    """An operand. `type` is a fixed type, a predicate on types, or a `TypeVariable`."""
+
     role = "operand"
 
     def __init__(self, type: Constraint = None) -> None:
@@ -86,6 +88,8 @@ class Operand(Field[Value]):
 
 
 class Result(Field[Value]):
+    """A result. `type` is a fixed type, a predicate on types, or a `TypeVariable`."""
+
     role = "result"
 
     def __init__(self, type: Constraint = None) -> None:
@@ -110,6 +114,8 @@ class Body(Field[Region]):
 
 
 class Successor(Field[Block]):
+    """A block that the op may branch to."""
+
     role = "successor"
 
 
@@ -138,6 +144,8 @@ class Attr(AttributeField[Any]):
 
 
 class IntAttr(AttributeField[int]):
+    """An integer attribute of the given type, such as `1 : i64`."""
+
     codec = "int"
 
     def __init__(self, type: Type = i64, **options: Any) -> None:
@@ -146,6 +154,8 @@ class IntAttr(AttributeField[int]):
 
 
 class FloatAttr(AttributeField[float]):
+    """A float attribute of the given type, such as `1.0 : f32`."""
+
     codec = "float"
 
     def __init__(self, type: Type = f32, **options: Any) -> None:
@@ -154,6 +164,8 @@ class FloatAttr(AttributeField[float]):
 
 
 class BoolAttr(AttributeField[bool]):
+    """An attribute that is `true` or `false`."""
+
     codec = "bool"
 
 
@@ -164,6 +176,8 @@ class UnitAttr(AttributeField[bool]):
 
 
 class StrAttr(AttributeField[str]):
+    """A string attribute."""
+
     codec = "str"
 
 
@@ -180,6 +194,8 @@ class SymbolAttr(AttributeField[str]):
 
 
 class TypeAttr(AttributeField[Type]):
+    """An attribute that holds a type."""
+
     codec = "type"
 
 

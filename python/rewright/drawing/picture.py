@@ -63,6 +63,7 @@ class Picture:
         return dot.source(self._scenes)
 
     def to_svg(self) -> str:
+        """The picture as SVG, laid out by the program `dot`."""
         return dot.lay_out(self.to_dot())
 
     def to_html(self) -> str:

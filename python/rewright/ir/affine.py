@@ -162,9 +162,9 @@ def affine_constant(value: int) -> AffineExpr:
 
 @primitive
 def affine_map(dims: int, symbols: int, results: Sequence[AffineExpr | int]) -> AffineMap:
-    """A map."""
+    """Makes an affine map from its numbers of dimensions and symbols, and its results."""
 
 
 @primitive
 def affine_set(dims: int, symbols: int, constraints: Sequence[tuple[AffineExpr, bool]]) -> AffineSet:
-    """A set."""
+    """Makes an integer set. Each constraint is an expression, and whether it must be 0 rather than at least 0."""

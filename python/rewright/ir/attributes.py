@@ -275,3 +275,4 @@ def from_numpy(array: NDArray[Any], type: Type | None = None) -> Attribute:
 
 
 unit: Final = parse_attribute("unit")
+"""The attribute that has no value, and matters only by being present."""

@@ -26,7 +26,7 @@ def tensor_type(shape: Sequence[int] | None, element: Type, encoding: Attribute 
 
 @primitive
 def vector_type(shape: Sequence[int], element: Type, scalable: Sequence[bool] | None = None) -> Type:
-    """A vector."""
+    """Makes a vector type. `scalable` says for each dimension whether it is scalable."""
 
 
 @primitive
@@ -42,12 +42,22 @@ def function_type(inputs: Sequence[Type], results: Sequence[Type]) -> Type:
 
 
 i1: Final = parse_type("i1")
+"""The type of booleans."""
 i8: Final = parse_type("i8")
+"""The type of signless integers of 8 bits."""
 i16: Final = parse_type("i16")
+"""The type of signless integers of 16 bits."""
 i32: Final = parse_type("i32")
+"""The type of signless integers of 32 bits."""
 i64: Final = parse_type("i64")
+"""The type of signless integers of 64 bits."""
 index: Final = parse_type("index")
+"""The type of sizes and subscripts."""
 f16: Final = parse_type("f16")
+"""The type of IEEE floats of 16 bits."""
 bf16: Final = parse_type("bf16")
+"""The type of 16-bit floats with the range of `f32`."""
 f32: Final = parse_type("f32")
+"""The type of IEEE floats of 32 bits."""
 f64: Final = parse_type("f64")
+"""The type of IEEE floats of 64 bits."""

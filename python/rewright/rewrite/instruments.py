@@ -13,26 +13,26 @@ if TYPE_CHECKING:
 
 
 class Instrument:
-    """Override what is of interest. In the events about rewrites, a rule of None is constant folding."""
+    """Observes a pipeline. Override the methods that you need. A `rule` of None stands for constant folding."""
 
     watches_rewrites = False
-    """Whether to hear of each attempt. The driver is then serial, and much slower."""
+    """Whether `trying`, `failed` and `applied` are called. The driver then uses one thread, and is much slower."""
     timed = False
     """Whether `tally` needs times."""
     eager = False
     """Whether staged rules must run as plain Python."""
 
     def before_pass(self, step: Step, module: Op) -> None:
-        pass
+        """The pass is about to run."""
 
     def after_pass(self, step: Step, module: Op) -> None:
-        pass
+        """The pass has finished."""
 
     def pass_failed(self, step: Step, module: Op) -> None:
         """The pass has raised an exception, or an instrument has after it. The IR may be invalid."""
 
     def trying(self, rule: Rule | None, op: Op) -> None:
-        pass
+        """The rule is about to be tried on the op."""
 
     def failed(self, rule: Rule | None, op: Op, guard: tuple[str, int] | None) -> None:
         """The rule did not apply, because of the guard at this file and line."""

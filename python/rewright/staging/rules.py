@@ -11,6 +11,7 @@ from rewright.ir.primitive import primitive
 from rewright.staging.source import can_stage, mistake
 
 Replacement = Value | Op | Sequence[Value | Op] | None
+"""The type of what a rule returns: the values that replace the results of its root, or None."""
 RuleFunction = Callable[..., Replacement]
 
 defined: list[Rule] = []

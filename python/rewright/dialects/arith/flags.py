@@ -11,6 +11,7 @@ _FAST = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
 
 OVERFLOW = Enum("arith.overflow", ("nsw", "nuw"), flags=True, groups={"none": ()})
 FASTMATH = Enum("arith.fastmath", _FAST, flags=True, groups={"none": (), "fast": _FAST}, separator=",")
+"""The fast-math flags, such as `nnan` and `reassoc`."""
 
 OVERFLOW_SYNTAX = "(`overflow` `` $overflow^)?"
 FASTMATH_SYNTAX = "(`fastmath` `` $fastmath^)?"

@@ -88,7 +88,7 @@ def _i8_like(type: Type) -> bool:
 
 
 class ApplyScale(Operator, Elementwise, name="tosa.apply_scale"):
-    """`value * multiplier >> shift`, with rounding. It is what a lowered `tosa.rescale` does to each lane."""
+    """`value * multiplier >> shift`, with rounding. It is what a lowered `tosa.rescale` does to each element."""
 
     value = Operand(_integers)
     multiplier = Operand(_integers)

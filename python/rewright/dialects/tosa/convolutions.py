@@ -128,7 +128,7 @@ class DepthwiseConv2D(DirectConvolution, name="tosa.depthwise_conv2d"):
 
 
 class TransposeConv2D(Convolution, name="tosa.transpose_conv2d"):
-    """Adds a copy of the weights to the result for each input lane, `stride` apart."""
+    """Adds a copy of the weights to the result for each input element, `stride` apart."""
 
     out_pad = sizes_field(4)
 
@@ -178,7 +178,7 @@ class MatMul(HasZeroPoints, name="tosa.matmul"):
 
 
 class Pool(Operator):
-    """Combines the lanes in each window. Padding takes no part."""
+    """Combines the elements in each window. Padding takes no part."""
 
     input = Operand(tensor_4d)
     kernel = sizes_field(2)
@@ -195,7 +195,7 @@ class Pool(Operator):
 
 
 class MaxPool2D(Pool, name="tosa.max_pool2d"):
-    """The greatest lane of each window."""
+    """The greatest element of each window."""
 
     nan_mode = nan_mode_field()
 

@@ -1,4 +1,4 @@
-"""Ops that work lane by lane. Their operands have one rank, and dimensions of 1 are broadcast."""
+"""Ops that work element by element. Their operands have one rank, and dimensions of 1 are broadcast."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def broadcast_shape(values: Sequence[Value]) -> list[int] | None:
 
 
 class Lanewise(Operator, Elementwise):
-    """The first `lane_operands` operands are broadcast together. Any others hold one number for all lanes."""
+    """The first `lane_operands` operands are broadcast together. Any others hold one number for all elements."""
 
     lane_operands: ClassVar[int] = 1
 
@@ -100,6 +100,8 @@ class Comparison(Broadcasting):
 
 
 class Extremum(Binary, Commutative, Associative):
+    """Chooses the greater or the lesser operand."""
+
     nan_mode = nan_mode_field()
     greatest: ClassVar[bool]
 

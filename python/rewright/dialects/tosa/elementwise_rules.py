@@ -1,4 +1,4 @@
-"""Canonical rules for the ops that work lane by lane. Each is exact, for NaN and -0.0 too."""
+"""Canonical rules for the ops that work element by element. Each is exact, for NaN and -0.0 too."""
 
 from __future__ import annotations
 

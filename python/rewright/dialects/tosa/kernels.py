@@ -74,7 +74,7 @@ def _taps(
     dilation: Sequence[int],
     run: Evaluator,
 ) -> Iterator[tuple[tuple[int, ...], Array]]:
-    """Each position in the kernel, with the lanes of the zero-padded image that it meets in all the windows."""
+    """Each position in the kernel, with the elements of the zero-padded image that it meets in all the windows."""
     sizes = _output_sizes(image.shape, [(k - 1) * d + 1 for k, d in zip(kernel, dilation)], pad, stride, run)
     margins = [(0, 0), *zip(pad[::2], pad[1::2]), (0, 0)]
     run.reserve([size + sum(margin) for size, margin in zip(image.shape, margins)])
@@ -139,7 +139,7 @@ def convolve_transposed(
 
 
 def _along(lanes: Lanes, axis: int, positions: Array) -> Lanes:
-    """The lanes at these positions of an axis. Those past an edge are the edge's."""
+    """The elements at these positions of an axis. Those past an edge are the edge's."""
     return lanes.move(lambda array: array.take(positions, axis, mode="clip"))
 
 

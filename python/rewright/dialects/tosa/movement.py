@@ -1,4 +1,4 @@
-"""Ops that rearrange lanes."""
+"""Ops that rearrange elements."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class Identity(Operator, name="tosa.identity"):
 
 
 class Reshape(TakesShapes, name="tosa.reshape"):
-    """The same lanes, row-major, in another shape. One size may be -1."""
+    """The same elements, row-major, in another shape. One size may be -1."""
 
     input1 = Operand(tensor)
     shape = Operand(tosa_shape)
@@ -168,7 +168,7 @@ class Concat(Operator, name="tosa.concat"):
 
 
 class Slice(TakesShapes, name="tosa.slice"):
-    """The box of `size` lanes from `start`. A size of -1 reaches to the end."""
+    """The box of `size` elements from `start`. A size of -1 reaches to the end."""
 
     input1 = Operand(tensor_with_axes)
     start = Operand(tosa_shape)

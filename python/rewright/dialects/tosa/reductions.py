@@ -1,4 +1,4 @@
-"""Ops that combine the lanes along one axis."""
+"""Ops that combine the elements along one axis."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def _require_run_time_axis(x: Lanes, axis: int, run: Evaluator) -> None:
 
 
 class Reduction(Operator):
-    """Leaves `axis` with one lane. Floats narrower than f32 are accumulated in f32."""
+    """Leaves `axis` with one element. Floats narrower than f32 are accumulated in f32."""
 
     input = Operand(tensor_with_axes)
     axis = IntAttr(i32)
@@ -111,7 +111,7 @@ class ReduceMin(ExtremeReduction, name="tosa.reduce_min"):
 
 
 class ArgMax(Operator, name="tosa.argmax"):
-    """Removes `axis`, and gives the position of its first greatest lane. A NaN that propagates is the greatest."""
+    """Removes `axis`, and gives the position of its first greatest element. A propagated NaN counts as greatest."""
 
     input = Operand(tensor_with_axes)
     axis = IntAttr(i32)

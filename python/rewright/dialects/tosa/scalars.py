@@ -22,7 +22,7 @@ def integers(lanes: Lanes) -> Lanes:
 
 
 def lane_type(result: Type) -> Type:
-    """What the lanes of a result are made of."""
+    """What the elements of a result are made of."""
     element = storage(result)
     if not element.width:
         raise Invalid(f"is not defined for results of {element}")

@@ -71,7 +71,7 @@ def hide_refused_constants(op: ChecksConstants) -> Replacement:
 
 @rule(canonical=True, benefit=2)
 def move_splat(op: Reshape | Transpose | Reverse | Slice | Tile) -> Replacement:
-    """Rearranging equal lanes gives equal lanes."""
+    """Rearranging equal elements gives equal elements."""
     op.input1.constant()
     return _relabel(op)
 
@@ -109,7 +109,7 @@ def merge_reshapes(op: Reshape) -> Replacement:
 
 
 def _fits(op: Reshape, count: int) -> bool:
-    """Whether a reshape can take this many lanes."""
+    """Whether a reshape can take this many elements."""
     sizes = known(op.shape) or (INFERRED,)
     given = math.prod([size for size in sizes if size > 0])
     return op.type.count in (None, count) and (count % given == 0 if INFERRED in sizes else count == given)
@@ -307,14 +307,14 @@ def pad_in_convolution(op: Conv2D | DepthwiseConv2D) -> Replacement:
 
 @rule(canonical=True)
 def drop_max_pool(op: MaxPool2D) -> Replacement:
-    """The greatest of each single lane is that lane."""
+    """The greatest of each single element is that element."""
     require(op.kernel == (1, 1) and op.stride == (1, 1))
     return same_type(op, op.input)
 
 
 @rule(canonical=True)
 def drop_resize(op: Resize) -> Replacement:
-    """The nearest sample on the same grid is the lane itself."""
+    """The nearest sample on the same grid is the element itself."""
     require(op.offset.constant() == 0 and op.border.constant() == 0 and op.mode == "NEAREST_NEIGHBOR")
     scale = _integers(op.scale)
     require(scale[0] == scale[1] and scale[2] == scale[3])

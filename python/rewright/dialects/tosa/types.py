@@ -26,7 +26,7 @@ EXTENSION = Enum(
 
 
 class ShapeType(DialectType, name="tosa.shape"):
-    """A list of `length` sizes or offsets. It runs as lanes of index."""
+    """A list of `length` sizes or offsets. It runs as elements of index."""
 
     length = Parameter("integer")
 
