@@ -1,5 +1,6 @@
 """No rule is proved that is wrong on some path, however it gets there."""
 
+import itertools
 import math
 import random
 import sys
@@ -50,6 +51,10 @@ def drops_rhs_if(condition, is_wrong, root=arith.AddI, staged=True):
 def has_width(type):
     bits = type.width
     return bits == 24
+
+
+def is_product(op):
+    return type(op) is arith.MulI
 
 
 def is_in_reduction(op) -> bool:
@@ -216,6 +221,14 @@ def test_a_handler_cannot_hide_a_path():
         return [op.rebuild(op.operands), op.lhs][is_small]
 
     assert verdict(guarded, INTEGERS).status != "proved"
+
+
+@pytest.mark.parametrize("kind", [rule, pattern])
+def test_a_helper_that_itertools_calls_is_followed(kind):
+    def drop(op: arith.AddI):
+        return [op.rebuild(op.operands), op.lhs][any(itertools.starmap(is_product, [(op.lhs.op,)]))]
+
+    assert verdict(kind(drop), INTEGERS).status == "refuted"
 
 
 def test_a_rule_that_staging_refuses_is_not_proved():

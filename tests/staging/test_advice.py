@@ -10,6 +10,8 @@ from rewright.testing import rewritten
 
 HEAD = """\
 import collections.abc
+import dataclasses
+import enum
 import math
 import numpy as np
 from rewright.define import DialectType, Lanes, Pure, Result
@@ -18,6 +20,12 @@ from rewright.ir import i8
 from rewright.rewrite import define_pass, transfer
 from rewright.staging import rule
 TABLE = {1: 2}
+ROOTS = (math.sqrt,)
+@dataclasses.dataclass(frozen=True)
+class Pair:
+    left: object
+    right: object
+Side = enum.Enum("Side", "LEFT RIGHT")
 """
 LINE = HEAD.count("\n") + 1
 PROGRAM = "func.func @f(%x: i8) -> i8 { %y = arith.muli %x, %x : i8  return %y : i8 }"
@@ -51,7 +59,27 @@ def with_line(folder, line):
         ("lhs = op.lhs; lhs is op.rhs", "use `==`"),
         ("op.type is i8", "use `==`"),
         ("[x for x in {1, 2}]", "use `sorted`"),
-        ("collections.Counter()", "write a helper"),
+        ("collections.Counter()", "use a dict"),
+        ("collections.OrderedDict.fromkeys([])", "write a helper"),
+        ("ROOTS[0](4)", "wrap it in a `lambda`"),
+        ("op.name.encode()", "staged methods of str are capitalize"),
+        ("op.name % 1", "f-string"),
+        ("op.operands[0] + 1", "build an op"),
+        ("1 + op.lhs", "build an op"),
+        ("op.operands.append(op.lhs)", "staged methods of tuple are count"),
+        ("op.operands[0] is op.operands[1]", "use `==`"),
+        ("[user for user in op.result.users if user is not op]", "use `==`"),
+        ("op.lhs.type is op.rhs.type", "use `==`"),
+        ("op.lhs.typ", "did you mean 'type'"),
+        ("inner = op.lhs.match(arith.AddI); inner.lsh", "did you mean 'lhs'"),
+        ("[inner.lsh for inner in op.parent.walk(arith.AddI)]", "did you mean 'lhs'"),
+        ("op.parent.regions[0].entry.opps", "did you mean 'ops'"),
+        ("[x for x in {1, 2, 3} - {1}]", "use `sorted`"),
+        ("Pair(1, rigth=2)", "takes no argument 'rigth'"),
+        ("Pair(1, 2).rigth", "did you mean 'right'"),
+        ("pair = Pair(1, 2); pair.left = 3", "make a new one"),
+        ("Side.LEFTT", "did you mean 'LEFT'"),
+        ("1 in Side", "use `isinstance`"),
         ("isinstance(op, collections.abc.Sequence)", "name the classes"),
         ("print(1, file=op)", "sys.stderr"),
         ("(lambda: TABLE)", "MappingProxyType"),
@@ -67,13 +95,13 @@ def test_when_it_is_loaded(tmp_path, line, way_out):
 @pytest.mark.parametrize(
     ("line", "way_out"),
     [
-        ("op.name.encode()", "staged methods of str are capitalize"),
-        ("op.name % 1", "f-string"),
-        ("op.operands[0] + 1", "build an op"),
-        ("op.operands[0] is op.operands[1]", "use `==`"),
+        ("[op.name][0].encode()", "staged methods of str are capitalize"),
+        ("[op.name][0] % 1", "f-string"),
+        ("op.get('lhs') + 1", "build an op"),
+        ("op.get('lhs') is op.rhs", "use `==`"),
         ("list(set(op.type.shape) | {1, 2})", "use `sorted`"),
         ("values = reversed(op.operands); op.rebuild(values)", "make a list"),
-        ("op.lhs.typ", "did you mean 'type'"),
+        ("op.get('lhs').typ", "did you mean 'type'"),
         ("op.lhs.op.lhs", "value.match"),
         ("x = y; y = 1", "'y' is read before it is assigned"),
     ],
@@ -82,6 +110,19 @@ def test_when_it_runs(tmp_path, line, way_out):
     mistaken = with_line(tmp_path, line)
     with pytest.raises(rewright.Error, match=rf"(?s){re.escape(way_out)}.*line {LINE + 2}, in mistaken"):
         rewritten(PROGRAM, mistaken)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[other.lhs for other in op.parent.walk() if isinstance(other, arith.MulI)]",
+        "x = op.lhs; x = Pair(x, x); x.left",
+        "[op.left for op in [Pair(1, 2)]], Side.LEFT.name, Side(1).value",
+        "op.lhs.op is None, op.lhs.splat is op.rhs.splat",
+    ],
+)
+def test_what_is_right_is_not_refused(tmp_path, line):
+    assert rewright.run(rewritten(PROGRAM, with_line(tmp_path, line)), 3) == [9]
 
 
 @pytest.mark.parametrize(

@@ -25,12 +25,17 @@ _SYNTAX = {
     "ClassDef": "a class cannot be defined in staged code; move it to the top of the file",
     "Slice": "a slice can be staged only as the whole of an index",
 }
-_FUNCTIONS: tuple[tuple[tuple[object, ...], str], ...] = (
-    ((breakpoint,), "run with --eager while you debug"),
-    ((hasattr, getattr), "use `isinstance`, or `op.get(field)`"),
-    ((id, hash), "ops, values and types are keys of dicts themselves"),
-    ((super,), "call the base's method by name, as in `Base.method(self)`"),
-)
+_FUNCTIONS = {
+    "breakpoint": "run with --eager while you debug",
+    **dict.fromkeys(("hasattr", "getattr"), "use `isinstance`, or `op.get(field)`"),
+    **dict.fromkeys(("id", "hash"), "ops, values and types are keys of dicts themselves"),
+    "super": "call the base's method by name, as in `Base.method(self)`",
+    "defaultdict": "use a dict, as in `groups.setdefault(key, []).append(item)`",
+    "Counter": "use a dict, as in `counts[key] = counts.get(key, 0) + 1`",
+    "OrderedDict": "use a dict, which keeps its order too",
+    "deque": "use a list; a `for` loop over it also visits what is appended meanwhile",
+    **dict.fromkeys(("partial", "attrgetter", "methodcaller"), "use a `lambda`"),
+}
 
 
 def for_syntax(kind: str) -> str:
@@ -53,6 +58,15 @@ def for_method(kind: type, name: str) -> str:
     return f"the staged methods of {kind.__name__} are {', '.join(staged) or 'none'}; for others, {USE_PATTERN}"
 
 
+def for_member(kind: type, name: str) -> str:
+    return f"{kind.__name__} has no member '{name}'{_nearest_member(kind, name)}"
+
+
+def _nearest_member(kind: type | None, name: str) -> str:
+    names = {*dir(kind), *getattr(kind, "__dataclass_fields__", ())}
+    return suggestion(name, sorted(known for known in names if known[0] != "_"))
+
+
 def for_value(value: object) -> str:
     """What follows the name of a function or another value from outside."""
     home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
@@ -61,15 +75,17 @@ def for_value(value: object) -> str:
     if isinstance(value, list | dict | set):
         return "could change after it is staged; make it a tuple, a frozenset or a types.MappingProxyType"
     if callable(value) and (not isinstance(value, type) or is_from_library(value)):
-        ways = (way for functions, way in _FUNCTIONS if any(value is function for function in functions))
-        return f"cannot be staged; {next(ways, f'write a helper with `def`, or {USE_PATTERN}')}"
+        way = _FUNCTIONS.get(getattr(value, "__name__", "")) if is_from_library(value) else None
+        if is_from_library(value) and (library.FUNCTIONS.get(value) or standins.function(value)):
+            way = "name it in the staged function itself, or wrap it in a `lambda`"
+        return f"cannot be staged; {way or f'write a helper with `def`, or {USE_PATTERN}'}"
     what = "a class" if isinstance(value, type) else f"a {type(value).__name__}"
     return f"is {what}, which staged code cannot use; use a NamedTuple or a frozen dataclass, or {USE_PATTERN}"
 
 
 def is_from_library(item: object) -> bool:
     """Whether it is Python's own, as opposed to that of a user's module with the same name."""
-    home = str(getattr(item, "__module__", "")).partition(".")[0]
+    home = standins.module_of(item).partition(".")[0]
     if home not in sys.stdlib_module_names:
         return False
     return str(getattr(sys.modules.get(home), "__file__", _LIBRARY)).startswith(_LIBRARY)
@@ -95,4 +111,4 @@ def for_failure(diagnostic: str) -> str:
         return "if that is `value.op` or `value.splat`, use the guard `value.match(Kind)` or `value.constant()`"
     if isinstance(kind := getattr(builtins, owner, None), type):
         return for_method(kind, name)
-    return suggestion(name, [known for known in dir(getattr(ir, owner, None)) if known[0] != "_"]).removeprefix("; ")
+    return _nearest_member(getattr(ir, owner, None), name).removeprefix("; ")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
+from enum import Enum
 from functools import _lru_cache_wrapper, cache
 from types import FunctionType
 from typing import Any, assert_never, cast
@@ -53,6 +54,11 @@ def _is_one_of(value: object, candidates: tuple[object, ...]) -> bool:
     return any(value is candidate for candidate in candidates)
 
 
+def _is_generic(kind: object) -> bool:
+    """Whether it is a class that can have type arguments, as in `dict[str, int]()`."""
+    return isinstance(kind, type) and not issubclass(kind, Enum) and hasattr(kind, "__class_getitem__")
+
+
 def _takes_sequences(callee: object) -> bool:
     """Whether it belongs to this package, which takes no iterators, and reads all of its arguments at once."""
     if isinstance(callee, FunctionType):
@@ -67,7 +73,8 @@ class CallCompiler(ExpressionCompiler):
             return isinstance(node, ast.GeneratorExp)
         if isinstance(node.func, ast.Attribute) and node.func.attr in _VIEWS:
             return not node.args
-        return _is_one_of(self.static(node.func), _ITERATORS)
+        callee = self.static(node.func)
+        return _is_one_of(callee, _ITERATORS) or standins.module_of(callee) == "itertools"
 
     def sequence(self, node: ast.expr) -> Operand:
         """Compiles an argument for the IR. An iterator becomes a tuple, as it does on the way from plain Python."""
@@ -76,6 +83,8 @@ class CallCompiler(ExpressionCompiler):
         return self.call(None, library.Builtins.tuple, self.consumed(node))
 
     def Call(self, node: ast.Call, target: Operand | None) -> Operand:
+        if isinstance(node.func, ast.Subscript) and _is_generic(self.static(node.func.value)):
+            node = ast.Call(node.func.value, node.args, node.keywords, lineno=node.lineno, col_offset=node.col_offset)
         known = self.static(node.func)
         if any(keyword.arg is None for keyword in node.keywords):
             self.refuse(node, "`**` in a call cannot be staged")
@@ -121,9 +130,8 @@ class CallCompiler(ExpressionCompiler):
             return self.constant(function)
         if isinstance(known, type) and not (issubclass(known, _HANDLES) or records.is_record(known)):
             self.refuse(node, f"'{name}' {advice.for_value(known)}")
-        is_checked = self.unit.is_watched and type(known) is FunctionType and not _has_star(node)
-        if is_checked and not known.__code__.co_flags & 8 and (reason := misfit(known, count, _keywords(node))):
-            self.refuse(node, f"'{name}' {reason}")
+        if self.unit.is_watched and not _has_star(node):
+            self.check_call(node, name, known)
         return self.value(node.func)
 
     def _method_call(self, node: ast.Call, method: ast.Attribute, target: Operand | None) -> Operand:

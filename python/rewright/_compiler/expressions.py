@@ -64,12 +64,16 @@ class ExpressionCompiler(LoopCompiler):
         return self.read(node.id)
 
     def Attribute(self, node: ast.Attribute, target: Operand | None) -> Operand:
+        if node.attr == "__class__":
+            return self.call(target, library.Builtins.type, self.value(node.value))
+        self.check_member(node)
         return self.produce(target, "member", self.value(node.value), self.member_name(node.attr))
 
     def Subscript(self, node: ast.Subscript, target: Operand | None) -> Operand:
         owner, index = node.value, node.slice
         # The instruction reads the member after the index, so the index may not be able to change it.
         if isinstance(owner, ast.Attribute) and self.is_inert(index) and self.static(owner) is UNKNOWN:
+            self.check_member(owner)
             return self.produce(
                 target, "item", self.value(owner.value), self.member_name(owner.attr), self.value(index)
             )
@@ -107,15 +111,32 @@ class ExpressionCompiler(LoopCompiler):
         for position, (operator, operand) in enumerate(zip(node.ops, node.comparators)):
             if position:
                 failed.append(self.emit("branch", result, False, -1))
-            right = self.value(operand)
             if isinstance(operator, ast.Is | ast.IsNot):
                 self.check_identity(node, node.comparators[position - 1] if position else node.left, operand)
-            self.emit("binary", result, self.operator(operator), left, right)
+            is_search = isinstance(operator, ast.In | ast.NotIn)
+            if is_search and isinstance(self.static(operand), EnumType):
+                self.refuse(node, "`in` cannot search an enum in staged code; use `isinstance`")
+            if is_search and operand is node.comparators[-1] and (bounds := self._range_bounds(operand)):
+                from rewright._compiler.standins.containers import is_in_range
+
+                self.call(result, is_in_range, left, *bounds)
+            else:
+                right = self.value(operand)
+                self.emit("binary", result, self.operator(operator), left, right)
+                left = right
             if isinstance(operator, ast.IsNot | ast.NotIn):
                 self.emit("not", result, result)
-            left = right
         self.land(failed)
         return result
+
+    def _range_bounds(self, node: ast.expr) -> list[Operand]:
+        """If it is a plain call of `range`, compiles the start, the stop and the step."""
+        if not isinstance(node, ast.Call) or self.static(node.func) is not range or node.keywords:
+            return []
+        if len(node.args) not in (1, 2, 3) or any(isinstance(argument, ast.Starred) for argument in node.args):
+            return []
+        given = [self.value(argument) for argument in node.args]
+        return [self.constant(0), *given, self.constant(1)] if len(given) == 1 else [*given, self.constant(1)][:3]
 
     def IfExp(self, node: ast.IfExp, target: Operand | None) -> Operand:
         result, otherwise = self.register(), self.jumps(node.test, False)
@@ -132,7 +153,7 @@ class ExpressionCompiler(LoopCompiler):
         if self.unit.read_in.get(key, UNKNOWN) is self.statement:
             self.unit.volatile.add(key)
         result = self.value(node.value, self.register() if key in self.unit.volatile else self.destination(name))
-        self.store(name, result)
+        self.store(name, result, self.kind_of(node.value))
         self.unit.read_in[key] = self.statement
         return result
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from rewright._compiler import library
 from rewright._compiler.assembler import Operand
-from rewright._compiler.kinds import KindChecker
+from rewright._compiler.kinds import Kind, KindChecker
 from rewright._compiler.scopes import names_in
 from rewright.staging.source import ast
 
@@ -42,12 +42,13 @@ class LoopCompiler(KindChecker):
     def packed(self, item: Item) -> Operand:
         return self.produce(None, "tuple", [self.packed(part) for part in item]) if isinstance(item, list) else item
 
-    def assign(self, node: ast.expr, source: Item) -> None:
+    def assign(self, node: ast.expr, source: Item, kind: Kind = None) -> None:
         if isinstance(node, ast.Tuple | ast.List):
             self.unpack(node.elts, source)
         elif isinstance(node, ast.Name):
-            self.store(node.id, self.packed(source))
+            self.store(node.id, self.packed(source), kind)
         elif isinstance(node, ast.Attribute):
+            self.check_member(node)
             self.method(self.value(node.value), "set", self.constant(node.attr), self.packed(source))
         elif isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
             self.call(None, library.set_item, self.value(node.value), self.value(node.slice), self.packed(source))
@@ -116,7 +117,7 @@ class LoopCompiler(KindChecker):
         self, source: ast.expr, target: ast.expr, is_unordered: bool = False, declare: Callable[[], object] = tuple
     ) -> tuple[int, list[int]]:
         """Starts a loop. Returns where it takes the next item, and the jumps out. Close it with `end_loop`."""
-        step = self._cursor(source, is_unordered)
+        step, kind = self._cursor(source, is_unordered), self.kind_of_item(source)
         declare()
         head, exits = len(self.instructions), list[int]()
         self.loop_depth += 1
@@ -124,7 +125,7 @@ class LoopCompiler(KindChecker):
         if isinstance(target, ast.Name) and isinstance(item, int):
             item = self.instructions[-1][1] = self.destination(target.id)
             self.assigned |= 1 << item
-        self.assign(target, item)
+        self.assign(target, item, kind)
         return head, exits
 
     def end_loop(self, head: int, exits: list[int]) -> None:

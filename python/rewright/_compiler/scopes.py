@@ -119,6 +119,8 @@ class Scope(Assembler):
                 self.refuse(node, f"module '{owner.__name__}' has no attribute '{name}'")
             self._watch(vars(owner), name)
             return getattr(owner, name)
+        if isinstance(owner, type) and owner.__module__ != "builtins" and advice.is_from_library(owner):
+            return getattr(owner, name, UNKNOWN)
         return UNKNOWN
 
     def _outside(self, name: str, node: ast.AST) -> Any:

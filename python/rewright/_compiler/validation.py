@@ -174,8 +174,7 @@ def _check_members(function: Callable[..., Any], roots: Sequence[type], accesses
     kinds = [kind for kind in registry.names if issubclass(kind, tuple(roots))]
     for name, line in accesses:
         if not any(hasattr(kind, name) for kind in kinds):
-            hint = registry.suggestion(name, [known for known in dir(roots[0]) if known[0] != "_"])
-            raise mistake(function, line, f"{roots[0].__name__} has no member '{name}'{hint}")
+            raise mistake(function, line, advice.for_member(roots[0], name))
 
 
 def _leaves(data: object) -> Iterator[object]:

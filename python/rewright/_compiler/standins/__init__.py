@@ -6,7 +6,11 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
-_FUNCTIONS = {"builtins": "functions.Builtins", "math": "numbers.Math"}
+_FUNCTIONS = {
+    "builtins": "functions.Builtins", "math": "numbers.Math", "itertools": "iterators.Itertools",
+    "_functools": "iterators.Functools", "_bisect": "iterators.Bisect", "_operator": "operators.Operator",
+    "operator": "operators.Operator",
+}  # fmt: skip
 _METHODS: dict[type, str] = {
     int: "numbers.Int", float: "numbers.Float", str: "strings.Str", tuple: "containers.Tuple", list: "containers.List",
     dict: "containers.Dict", MappingProxyType: "containers.Mapping", frozenset: "containers.FrozenSet",
@@ -20,9 +24,14 @@ def _holder(path: str | None) -> type | None:
     return getattr(import_module(f"{__name__}.{module}"), name) if path else None
 
 
+def module_of(item: object) -> str:
+    """A class method such as `chain.from_iterable` has none of its own."""
+    return str(getattr(item, "__module__", None) or getattr(getattr(item, "__self__", None), "__module__", ""))
+
+
 def function(original: Any) -> Any:
     """What stands for a built-in function or class, with all its arguments. None if nothing does."""
-    holder = _holder(_FUNCTIONS.get(getattr(original, "__module__", "")))
+    holder = _holder(_FUNCTIONS.get(module_of(original)))
     name = getattr(original, "__name__", "")
     return getattr(holder, name) if holder and name in vars(holder) else None
 

@@ -45,7 +45,25 @@ def _truncate(items: list[Any], length: int) -> None:
         items.pop()
 
 
-class Tuple:
+def is_in_range(item: Any, start: int, stop: int, step: int) -> bool:
+    """`item in range(start, stop, step)`, without making the range, which the core holds as a tuple."""
+    if not isinstance(start | stop | step, int) or step == 0:
+        raise ValueError("a range takes integers, and a step that is not zero")
+    is_inside = isinstance(item, int | float) and (start <= item < stop if step > 0 else stop < item <= start)
+    return is_inside and item == int(item) and (int(item) - start) % step == 0
+
+
+class Container:
+    """These are for use as values, as in `key=sizes.__getitem__`."""
+
+    def __getitem__(self: Any, key: Any, /) -> Any:
+        return self[key]
+
+    def __contains__(self: Any, item: Any, /) -> bool:
+        return item in self
+
+
+class Tuple(Container):
     def index(self: Any, item: Any, start: int, stop: int = 1 << 62, /) -> Any:
         return self[start | 0 : stop | 0].index(item) + _clamped(start, 0, len(self))
 
@@ -70,7 +88,7 @@ class List(Tuple):
         self += items
 
 
-class Mapping:
+class Mapping(Container):
     def copy(self: Any) -> Any:
         return dict(self)
 
@@ -97,7 +115,7 @@ class View:
         return f"{type(self).__name__}({list(self)})"
 
 
-class FrozenSet:
+class FrozenSet(Container):
     def copy(self: Any) -> Any:
         return type(self)(self)
 

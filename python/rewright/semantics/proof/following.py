@@ -297,7 +297,9 @@ class Follower:
         name = getattr(function, "__name__", type(function).__name__)
         if not _is_pure(function):
             self.doubt(f"it calls '{name}', which the prover cannot follow")
-        return self._with_callees(function) if name in _TAKE_FUNCTIONS else function
+        return (
+            self._with_callees(function) if name in _TAKE_FUNCTIONS or _library(function) == "itertools" else function
+        )
 
     def _with_callees(self, function: Any) -> Any:
         def followed(item: Any) -> Any:
