@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 import random
 import sys
 
@@ -223,10 +224,16 @@ def test_a_handler_cannot_hide_a_path():
     assert verdict(guarded, INTEGERS).status != "proved"
 
 
-@pytest.mark.parametrize("kind", [rule, pattern])
-def test_a_helper_that_itertools_calls_is_followed(kind):
+@pytest.mark.parametrize(
+    ("kind", "ask"),
+    [
+        (rule, lambda op: any(itertools.starmap(is_product, [(op,)]))),
+        (pattern, lambda op: operator.call(is_product, op)),
+    ],
+)
+def test_a_helper_that_a_library_calls_is_followed(kind, ask):
     def drop(op: arith.AddI):
-        return [op.rebuild(op.operands), op.lhs][any(itertools.starmap(is_product, [(op.lhs.op,)]))]
+        return [op.rebuild(op.operands), op.lhs][ask(op.lhs.op)]
 
     assert verdict(kind(drop), INTEGERS).status == "refuted"
 

@@ -78,7 +78,8 @@ def _kind_of_member(owner: Any, name: str, *argument: type | None) -> Any:
 def _may_have(kind: type, name: str) -> bool:
     """Also where only a subclass has it, since the code may have tested for that."""
     has_it = hasattr(kind, name) or name in getattr(kind, "__dataclass_fields__", ())
-    return has_it or any(_may_have(subclass, name) for subclass in type.__subclasses__(kind))
+    subclasses: list[type] = kind.__subclasses__()
+    return has_it or any(_may_have(subclass, name) for subclass in subclasses)
 
 
 def _problem_of_member(kind: type, name: str, is_assigned: bool) -> str:

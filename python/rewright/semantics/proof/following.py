@@ -45,7 +45,7 @@ _PURE_LIBRARIES = frozenset(
 _IMPURE = frozenset(
     (id, hash, open, input, eval, exec, globals, locals, vars, setattr, delattr, __import__, super, object)
 ) | {operator.is_, operator.is_not, operator.attrgetter, operator.methodcaller}
-_TAKE_FUNCTIONS = ("map", "filter", "sorted", "sort", "min", "max", "reduce", "partial")
+_TAKE_FUNCTIONS = ("map", "filter", "sorted", "sort", "min", "max", "reduce", "partial", "iter")
 _IMMUTABLE = (NoneType, int, float, complex, str, bytes, range, UnionType, type, ModuleType, Attribute, enum.Enum)
 _CODE = (FunctionType, BuiltinFunctionType, _core.Primitive, functools._lru_cache_wrapper)
 _ABOUT_LOOPS = ("is_valid_dim", "is_valid_symbol", "has_short_rows", "stays_scalar")
@@ -95,6 +95,10 @@ def _library(item: Any) -> str:
 def _is_pure(item: Any) -> bool:
     library = _library(item)
     return library.partition(".")[0] in _PURE_LIBRARIES and "random" not in library and item not in _IMPURE
+
+
+def _is_python_function(item: object) -> bool:
+    return type(item) in (FunctionType, MethodType)
 
 
 def _is_constant(value: object) -> bool:
@@ -297,12 +301,14 @@ class Follower:
         name = getattr(function, "__name__", type(function).__name__)
         if not _is_pure(function):
             self.doubt(f"it calls '{name}', which the prover cannot follow")
-        return (
-            self._with_callees(function) if name in _TAKE_FUNCTIONS or _library(function) == "itertools" else function
-        )
+        library = _library(function)
+        if name in _TAKE_FUNCTIONS or library == "itertools":
+            return self._with_callees(function)
+        # Any other library may call a function that it is given, but takes a class as data, as numpy does a dtype.
+        return function if library in ("builtins", "math") else self._with_callees(function, _is_python_function)
 
-    def _with_callees(self, function: Any) -> Any:
+    def _with_callees(self, function: Any, is_called: Callable[[Any], bool] = callable) -> Any:
         def followed(item: Any) -> Any:
-            return self.callee(item) if callable(item) else item
+            return self.callee(item) if is_called(item) else item
 
         return lambda *given, **named: function(*map(followed, given), **{k: followed(v) for k, v in named.items()})
