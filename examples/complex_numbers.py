@@ -1,4 +1,4 @@
-"""A dialect of complex numbers, and a pass that turns each into two floats, in signatures and loops too.
+"""A dialect of complex numbers, and a pass that turns each into two floats, through calls, branches and loops.
 
 rewright optimize --load examples/complex_numbers.py input.mlir -p lower-cplx --check
 """
@@ -7,9 +7,9 @@ import math
 from collections.abc import Sequence
 
 from rewright.define import DialectType, Evaluator, FloatAttr, Lanes, Operand, Parameter, Pure, Result, TypeVariable
-from rewright.dialects import arith, func, scf
-from rewright.ir import Block, Invalid, Op, Type, Value, at_start, before, f64, function_type
-from rewright.rewrite import Scope, define_pass
+from rewright.dialects import arith
+from rewright.ir import Invalid, Type, Value, f64
+from rewright.rewrite import Scope, convert, define_pass, lowering
 from rewright.staging import Replacement, require, rule
 
 # The dialect
@@ -28,7 +28,8 @@ def complex_of_floats(type: Type) -> bool:
     return isinstance(type, Complex) and type.real.is_float
 
 
-def real_of(type: Complex) -> Type:
+def real_of(type: Type) -> Type:
+    assert isinstance(type, Complex)
     return type.real
 
 
@@ -48,7 +49,7 @@ class Constant(Pure, name="cplx.constant"):
             raise Invalid("has a part that is not a number")
 
     def meaning(self, *, run: Evaluator) -> Pair:
-        real = parts(self.type)[0]
+        real = real_of(self.type)
         return run.lanes(self.re, real), run.lanes(self.im, real)
 
 
@@ -124,93 +125,51 @@ def created_of_parts(op: Create) -> Replacement:
     return whole
 
 
-# The lowering. Each rule takes its operands apart and puts its results together again, so every step keeps the
-# types of the values around it. `part_of_created` then cancels the seams.
+# The lowering. Each function gets the converted values of each operand, which for a complex number are its two parts.
+
+Parts = Sequence[Value]
 
 
-def parts(*types: Type) -> list[Type]:
-    return [part for type in types for part in ([type.real] * 2 if isinstance(type, Complex) else [type])]
+def parts(type: Type) -> list[Type] | None:
+    return [type.real, type.real] if isinstance(type, Complex) else None
 
 
-def types_of(values: Sequence[Value]) -> list[Type]:
-    return [value.type for value in values]
-
-
-def has_complex(*types: Type) -> bool:
-    return any(isinstance(type, Complex) for type in types)
-
-
-def split(values: Sequence[Value]) -> list[Value]:
-    return [part for z in values for part in ([Re(z).result, Im(z).result] if has_complex(z.type) else [z])]
-
-
-def join(values: Sequence[Value], types: Sequence[Type]) -> list[Value]:
-    rest = list(reversed(values))
-    return [Create(rest.pop(), rest.pop()).result if has_complex(type) else rest.pop() for type in types]
-
-
-def split_arguments(block: Block) -> None:
-    old = block.arguments
-    new = [block.add_argument(type) for type in parts(*types_of(old))]
-    with at_start(block):
-        for argument, joined in zip(old, join(new, types_of(old))):
-            argument.replace_uses(joined)
-    block.erase_arguments(old)
-
-
-def forget_argument_attributes(op: Op) -> None:
-    """They describe the old signature."""
-    op.set_attribute("arg_attrs", None)
-    op.set_attribute("res_attrs", None)
-
-
-@rule
+@lowering
 def lower_constant(op: Constant) -> Replacement:
-    real = parts(op.type)[0]
-    return Create(arith.constant(op.re, real), arith.constant(op.im, real))
+    return [arith.constant(part, real_of(op.type)) for part in (op.re, op.im)]
 
 
-@rule
-def lower_add(op: Add) -> Replacement:
-    a, b, c, d = split(op.operands)
-    return Create(arith.AddF(a, c), arith.AddF(b, d))
+@lowering
+def lower_create(op: Create, re: Parts, im: Parts) -> Replacement:
+    return [*re, *im]
 
 
-@rule
-def lower_mul(op: Mul) -> Replacement:
-    a, b, c, d = split(op.operands)
-    return Create(arith.SubF(arith.MulF(a, c), arith.MulF(b, d)), arith.AddF(arith.MulF(a, d), arith.MulF(b, c)))
+@lowering
+def lower_part(op: Re | Im, z: Parts) -> Replacement:
+    return z[0] if isinstance(op, Re) else z[1]
 
 
-@rule
-def lower_flow(op: func.Call | func.Return | scf.For | scf.If) -> Replacement:
-    results = types_of(op.results)
-    require(has_complex(*types_of(op.operands), *results))
-    new = op.rebuild(split(op.operands), parts(*results))
-    forget_argument_attributes(new)
-    for region, old in zip(new.regions, op.regions):
-        region.take_blocks(old)
-        split_arguments(region.entry)
-        end = region.entry.terminator
-        with before(end):
-            end.replace(end.rebuild(split(end.operands)))
-    return join(new.results, results)
+@lowering
+def lower_add(op: Add, lhs: Parts, rhs: Parts) -> Replacement:
+    return [arith.AddF(x, y) for x, y in zip(lhs, rhs)]
 
 
-@rule
-def lower_signature(op: func.Func) -> None:
-    old = op.function_type
-    require(has_complex(*old.inputs, *old.results))
-    op.function_type = function_type(parts(*old.inputs), parts(*old.results))
-    forget_argument_attributes(op)
-    if not op.body.is_empty:
-        split_arguments(op.body.entry)
+@lowering
+def lower_mul(op: Mul, lhs: Parts, rhs: Parts) -> Replacement:
+    (a, b), (c, d) = lhs, rhs
+    return [arith.SubF(arith.MulF(a, c), arith.MulF(b, d)), arith.AddF(arith.MulF(a, d), arith.MulF(b, c))]
 
 
-RULES = (lower_constant, lower_add, lower_mul, lower_flow, lower_signature, part_of_created)
+@lowering
+def lower_select(op: arith.Select, condition: Parts, yes: Parts, no: Parts) -> Replacement:
+    require(isinstance(op.type, Complex))
+    return [arith.Select(condition[0], x, y) for x, y in zip(yes, no)]
 
 
-@define_pass("lower-cplx", rules=RULES)
+LOWERINGS = (lower_constant, lower_create, lower_part, lower_add, lower_mul, lower_select)
+
+
+@define_pass("lower-cplx")
 def lower_cplx(scope: Scope) -> None:
     """Expresses complex numbers as pairs of floats."""
-    scope.apply(RULES)
+    convert(scope, LOWERINGS, types=parts)

@@ -216,9 +216,9 @@ def types(count):
     return ", ".join(["i64"] * count)
 
 
-def random_program(seed, size=12):
+def random_program(seed, size=12, writer=Writer):
     """A module whose function `main` takes two i64, an i1 and a small index, and gives an i64 and its memory."""
-    writer, scope = Writer(seed), Scope()
+    writer, scope = writer(seed), Scope()
     writer.block(scope, size)
     total = "%a"
     for value in scope.numbers[2:]:

@@ -53,6 +53,13 @@ def _bound(bound: Value | int, facts: Mapping[Value, Interval]) -> Interval:
     return facts[bound] if isinstance(bound, Value) else _exactly(bound)
 
 
+def _loop_bound(bound: Value | int | None, facts: Mapping[Value, Interval], width: int) -> Interval:
+    if isinstance(bound, int):
+        return Interval.between(bound, bound, width)
+    known = None if bound is None else facts.get(bound)
+    return known if known is not None and known.width == width else Interval.full(width)
+
+
 def _group(results: Sequence[Interval], sizes: Sequence[int] | None, position: int) -> Sequence[Interval]:
     assert sizes is not None
     start = sum(sizes[:position])
@@ -69,8 +76,6 @@ def counter_bounds(loop: Op, position: int, operands: Sequence[Interval]) -> Int
     """A guard: the bounds of an argument of a loop's body, if it is a counter, given those of the loop's operands."""
     require(is_counter(loop, position))
     facts = dict(zip(loop.operands, operands))
-    if isinstance(loop, scf.For) and position == 0:
-        return _counter(operands[0], operands[1], operands[2], not loop.is_unsigned())
     if isinstance(loop, scf.Parallel | scf.Forall) and position < len(loop.ranges()):
         first, limit, step = [_bound(bound, facts) for bound in loop.ranges()[position]]
         return _counter(first, limit, step)
@@ -84,4 +89,8 @@ def counter_bounds(loop: Op, position: int, operands: Sequence[Interval]) -> Int
         first = extremum(_group(lower, loop.lower_bounds_groups.elements, position), True)
         limit = extremum(_group(upper, loop.upper_bounds_groups.elements, position), False)
         return _counter(first, limit, _bound(loop.steps[position], facts))
+    if isinstance(loop, Loop):
+        width = loop.regions[0].arguments[0].type.width
+        first, limit, step = [_loop_bound(bound, facts, width) for bound in loop.bounds()]
+        return _counter(first, limit, step, not loop.is_unsigned())
     return None

@@ -10,61 +10,10 @@ from rewright.define.directives import parse_assignments, print_assignments
 from rewright.ir import Invalid, Region, Type, Value, index
 
 
-class CountedLoop(Loop, RecursiveEffects):
-    """A loop with one block, which carries values from each trip to the next."""
-
-    def set_initial_values(self, values: Sequence[Value]) -> None:
-        raise NotImplementedError
-
-    def flow(self) -> Sequence[Edge]:
-        body = self.regions[0]
-        initial, carried, yielded = self.initial_values(), body.arguments[1:], body.entry.terminator.operands
-        return (
-            Edge(None, None, initial, self.results),
-            Edge(None, body, initial, carried),
-            Edge(body, body, yielded, carried),
-            Edge(body, None, yielded, self.results),
-        )
-
-    def takes(self, edge: Edge, constants: Sequence[int | None]) -> bool:
-        return self.taken([edge], constants)[0]
-
-    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
-        if edges[0].source is None:
-            trips = self.trip_count(dict(zip(self.operands, constants)))
-            return [trips is None or (trips == 0) == (edge.target is None) for edge in edges]
-        repeats = self.trip_count() != 1
-        return [repeats or edge.target is None for edge in edges]
-
-    def verify_counter(self, type: Type) -> None:
-        arguments = self.regions[0].arguments
-        if not arguments or arguments[0].type != type:
-            raise Invalid(f"needs a counter of type {type} as its body's first argument")
-
-    def iterate(self, first: int, limit: int, step: int, values: Sequence[Any], run: Evaluator) -> Sequence[Any]:
-        """The meaning of the loop, once its bounds are known."""
-        body = self.regions[0]
-        type, signed = body.arguments[0].type, not self.is_unsigned()
-        top = (1 << type.width - signed) - 1
-        # Only comparisons and sums of the bounds run in the core, so the rare cases are told apart by those.
-        if step <= 0 or limit > min(top, 2**63 - 1) - (step - 1):
-            _check_step(first, limit, step, run)
-            if first < limit and range(first, limit, step)[-1] + step > top:
-                run.undefined("has a counter that overflows")
-        start, end, stride = run.lanes(first, type), run.lanes(limit, type), run.lanes(step, type)
-
-        def turn(counter: Lanes, *values: Any) -> Any:
-            if not counter.lt(end, signed).to_int():
-                return values
-            results = run.region(body, [counter, *values])
-            return Again([counter + stride, *results])
-
-        return cast("Sequence[Any]", run.repeat(turn, [start, *values]))
-
-
-def _check_step(first: int, limit: int, step: int, run: Evaluator) -> None:
-    if step <= 0 and first < limit:
-        run.undefined(f"has a step of {step}, which is not positive")
+def verify_counter(loop: Loop, type: Type) -> None:
+    arguments = loop.regions[0].arguments
+    if not arguments or arguments[0].type != type:
+        raise Invalid(f"needs a counter of type {type} as its body's first argument")
 
 
 def over_grid(
@@ -75,7 +24,8 @@ def over_grid(
 ) -> Sequence[Any]:
     """Carries values through `body(counters, values)`, given each counter's first value, limit and step."""
     for first, limit, step in ranges:
-        _check_step(first, limit, step, run)
+        if step <= 0 and first < limit:
+            run.undefined(f"has a step of {step}, which is not positive")
     if any(first >= limit for first, limit, _ in ranges):
         return values
     starts, ends, strides = ([run.lanes(bounds[part], index) for bounds in ranges] for part in range(3))

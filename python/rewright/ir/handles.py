@@ -225,6 +225,11 @@ class Region(_core.Handle):
     def parent(self) -> Op:
         """The op that holds it."""
 
+    @property
+    @primitive
+    def allows_branches(self) -> bool:
+        """Whether its op lets it have blocks that branch to one another. For an unknown op, whether it has several."""
+
     @primitive
     def add_block(self, types: Sequence[Type] = ()) -> Block:
         """Appends a block with arguments of these types."""
@@ -232,6 +237,14 @@ class Region(_core.Handle):
     @primitive
     def take_blocks(self, source: Region, after: Block | None = None) -> None:
         """Moves all blocks of `source` to the end of this region, or behind `after`."""
+
+    def inline_before(self, op: Op, arguments: Sequence[Value] = ()) -> tuple[Value, ...]:
+        """Moves the ops of its one block before `op`. The terminator is erased, and its operands are returned."""
+        terminator = self.entry.terminator
+        self.entry.inline_before(op, arguments)
+        values = terminator.operands
+        terminator.erase()
+        return values
 
     @primitive
     def contains(self, item: Op | Value) -> bool:

@@ -214,8 +214,15 @@ class Op(_core.Handle):
     def _copy(self, mapping: dict[Value, Value]) -> tuple[Self, dict[Value, Value]]: ...
 
     @primitive
-    def rebuild(self, operands: Sequence[Value | Op], type: Type | Sequence[Type] | None = None) -> Self:
-        """Builds the same kind of op, with the same attributes and empty regions, on other operands."""
+    def rebuild(
+        self,
+        operands: Sequence[Value | Op | Sequence[Value]],
+        type: Type | Sequence[Type | Sequence[Type]] | None = None,
+    ) -> Self:
+        """Builds the same kind of op, with the same attributes and empty regions, on other operands.
+
+        Given one entry for each old operand or result, an entry may be a sequence, of any length, to take its place.
+        """
 
     @primitive
     def move_to(self, point: InsertionPoint) -> None:

@@ -2,9 +2,11 @@
 
 CATALOG = {
     "canonicalize": "general.canonicalize",
+    "convert-scf-to-cf": "general.convert_scf_to_cf",
     "cse": "general.cse",
     "full-loop-unroll": "general.full_loop_unroll",
     "inline": "general.inline",
+    "lower-affine": "general.lower_affine",
     "sccp": "general.sccp",
     "symbol-dce": "general.symbol_dce",
     "minimize-rotations": "encrypted.minimize_rotations",

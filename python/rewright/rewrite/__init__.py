@@ -1,6 +1,7 @@
 """Write passes."""
 
 from rewright.rewrite.analysis import BackwardAnalysis, ForwardAnalysis, transfer
+from rewright.rewrite.conversion import convert, lowering
 from rewright.rewrite.instruments import Instrument
 from rewright.rewrite.passes import Pass, Step, define_pass
 from rewright.rewrite.scope import Scope, Strategy, run_staged
@@ -13,7 +14,9 @@ __all__ = [
     "Scope",
     "Step",
     "Strategy",
+    "convert",
     "define_pass",
+    "lowering",
     "run_staged",
     "transfer",
 ]

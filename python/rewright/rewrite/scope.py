@@ -20,7 +20,7 @@ class Strategy(NamedTuple):
     """How the driver goes about its work. It sweeps over a function until a sweep changes nothing."""
 
     top_down: bool = True
-    """Whether the first sweep starts with the first op, and not with the last."""
+    """Whether the first sweep starts with the first op or the last. Either way, an op precedes those inside it."""
     simplify_regions: bool = True
     """Whether `tidy` removes the blocks that cannot be reached."""
     max_sweeps: int | None = None
@@ -28,6 +28,8 @@ class Strategy(NamedTuple):
     """The most for one function."""
     must_converge: bool = False
     """Whether it is an error if one of these limits ends the work."""
+    share_constants: bool = False
+    """Whether the constants that rules build go to the start of the function, once each, even without `tidy`."""
 
 
 DEFAULT_STRATEGY = Strategy()

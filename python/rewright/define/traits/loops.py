@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any, cast
 
-from rewright.define.traits.flow import RegionFlow
+from rewright.define.lanes import Lanes
+from rewright.define.meaning import Again, Evaluator
+from rewright.define.traits.effects import Allocates, Reads, Writes
+from rewright.define.traits.flow import Edge, RegionFlow
 from rewright.ir import Value
+from rewright.ir.errors import NoMatch
 
 
 class Loop(RegionFlow):
-    """Runs its first region for each value of a counter, which is that region's first argument."""
+    """Runs its first region for each value of a counter, which is that region's first argument.
+
+    A step that is not positive, in a loop that runs, and a counter that overflows are undefined behaviour.
+    """
 
     def bounds(self) -> tuple[Value | int | None, Value | int | None, Value | int]:
         """The counter's first value, its exclusive limit and its step. None is neither a value nor a constant."""
@@ -19,6 +27,15 @@ class Loop(RegionFlow):
     def initial_values(self) -> Sequence[Value]:
         """What the region's other arguments start as. The terminator's operands follow them, and end as results."""
         raise NotImplementedError
+
+    def set_initial_values(self, values: Sequence[Value]) -> None:
+        """Gives it fewer initial values. Without this method, it keeps carrying those that it does not need."""
+        raise NoMatch
+
+    def is_transparent(self) -> bool:
+        """Whether it does nothing but run one block, so that copies of that block can take its place."""
+        regions = self.regions
+        return len(regions) == 1 and len(regions[0].blocks) == 1 and not isinstance(self, Reads | Writes | Allocates)
 
     def is_unsigned(self) -> bool:
         """Whether the bounds are read as unsigned."""
@@ -37,6 +54,47 @@ class Loop(RegionFlow):
             return None
         stride = step if not isinstance(step, Value) else step.splat if known is None else known.get(step)
         return _trip_count(first, limit, stride, self.regions[0].arguments[0].type.width, self.is_unsigned())
+
+    def flow(self) -> Sequence[Edge]:
+        body = self.regions[0]
+        initial, carried, yielded = self.initial_values(), body.arguments[1:], body.entry.terminator.operands
+        return (
+            Edge(None, None, initial, self.results),
+            Edge(None, body, initial, carried),
+            Edge(body, body, yielded, carried),
+            Edge(body, None, yielded, self.results),
+        )
+
+    def takes(self, edge: Edge, constants: Sequence[int | None]) -> bool:
+        return self.taken([edge], constants)[0]
+
+    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+        if edges[0].source is None:
+            trips = self.trip_count(dict(zip(self.operands, constants)))
+            return [trips is None or (trips == 0) == (edge.target is None) for edge in edges]
+        repeats = self.trip_count() != 1
+        return [repeats or edge.target is None for edge in edges]
+
+    def iterate(self, first: int, limit: int, step: int, values: Sequence[Any], run: Evaluator) -> Sequence[Any]:
+        """Runs the loop on these bounds and initial values, and gives its results. A `meaning` can end with this."""
+        body = self.regions[0]
+        type, signed = body.arguments[0].type, not self.is_unsigned()
+        top = (1 << type.width - signed) - 1
+        # Only comparisons and sums of the bounds run in the core, so the rare cases are told apart by those.
+        if step <= 0 or limit > min(top, 2**63 - 1) - (step - 1):
+            if step <= 0 and first < limit:
+                run.undefined(f"has a step of {step}, which is not positive")
+            if first < limit and range(first, limit, step)[-1] + step > top:
+                run.undefined("has a counter that overflows")
+        start, end, stride = run.lanes(first, type), run.lanes(limit, type), run.lanes(step, type)
+
+        def turn(counter: Lanes, *values: Any) -> Any:
+            if not counter.lt(end, signed).to_int():
+                return values
+            results = run.region(body, [counter, *values])
+            return Again([counter + stride, *results])
+
+        return cast("Sequence[Any]", run.repeat(turn, [start, *values]))
 
 
 @lru_cache(maxsize=1024)

@@ -13,6 +13,7 @@ from rewright.define import (
     IntAttr,
     IntListAttr,
     Lanes,
+    Loop,
     Name,
     Operand,
     Parser,
@@ -28,13 +29,13 @@ from rewright.dialects._reductions import ATOMIC_KINDS, combine, neutral
 from rewright.dialects._shapes import verify_count
 from rewright.dialects._structured import (
     Conditional,
-    CountedLoop,
     over_grid,
     parse_block,
     parse_carried,
     parse_names,
     print_carried,
     types_of,
+    verify_counter,
 )
 from rewright.dialects.affine.expressions import INPUTS, conditions, evaluate, input_position, run_on_scalars
 from rewright.dialects.affine.operands import (
@@ -75,7 +76,7 @@ class Yield(Pure, Terminator, name="affine.yield"):
     syntax = "attr-dict ($operands^ `:` type($operands))?"
 
 
-class For(CountedLoop, HasCounters, name="affine.for"):
+class For(Loop, RecursiveEffects, HasCounters, name="affine.for"):
     """Runs its body for each value of a counter, from the greatest result of a map up to the least of another."""
 
     lower_bound_map = Attr("affine_map", name="lowerBoundMap")
@@ -131,7 +132,7 @@ class For(CountedLoop, HasCounters, name="affine.for"):
         p.attributes(self, ("lowerBoundMap", "upperBoundMap", "step"))
 
     def verify(self) -> None:
-        self.verify_counter(index)
+        verify_counter(self, index)
         if self.step < 0:
             raise Invalid("cannot have a negative step")
         if not self.lower_bound_map.results or not self.upper_bound_map.results:
@@ -261,6 +262,11 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
         """How many of the operands belong to the lower bounds."""
         return int(self.lower_bounds_map.dims + self.lower_bounds_map.symbols)
 
+    @property
+    def reduction_kinds(self) -> list[str]:
+        """The name of each reduction, such as `addf`."""
+        return [ATOMIC_KINDS[kind] for kind in self.reductions]
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         counters = parse_names(p)
@@ -297,7 +303,7 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
         if any(step != 1 for step in self.steps):
             p.write(" step (", self.steps, ")")
         if self.results:
-            p.write(" reduce (", [f'"{ATOMIC_KINDS[kind]}"' for kind in self.reductions], ")")
+            p.write(" reduce (", [f'"{kind}"' for kind in self.reduction_kinds], ")")
             p.write(" -> (", types_of(self.results), ")")
         p.write(" ")
         p.region(self.body, arguments=False)
@@ -319,7 +325,7 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
         split = self.lower_operand_count
         lower = _grouped(run_on_scalars(self.lower_bounds_map, operands[:split], run), self.lower_bounds_groups)
         upper = _grouped(run_on_scalars(self.upper_bounds_map, operands[split:], run), self.upper_bounds_groups)
-        kinds = [ATOMIC_KINDS[kind] for kind in self.reductions]
+        kinds = self.reduction_kinds
         totals = [neutral(kind, run.poison(result.type)) for kind, result in zip(kinds, self.results)]
         # MLIR starts a sum of floats from 0.0, not from the neutral -0.0.
         totals = [total.like(0) if kind == "addf" else total for kind, total in zip(kinds, totals)]

@@ -6,6 +6,7 @@ Sums and products wrap at 64 bits, as they do in machine code. A divisor that is
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rewright.define import Evaluator, Lanes
 from rewright.dialects import arith
@@ -76,20 +77,38 @@ def _combine(kind: str, lhs: Lanes, rhs: Lanes) -> Lanes:
     return remainder if kind == "mod" else quotient
 
 
-def _build_constant(number: int) -> Value:
-    return arith.constant(number, index)
+def _as_value(operand: Value | int) -> Value:
+    return operand if isinstance(operand, Value) else arith.constant(operand, index)
 
 
-def _build(kind: str, lhs: Value, rhs: Value) -> Value:
+def _build(kind: str, lhs: Value | int, rhs: Value | int) -> Value | int:
+    """Sums and products get no overflow flags, since they wrap."""
+    if isinstance(lhs, int) and isinstance(rhs, int) and (number := compute(kind, lhs, rhs)) is not None:
+        return number
+    x = _as_value(lhs)
+    if kind in ("floordiv", "mod") and isinstance(rhs, int) and rhs > 0 and rhs.bit_count() == 1:
+        if kind == "mod":
+            return arith.AndI(x, _as_value(rhs - 1)).result
+        return arith.ShRSI(x, _as_value(rhs.bit_length() - 1)).result
+    y = _as_value(rhs)
     if kind in ("add", "mul"):
-        return (arith.AddI(lhs, rhs) if kind == "add" else arith.MulI(lhs, rhs)).result
-    if kind != "mod":
-        return (arith.FloorDivSI(lhs, rhs) if kind == "floordiv" else arith.CeilDivSI(lhs, rhs)).result
-    remainder = arith.RemSI(lhs, rhs)
-    below = arith.CmpI("slt", remainder, arith.constant(0, index))
-    return arith.Select(below, arith.AddI(remainder, rhs), remainder).result
+        return (arith.AddI(x, y) if kind == "add" else arith.MulI(x, y)).result
+    # The divisor is positive, so the sign of the remainder tells which way the quotient was rounded.
+    remainder = arith.RemSI(x, y).result
+    is_off = arith.CmpI("sgt" if kind == "ceildiv" else "slt", remainder, _as_value(0))
+    truncated = remainder if kind == "mod" else arith.DivSI(x, y).result
+    correction = y if kind == "mod" else _as_value(1 if kind == "ceildiv" else -1)
+    return arith.Select(is_off, arith.AddI(truncated, correction), truncated).result
 
 
 def expand(map: AffineMap, operands: Sequence[Value]) -> list[Value]:
     """Builds a map's results as arith ops."""
-    return [expr.fold(map.dims, operands, _build, _build_constant) for expr in map.results]
+    if _is_identity(map):
+        return list(operands)
+    return [_as_value(expr.fold(map.dims, operands, _build)) for expr in map.results]
+
+
+@lru_cache(maxsize=1024)
+def _is_identity(map: AffineMap) -> bool:
+    positions = [input_position(expr, map.dims) if expr.kind in INPUTS else -1 for expr in map.results]
+    return positions == list(range(map.dims + map.symbols))

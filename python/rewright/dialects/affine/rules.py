@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rewright.define.directives import split_mixed
-from rewright.dialects import _structured_rules, arith  # noqa: F401
+from rewright.dialects import _choice_rules, arith  # noqa: F401
 from rewright.dialects.affine.access import Access
 from rewright.dialects.affine.control import For, If, Parallel
 from rewright.dialects.affine.expressions import LEAVES, conditions, evaluate, expand, input_position

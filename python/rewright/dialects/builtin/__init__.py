@@ -1,5 +1,6 @@
 """The ops that every program may use."""
 
+from rewright.dialects.builtin import loop_rules as loop_rules
 from rewright.dialects.builtin import rules as rules
 from rewright.dialects.builtin.ops import Module, UnrealizedConversionCast
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from rewright.define import (
     Attr,
@@ -22,7 +22,7 @@ from rewright.define import (
     optional,
     variadic,
 )
-from rewright.ir import Attribute, Block, Invalid, Type, Value, dense, i1, i32, vector_type
+from rewright.ir import Attribute, Block, Invalid, Op, Type, Value, dense, i1, i32, vector_type
 
 Target = tuple[Block, Sequence[Value]]
 """A successor, and the values for its arguments."""
@@ -161,6 +161,17 @@ class Switch(Transfer, name="cf.switch"):
         self.case_destinations = [block for block, _ in targets[1:]]
         self.case_operands = [value for _, values in targets[1:] for value in values]
         self.case_operand_segments = [len(values) for _, values in targets[1:]]
+
+    def rebuild(self, operands: Sequence[Any], type: Any = None) -> Self:
+        """Counts the operands of each case again, since groups may have taken their places."""
+        new = Op.rebuild(self, operands, type)
+        sizes = [len(item) if isinstance(item, tuple | list) else 1 for item in operands]
+        start, counts = 1 + len(self.default_operands), []
+        for count in self.case_operand_segments:
+            counts.append(sum(sizes[start : start + count]))
+            start += count
+        new.case_operand_segments = counts
+        return new
 
     def forwarded(self, index: int) -> Sequence[Value]:
         if index == 0:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rewright.dialects import arith
+from rewright.dialects import _choice_rules, arith  # noqa: F401
 from rewright.dialects._carried import changing_arguments, dead_arguments, erase_users
+from rewright.dialects._regions import keep_arguments, keep_results, keep_yielded, pick
 from rewright.dialects._structured import types_of
-from rewright.dialects._structured_rules import inline_region, keep_arguments, keep_results, keep_yielded, pick
 from rewright.dialects.scf.parallel import Forall, Parallel
 from rewright.dialects.scf.sequential import Condition, ExecuteRegion, If, While, Yield
 from rewright.ir import Value, index
@@ -44,21 +44,21 @@ def nested_condition(op: If) -> Replacement:
     if not isinstance(outer, If) or outer.condition != op.condition:
         return None
     region = op.then_region if op.block.region == outer.then_region else op.else_region
-    return () if region.is_empty else inline_region(region, op)
+    return () if region.is_empty else region.inline_before(op)
 
 
 @rule(canonical=True)
 def inline_single_block(op: ExecuteRegion) -> Replacement:
     """A region of one block needs no op around it."""
     require(not op.no_inline and isinstance(op.body.entry.last, Yield))
-    return inline_region(op.body, op)
+    return op.body.inline_before(op)
 
 
 @rule(canonical=True, benefit=2)
 def while_false(op: While) -> Replacement:
     """A loop whose condition is false runs its first region once."""
     require(op.before.entry.terminator.operands[0].constant() == 0)
-    return inline_region(op.before, op, op.inits)[1:]
+    return op.before.inline_before(op, op.inits)[1:]
 
 
 @rule(canonical=True)

@@ -12,6 +12,7 @@ from rewright.define import (
     Evaluator,
     IntsAttr,
     Lanes,
+    Loop,
     Name,
     Operand,
     Parser,
@@ -30,11 +31,11 @@ from rewright.define.directives import parse_assignments, print_assignments
 from rewright.dialects._structured import (
     Choice,
     Conditional,
-    CountedLoop,
     parse_block,
     parse_carried,
     print_carried,
     types_of,
+    verify_counter,
 )
 from rewright.ir import Invalid, Region, Value, function_type, i1, index
 
@@ -49,7 +50,7 @@ class Yield(Pure, Terminator, name="scf.yield"):
     syntax = "attr-dict ($operands^ `:` type($operands))?"
 
 
-class For(CountedLoop, name="scf.for"):
+class For(Loop, RecursiveEffects, name="scf.for"):
     """Runs its body for each value of a counter, from a lower bound up to but not including an upper one."""
 
     lower_bound = Operand(_COUNTER)
@@ -102,7 +103,7 @@ class For(CountedLoop, name="scf.for"):
         p.attributes(self, ("unsignedCmp",))
 
     def verify(self) -> None:
-        self.verify_counter(self.step.type)
+        verify_counter(self, self.step.type)
 
     def meaning(self, lower: Lanes, upper: Lanes, step: Lanes, initial: Sequence[Any], *, run: Evaluator) -> Any:
         signed = not self.unsigned_cmp

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rewright.dialects._structured_rules import keep_arguments, keep_results, keep_yielded, pick
+from rewright.dialects._regions import keep_arguments, keep_results, keep_yielded, pick
 from rewright.dialects.secret.ops import INPUT_ATTRIBUTES, RESULT_ATTRIBUTES, Cast, Generic, any_secret, dictionaries_of
 from rewright.staging import Replacement, require, rule
 

@@ -20,10 +20,8 @@ def _unroll(loop: Loop, trips: int) -> list[Loop]:
     with before(loop):
         if trips == 1:
             # Copying would take quadratic time in a deep nest.
-            end = body.terminator
-            body.inline_before(loop, [arith.constant(lower or 0, counter.type), *values])
-            values, trips = list(end.operands), 0
-            end.erase()
+            first = arith.constant(lower or 0, counter.type)
+            values, trips = list(body.region.inline_before(loop, [first, *values])), 0
         for trip in range(trips):
             mapping = dict(zip(body.arguments[1:], values))
             if counter.is_used:
@@ -98,7 +96,9 @@ def _unroll_all(unit: Op, budget: int) -> bool | None:
         if loop.trip_count() is None:
             _fold_operands(loop, known)
         reason = "the number of trips is not known at compile time"
-        if (trips := loop.trip_count()) is not None:
+        if not loop.is_transparent():
+            reason = "it does more than run one block"
+        elif (trips := loop.trip_count()) is not None:
             if loop not in sizes:
                 _measure_nest(loop, sizes)
             size = len(loop.walk())
@@ -115,7 +115,7 @@ def _unroll_all(unit: Op, budget: int) -> bool | None:
 
 @define_pass("full-loop-unroll", measure=measure)
 def full_loop_unroll(scope: Scope, *, budget: int = 300_000) -> None:
-    """Unrolls every `affine.for` and `scf.for` with a known number of trips, and folds what becomes constant.
+    """Unrolls every counted loop, such as `scf.for`, with a known number of trips, and folds what becomes constant.
 
     `budget` is the number of ops that unrolling may add to one function.
     """

@@ -77,13 +77,26 @@ pub fn drive(machine: &mut Machine, roots: &[OpId], plan: &Plan) -> Res<Vec<(Opt
     Ok(totals)
 }
 
+/// Moves each op of a walk behind the ops inside it.
+fn post_order(ir: &Ir, walk: &[OpId]) -> Vec<OpId> {
+    let (mut ordered, mut open) = (Vec::with_capacity(walk.len()), Vec::new());
+    for &op in walk {
+        while let Some(done) = open.pop_if(|last| *last != ir.parent(op)) {
+            ordered.push(done);
+        }
+        open.push(op);
+    }
+    ordered.extend(open.iter().rev());
+    ordered
+}
+
 impl Driver<'_> {
     fn run(&mut self, machine: &mut Machine, unit: OpId) -> Res<()> {
         let ir: &Ir = machine.ir;
         let outer_origin = machine.editor.origin;
         (self.unit, self.rewrites) = (unit, 0);
         machine.editor.listening = true;
-        machine.editor.constants.reset(if self.plan.tidy { unit } else { OpId::NONE });
+        machine.editor.constants.reset(if self.plan.share_constants { unit } else { OpId::NONE });
         let mut shortlists = std::mem::take(&mut self.shortlists);
         let result = self.converge(machine, &mut shortlists);
         self.shortlists = shortlists;
@@ -137,6 +150,8 @@ impl Driver<'_> {
         }
         if top_down {
             self.worklist.reverse();
+        } else if is_first {
+            self.worklist = post_order(ir, &self.worklist);
         }
     }
 

@@ -73,6 +73,8 @@ pub struct Plan<'p> {
     pub(crate) max_rewrites: u64,
     /// Whether it is an error if one of those two limits leaves work undone.
     pub(crate) must_converge: bool,
+    /// Whether the constants that rules build are shared. `tidy` implies it.
+    pub(crate) share_constants: bool,
 
     pub observer: Option<Observer<'p>>,
     /// Whether functions may be rewritten side by side.
@@ -86,7 +88,8 @@ impl Plan<'_> {
     /// `rules` is one rule or a sequence of them, and `options` a dict.
     pub fn read([rules, canonical, tidy, rewrites_per_op, strategy, options]: [&Val; 6]) -> Res<Plan<'static>> {
         let is_one = matches!(rules.seq()?.first(), Some(Val::Function(_)));
-        let [top_down, simplify_regions, max_sweeps, max_rewrites, must_converge] = strategy.parts()?;
+        let [top_down, simplify_regions, max_sweeps, max_rewrites, must_converge, share_constants] =
+            strategy.parts()?;
         let limit = |given: &Val| given.int().ok().and_then(|limit| u64::try_from(limit).ok()).unwrap_or(u64::MAX);
         let Val::Map(options) = options else { return options.expected("a dict") };
         let Some(rewrites_per_op) = rewrites_per_op.int().ok().filter(|&count| count > 0) else {
@@ -109,6 +112,7 @@ impl Plan<'_> {
             max_sweeps: limit(&max_sweeps),
             max_rewrites: limit(&max_rewrites),
             must_converge: must_converge.truth()?,
+            share_constants: tidy.truth()? || share_constants.truth()?,
             observer: None,
             may_share: true,
             timed: false,

@@ -17,7 +17,8 @@ fn same_sides() -> Val {
 
 fn rewritten(short: &str, rules: Val, top_down: bool) -> Result<String, String> {
     with_function(&generic(short), |machine, function| {
-        let (strategy, options) = (data![top_down, true, -1_i64, -1_i64, false], Val::mapping(builtin::DICT, []));
+        let (strategy, options) =
+            (data![top_down, true, -1_i64, -1_i64, false, false], Val::mapping(builtin::DICT, []));
         let plan = Plan::read([&rules, &false.into(), &true.into(), &100_i64.into(), &strategy, &options])?;
         drive(machine, &[function], &plan)?;
         body_text(machine, function)

@@ -1,9 +1,9 @@
 //! Primitives that read the IR.
 
-use crate::schema::{OpDef, Schema};
+use crate::schema::{OpDef, Role, Schema};
 use crate::{Machine, Val};
 use rewright_attrs::{Attr, Data};
-use rewright_ir::{BlockId, Diagnostic, Dominance, Fault, Id, OpId, Res, Severity, Traits, usage};
+use rewright_ir::{BlockId, Diagnostic, Dominance, Fault, Id, OpId, RegionId, Res, Severity, Traits, usage};
 
 fn unless_none<T: Id>(id: T) -> Option<T> {
     (id.raw() != 0).then_some(id)
@@ -18,6 +18,22 @@ fn home(m: &Machine, item: &Val) -> Res<BlockId> {
         Val::Op(_) => m.ir.op(m.live_op(item)?).block.get(),
         _ => m.ir.block_of(m.live_value(item)?),
     })
+}
+
+fn allows_branches(m: &Machine, region: RegionId) -> bool {
+    let (ir, op) = (m.ir, m.ir.region(region).op.get());
+    let Some(position) = op.some().and_then(|op| ir.regions(op).position(|other| other == region)) else {
+        return false;
+    };
+    let field = ir.def(op).fields_of(Role::Region).iter().find(|field| ir.span(op, field).contains(&position));
+    match field {
+        Some(field) => {
+            field.body.blocks.contains(&2)
+                && field.body.terminator.is_empty()
+                && !ir.is(op, Traits::GRAPH | Traits::NO_TERMINATOR)
+        }
+        None => ir.blocks_in(region).nth(1).is_some(),
+    }
 }
 
 fn lookup(m: &Machine, op: OpId, symbol: &Val) -> Res<Option<OpId>> {
@@ -81,6 +97,7 @@ primitives! { OTHERS;
         let user = m.ir.use_(use_).owner.get();
         Val::tuple([Val::Op(user), (use_.0 - m.ir.op(user).operands.get()).into()])
     }));
+    "Region.allows_branches" (m, region) => allows_branches(m, m.live_region(region)?);
     "Op.remark" (m, op, message) => m.ir.remarks.lock().push((m.ir.op(op.op()?).offset.get(), message.text()?.into()));
     "diagnostic_text" (m, op, message, severity) => m.diagnostic(op.op()?, message.text()?, severity)?.to_string();
 }

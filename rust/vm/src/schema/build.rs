@@ -197,21 +197,48 @@ impl Machine<'_> {
         self.emit(&draft, typed)
     }
 
+    /// Joins the groups that take the places of an op's operands or results, and notes the new sizes of its fields.
+    /// None if no groups are given.
+    fn ungroup(&self, op: OpId, role: Role, given: &Val, draft: &mut Draft) -> Res<Option<Val>> {
+        let Val::Seq(given) = given else { return Ok(None) };
+        let (groups, count) = (given.items.borrow(), self.ir.count(op, role));
+        if !groups.iter().any(|group| matches!(group, Val::Seq(_))) {
+            return Ok(None);
+        } else if groups.len() != count {
+            return usage(format!("`rebuild` got {} groups for {count} {}s", groups.len(), role.name()));
+        }
+        let (mut items, mut starts) = (Vec::new(), vec![0]);
+        for group in groups.iter() {
+            group.spread(|item| {
+                items.push(item.clone());
+                Ok(())
+            })?;
+            starts.push(items.len() as i64);
+        }
+        let def = self.ir.def(op);
+        let spans = def.fields_of(role).iter().map(|field| self.ir.span(op, field));
+        def.set_segments(draft, role, &spans.map(|span| starts[span.end] - starts[span.start]).collect::<Sizes>());
+        Ok(Some(Val::tuple(items)))
+    }
+
     /// An op of the same kind as `op` on other operands. Its result types follow them where they can.
     pub fn rebuild(&mut self, op: OpId, operands: &Val, types: &Val) -> Res<OpId> {
         let (ir, mut draft) = (self.ir, Draft::like(self.ir, op));
-        draft.operands = self.live_values(operands)?;
         draft.successors = ir.successors(op).collect();
-        if OpDef::of_draft(&draft).group(Role::Operand).segments.is_some()
+        let ungrouped = self.ungroup(op, Role::Operand, operands, &mut draft)?;
+        draft.operands = self.live_values(ungrouped.as_ref().unwrap_or(operands))?;
+        if ungrouped.is_none()
+            && OpDef::of_draft(&draft).group(Role::Operand).segments.is_some()
             && draft.operands.len() != ir.count(op, Role::Operand)
         {
             return usage("`rebuild` cannot tell which field each operand is for; call the op's class");
         }
-        draft.results = types_in(types)?;
+        let ungrouped = self.ungroup(op, Role::Result, types, &mut draft)?;
+        draft.results = types_in(ungrouped.as_ref().unwrap_or(types))?;
         if types.is_none() {
             let (def, mut variables) = (OpDef::of_draft(&draft), Variables::default());
             for field in def.fields_of(Role::Operand) {
-                let span = def.span(field, draft.operands.len(), |slot| ir.slot(op, slot));
+                let span = def.span(field, draft.operands.len(), |slot| draft.slots[slot as usize]);
                 draft.operands[span].iter().for_each(|&value| field.bind(&mut variables, ir.ty(value)));
             }
             draft.results = ir.results(op).map(|result| ir.ty(result)).collect();
