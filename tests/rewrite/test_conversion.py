@@ -111,7 +111,9 @@ def test_a_full_conversion_leaves_no_casts_even_through_function_values():
 
 def test_the_error_lists_each_op_that_is_left():
     text = "func.func @f(%x: f32) {\n" + "".join(f"%y{n} = arith.negf %x : f32\n" for n in range(30)) + "return }"
-    with pytest.raises(Error, match=r"2:7: error: 'arith\.negf' op is left illegal: it still has the type f32") as caught:
+    with pytest.raises(
+        Error, match=r"2:7: error: 'arith\.negf' op is left illegal: it still has the type f32"
+    ) as caught:
         converted(text, [widen_sum], types=widened)
     *notes, rest = caught.value.notes
     assert [note.place.line for note in notes] == list(range(3, 23))

@@ -30,7 +30,9 @@ class LoweringWriter(Writer):
         digits = self.results(scope, count, f"affine.delinearize_index {source} into {shape}")
         self.as_number(scope, self.random.choice(digits))
         self.random.shuffle(digits)
-        self.as_number(scope, self.define(f"affine.linearize_index [{', '.join(digits)}] by ({', '.join(basis)}) : index"))
+        self.as_number(
+            scope, self.define(f"affine.linearize_index [{', '.join(digits)}] by ({', '.join(basis)}) : index")
+        )
 
     def division(self, scope):
         kind = self.random.choice(["mod", "floordiv", "ceildiv"])
