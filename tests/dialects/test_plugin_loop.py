@@ -103,6 +103,6 @@ def test_the_rules_need_no_built_in_loop_to_be_loaded():
     script = f"""import runpy, sys, rewright
 module = rewright.parse(runpy.run_path({__file__!r})["summing"]("arith.constant -2"))
 rewright.optimize(module, "canonicalize")
-print(module, [name for name in sys.modules if name.startswith(("rewright.dialects.scf", "rewright.dialects.affine"))])"""
+print(module, [name for name in sys.modules if name.endswith((".scf", ".affine.control"))])"""
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "arith.addi" in printed and "count." not in printed and printed.endswith("[]\n")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from rewright.define import FunctionLike
-from rewright.ir import Error, Op, Type, Value
+from rewright.ir import Diagnostic, Error, Op, Type, Value
 from rewright.rewrite.casts import CAST, TypeMapping, all_parts_of, changes, join, remove_casts, split, types_of
 from rewright.rewrite.scope import Scope, Strategy, run_staged
 from rewright.rewrite.structure import convert_structure
@@ -92,7 +92,7 @@ def convert(
         if callable(illegal) and not isinstance(illegal, type):
             left += run_staged(_refused, root, illegal)
         else:
-            left += [(op, "") for op in root.walk(illegal)]
+            left += [(op, "") for op in root.walk(cast("type[Op]", illegal))]
         if types is not None and not partial:
             left += run_staged(_unconverted, root, types)
     if left:
@@ -116,7 +116,7 @@ def _unconverted(root: Op, types: TypeMapping) -> list[tuple[Op, str]]:
     return left
 
 
-def _report(left: Sequence[tuple[Op, str]]) -> Any:
+def _report(left: Sequence[tuple[Op, str]]) -> Diagnostic:
     """An error at the first op, with a note at each of the next."""
     lines = {op: f"'{op.name}' op is left illegal: {reason or 'no rule lowers it'}" for op, reason in left}
     first, *others = list(lines)

@@ -145,7 +145,8 @@ def _rebuild(op: Op, operands: Collection[Value], results: Collection[Value], ty
         new = op.rebuild([split(value, types) if value in operands else (value,) for value in op.operands], groups)
         for region, source in zip(new.regions, op.regions):
             region.take_blocks(source)
-        made, start, values = new.results, 0, []
+        made, start = new.results, 0
+        values: list[Value] = []
         for value, group in zip(op.results, groups):
             parts = made[start : start + len(group)]
             values += join(parts, [value.type], types) if value in results else parts

@@ -105,7 +105,8 @@ def expand(map: AffineMap, operands: Sequence[Value]) -> list[Value]:
     """Builds a map's results as arith ops."""
     if _is_identity(map):
         return list(operands)
-    return [_as_value(expr.fold(map.dims, operands, _build)) for expr in map.results]
+    inputs: Sequence[Value | int] = operands
+    return [_as_value(expr.fold(map.dims, inputs, _build)) for expr in map.results]
 
 
 @lru_cache(maxsize=1024)

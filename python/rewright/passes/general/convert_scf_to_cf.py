@@ -129,7 +129,8 @@ def lower_grid(op: scf.Parallel | scf.Forall) -> Replacement:
     ranges = [[x if isinstance(x, Value) else arith.constant(x, index) for x in bounds] for bounds in op.ranges()]
     totals = op.init_vals if isinstance(op, scf.Parallel) else ()
     types, end = [value.type for value in totals], op.body.entry.terminator
-    cursor, counters = op, []
+    cursor: Op = op
+    counters = []
     loops: list[scf.For] = []
     for first, limit, step in ranges:
         with before(cursor):
