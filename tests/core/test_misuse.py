@@ -230,3 +230,12 @@ def test_a_name_is_no_kind_to_match(position):
     text = "func.func @f(%x: i8) -> (i8, i8) { %y = arith.muli %x, %x : i8  return %y, %x : i8, i8 }"
     with pytest.raises(rewright.Error, match="but got str"):
         rewright.parse(text).walk()[-1].operands[position].match("arith.muli")
+
+
+def test_an_unknown_op_keeps_one_attribute_of_each_name():
+    [op] = rewright.parse('"t.a"() <{x = 1}> {y = 1} : () -> ()', allow_unregistered=True).walk()
+    for name in "xyz":
+        op.set_attribute(name, "new")
+    assert str(op) == '"t.a"() <{x = "new"}> {y = "new", z = "new"} : () -> ()'
+    with pytest.raises(ir.Error, match="cannot be empty"):
+        op.set_attribute("", 1)

@@ -91,6 +91,13 @@ impl Editor {
         self.modified(ir, op);
     }
 
+    fn attributes_changed(&mut self, ir: &Ir, op: OpId) {
+        self.signature_changed(ir, op);
+        if ir.is(op, symbols::NAMED) {
+            ir.symbol_added(op);
+        }
+    }
+
     #[inline(always)]
     fn link_use(ir: &Ir, use_: UseId, value: ValueId) {
         let (record, head) = (ir.use_(use_), &ir.value(value).first_use);
@@ -230,7 +237,7 @@ impl Editor {
         if before.is_none() {
             self.reshaped(ir, block);
         }
-        if record.kind().traits.any(Traits::SYMBOL) {
+        if record.kind().traits.any(symbols::NAMED) {
             ir.symbol_added(op);
         }
     }
@@ -322,10 +329,7 @@ impl Editor {
     pub fn set_slot(&mut self, ir: &Ir, op: OpId, index: u32, value: Attr) {
         if ir.slot(op, index) != value {
             ir.words[ir.op(op).extra.get() + index].set(value.0);
-            self.signature_changed(ir, op);
-            if ir.is(op, Traits::SYMBOL) {
-                ir.symbol_added(op);
-            }
+            self.attributes_changed(ir, op);
         }
     }
 
@@ -333,7 +337,7 @@ impl Editor {
     pub fn set_attributes(&mut self, ir: &Ir, op: OpId, attrs: Attr) {
         if ir.op(op).attrs.get() != attrs {
             ir.op(op).attrs.set(attrs);
-            self.signature_changed(ir, op);
+            self.attributes_changed(ir, op);
         }
     }
 

@@ -50,6 +50,9 @@ impl Editor {
         while let Some(block) = ir.region(source).first.get().some() {
             self.unlink_block(ir, block);
             self.insert_block(ir, block, region, after);
+            if ir.is(ir.owner(block), Traits::SYMBOL_TABLE | Traits::UNREGISTERED) {
+                ir.symbols.forget_table(ir.owner(block));
+            }
             after = block;
         }
     }

@@ -3,13 +3,24 @@
 use super::*;
 use foldhash::HashMap;
 use parking_lot::RwLock;
+use smallvec::SmallVec;
+
+/// The ops that have had each name. A pass may give two ops one name for a while, as when it clones a function.
+type Index = HashMap<Attr, SmallVec<[OpId; 2]>>;
 
 #[derive(Default)]
-pub(super) struct Symbols(RwLock<HashMap<OpId, HashMap<Attr, OpId>>>);
+pub(super) struct Symbols(RwLock<HashMap<OpId, Index>>);
+
+/// The kinds of op whose names are followed through edits.
+pub(super) const NAMED: Traits = Traits(Traits::SYMBOL.0 | Traits::SYMBOL_TABLE.0 | Traits::UNREGISTERED.0);
 
 impl Symbols {
     pub(super) fn forget(&self) {
         self.0.write().clear();
+    }
+
+    pub(super) fn forget_table(&self, table: OpId) {
+        self.0.write().remove(&table);
     }
 }
 
@@ -18,14 +29,15 @@ impl Ir {
         self.attribute(op, *crate::SYM_NAME)
     }
 
-    pub fn symbol_added(&self, op: OpId) {
-        let mut tables = self.symbols.0.write();
-        if let Some(index) = tables.get_mut(&self.parent(op)) {
-            let name = self.symbol_name(op);
-            // With two of one name, either may be the one that stays.
-            if index.insert(name, op).is_some_and(|old| old != op && self.defines(self.parent(op), name, old)) {
-                tables.remove(&self.parent(op));
-            }
+    /// Tells the index that the op may have a new name or a new place.
+    pub(super) fn symbol_added(&self, op: OpId) {
+        let (table, name) = (self.parent(op), self.symbol_name(op));
+        if name.is_some()
+            && let Some(index) = self.symbols.0.write().get_mut(&table)
+        {
+            let holders = index.entry(name).or_default();
+            holders.retain(|&mut old| old != op && self.defines(table, name, old));
+            holders.push(op);
         }
     }
 
@@ -39,12 +51,15 @@ impl Ir {
     }
 
     fn lookup_in(&self, table: OpId, name: Attr) -> Option<OpId> {
-        let find = |index: &HashMap<Attr, OpId>| index.get(&name).copied().filter(|&op| self.defines(table, name, op));
+        let find = |index: &Index| index.get(&name)?.iter().copied().find(|&op| self.defines(table, name, op));
         if let Some(index) = self.symbols.0.read().get(&table) {
             return find(index);
         }
-        let mut tables = self.symbols.0.write();
-        find(tables.entry(table).insert_entry(self.symbols_in(table).collect()).get())
+        find(self.symbols.0.write().entry(table).or_insert_with(|| {
+            let mut index = Index::default();
+            self.symbols_in(table).for_each(|(name, op)| index.entry(name).or_default().push(op));
+            index
+        }))
     }
 
     /// Each `@name` in the op's own attributes, and in the types of the values that it defines.

@@ -3,7 +3,7 @@
 use crate::schema::{Schema, attribute_from};
 use crate::{Machine, Val};
 use rewright_attrs::Attr;
-use rewright_ir::{BlockId, Ir, Mapping, NESTED, OpId, Res, ValueId, usage};
+use rewright_ir::{BlockId, Ir, Mapping, NESTED, OpId, PROPERTIES_SLOT, Res, Traits, ValueId, usage};
 
 /// The values that an op's regions define, and the labels of their blocks.
 fn defined_inside(ir: &Ir, op: OpId) -> impl Iterator<Item = ValueId> {
@@ -127,14 +127,23 @@ impl Machine<'_> {
 
     fn set_attribute(&mut self, op: OpId, name: Attr, value: &Val) -> Res<()> {
         let ir: &Ir = self.ir;
-        if let Some(slot) = ir.def(op).slot_named(name) {
+        if name.as_bytes() == Some(b"") {
+            return usage("an attribute's name cannot be empty");
+        } else if let Some(slot) = ir.def(op).slot_named(name) {
             self.editor.set_slot(ir, op, slot, ir.def(op).slots[slot as usize].codec.encode(value)?);
             return Ok(());
         }
-        let old = ir.op(op).attrs.get();
-        let mut entries: Vec<_> = old.entries().iter().copied().filter(|entry| entry.0 != name).collect();
-        entries.extend(value.optional(attribute_from)?.map(|value| (name, value)));
-        self.editor.set_attributes(ir, op, if entries.is_empty() { Attr::NONE } else { Attr::dict(entries) });
+        let new = value.optional(attribute_from)?.map(|value| (name, value));
+        let changed = |old: Attr| {
+            let entries: Vec<_> = old.entries().iter().copied().filter(|entry| entry.0 != name).chain(new).collect();
+            if entries.is_empty() { Attr::NONE } else { Attr::dict(entries) }
+        };
+        let properties = if ir.is(op, Traits::UNREGISTERED) { ir.slot(op, PROPERTIES_SLOT) } else { Attr::NONE };
+        if properties.entries().iter().any(|entry| entry.0 == name) {
+            self.editor.set_slot(ir, op, PROPERTIES_SLOT, changed(properties));
+        } else {
+            self.editor.set_attributes(ir, op, changed(ir.op(op).attrs.get()));
+        }
         Ok(())
     }
 }

@@ -66,7 +66,6 @@ primitives! { OWN, access: OWN;
         attrs => attrs,
     };
     "Op.attribute" (m, op, name) => m.ir.attribute(m.live_op(op)?, name.string()?);
-    "Op.symbol_references" (m, op) => Val::tuple(m.ir.symbol_references(m.live_op(op)?));
     "Op.get" (m, op, name) => m.get_field(m.live_op(op)?, m.ir.def(op.op()?).require_field(name.string()?)?)?;
     "Elementwise.evaluate" (m, op, constants) => {
         let (op, constants): (_, Vec<Attr>) = (m.live_op(op)?, constants.each(Val::attr)?);
@@ -145,6 +144,7 @@ primitives! { READS, access: READS;
         false => return usage("`is_before` compares ops of one block"),
     };
     "Op.contains" (m, op, other) => m.ir.ancestors(m.live_op(other)?).any(|outer| Val::Op(outer) == *op);
+    "Op.symbol_references" (m, op) => Val::tuple(m.ir.symbol_references(m.live_op(op)?));
     "Op.lookup" (m, op, symbol) => lookup(m, m.live_op(op)?, symbol)?;
     "Op.walk" (m, op, kind) => {
         kind.optional(|kind| m.is_instance(op, kind))?;
