@@ -181,15 +181,29 @@ def test_a_scalar_condition_selects_whole_values(type):
     assert [run(text, c, [1, 2], [3, 4])[0].tolist() for c in (True, False)] == [[1, 2], [3, 4]]
 
 
-@pytest.mark.parametrize("name", ["cbrt", "erf", "erfc", "exp", "log", "tanh", "asinh"])
+@pytest.mark.parametrize("name", ["cbrt", "erf", "erfc", "exp", "log", "tanh", "asinh", "acosh"])
 @pytest.mark.parametrize("type", ["f32", "f64"])
 def test_folding_a_function_keeps_its_last_bit(name, type):
     tensor = f"tensor<64x{type}>"
     text = f"""func.func @main() -> {tensor} {{
-      %x = arith.constant dense<{[(n + 1) / 37 for n in range(64)]}> : {tensor}
+      %x = arith.constant dense<{[(n + 1) / 37 + (name == "acosh") for n in range(64)]}> : {tensor}
       %r = math.{name} %x : {tensor}
       return %r : {tensor}
     }}"""
     module = rewright.parse(text)
     rewright.optimize(module, "canonicalize")
     np.testing.assert_array_equal(run(module)[0], run(text)[0])
+
+
+def test_a_folded_fma_rounds_once():
+    """The product lies halfway between two numbers, and the addend is too small for an f64 to show."""
+    text = """func.func @main() -> bf16 {
+      %a = arith.constant 1.5 : bf16
+      %b = arith.constant 1.0078125 : bf16
+      %c = arith.constant -1.0e-30 : bf16
+      %r = math.fma %a, %b, %c : bf16
+      return %r : bf16
+    }"""
+    module = rewright.parse(text)
+    rewright.optimize(module, "canonicalize")
+    assert "fma" not in str(module) and run(module)[0] == 1.5078125

@@ -2,11 +2,11 @@
 //! A rule whose arithmetic would overflow is not applied.
 
 use crate::AffineOp::{self, Add, CeilDiv, FloorDiv, Mod, Mul};
-use crate::{Attr, Data, with_stack};
+use crate::{Attr, Data, deep};
 use num_integer::Integer;
 
 pub fn affine_binary(op: AffineOp, lhs: Attr, rhs: Attr) -> Attr {
-    with_stack(|| simplify(op, lhs, rhs)).unwrap_or_else(|| {
+    deep(|| simplify(op, lhs, rhs)).unwrap_or_else(|| {
         let out_of_order = match (lhs.data(), rhs.data()) {
             (Data::AffineDim(a), Data::AffineDim(b)) | (Data::AffineSymbol(a), Data::AffineSymbol(b)) => a > b,
             _ => false,
@@ -118,7 +118,7 @@ fn simplify_sum(lhs: Attr, rhs: Attr) -> Option<Attr> {
         return Some(affine_binary(Mod, lhs, divisor));
     }
     let (rest, last) = operands(lhs, Add)?;
-    Some(affine_binary(Add, rest, with_stack(|| simplify(Add, last, rhs))?))
+    Some(affine_binary(Add, rest, deep(|| simplify(Add, last, rhs))?))
 }
 
 fn simplify_product(lhs: Attr, rhs: Attr) -> Option<Attr> {

@@ -33,7 +33,7 @@ pub use names::NameMap;
 pub use number::Number;
 pub use opaque::symbol_references;
 pub use parse::{Location, Parsed, Parser, SyntaxError, fresh_distinct_ids};
-pub use print::{Prelude, Printer, Text};
+pub use print::{Numbering, Prelude, Printer, Text};
 pub use source::{BYTECODE_MAGIC, Origins, Source};
 pub use summary::any_needs_prelude;
 
@@ -41,8 +41,9 @@ pub use summary::any_needs_prelude;
 /// One written level can take two stored ones (`a - b` is `a + b * -1`), and 4096 written levels must fit.
 pub const MAX_DEPTH: usize = 10_000;
 
-/// Runs one level of a recursion, on a new stack segment if this one is nearly full.
+/// Runs `work` with room on the stack, for recursion whose depth the input decides.
 #[inline]
-fn with_stack<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(96 << 10, 2 << 20, level)
+pub fn deep<T>(work: impl FnOnce() -> T) -> T {
+    // Frames are far larger without optimization.
+    stacker::maybe_grow(if cfg!(debug_assertions) { 1 << 20 } else { 128 << 10 }, 4 << 20, work)
 }

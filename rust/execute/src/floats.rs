@@ -44,7 +44,7 @@ pub enum Floats {
     Divide,
     Equal,
     Less,
-    Library(Function),
+    Library(LibraryFunction),
 }
 
 impl Floats {
@@ -54,9 +54,10 @@ impl Floats {
             "sub" => Self::Subtract,
             "mul" => Self::Multiply,
             "div" => Self::Divide,
+            "rem" => Self::Library(LibraryFunction::fmod),
             "eq" => Self::Equal,
             "lt" => Self::Less,
-            _ => Self::Library(Function::named(name)?),
+            _ => Self::Library(LibraryFunction::named(name)?),
         })
     }
 
@@ -77,11 +78,10 @@ impl Floats {
     }
 }
 
-/// `a * b + c`, rounded once.
-pub fn fused(kind: FloatKind, operands: [i64; 3]) -> i64 {
-    let [a, b, c] = operands.map(|bits| widened(kind, bits));
+/// `a * b + c` for operands of this kind, as an `f64` that rounds to the nearest number of that kind.
+pub fn fused(kind: FloatKind, [a, b, c]: [f64; 3]) -> f64 {
     if kind == FloatKind::F64 {
-        return narrowed(kind, a.mul_add(b, c));
+        return a.mul_add(b, c);
     }
     // The product of narrow floats is exact, so only the sum needs rounding to odd.
     let (product, total) = (a * b, a * b + c);
@@ -89,24 +89,25 @@ pub fn fused(kind: FloatKind, operands: [i64; 3]) -> i64 {
     let error = (product - (total - part)) + (c - part);
     let is_odd_already = !total.is_finite() || error == 0.0 || total.to_bits() & 1 == 1;
     let neighbour = if error > 0.0 { total.next_up() } else { total.next_down() };
-    narrowed(kind, if is_odd_already { total } else { neighbour })
+    if is_odd_already { total } else { neighbour }
 }
 
-/// The C library's functions, as in Python's `math`. Some of Rust's own differ from them in the last bit.
 macro_rules! functions {
     ($($name:ident)*) => {
         unsafe extern "C" {
             $(safe fn $name(x: f64) -> f64;)*
         }
 
+        /// The C library's functions, which machine code and Python's `math` call too. Some of Rust's own differ from
+        /// them in the last bit. So does `cbrt`, for which Rust links its own.
         #[allow(non_camel_case_types)]
         #[derive(Clone, Copy)]
-        pub enum Function { rem, pow, atan2, roundeven, $($name),* }
+        pub enum LibraryFunction { fmod, pow, atan2, roundeven, $($name),* }
 
-        impl Function {
-            fn named(name: &str) -> Option<Function> {
+        impl LibraryFunction {
+            pub fn named(name: &str) -> Option<LibraryFunction> {
                 Some(match name {
-                    "rem" => Self::rem,
+                    "fmod" => Self::fmod,
                     "pow" => Self::pow,
                     "atan2" => Self::atan2,
                     "roundeven" => Self::roundeven,
@@ -115,10 +116,15 @@ macro_rules! functions {
                 })
             }
 
+            pub fn operand_count(self) -> usize {
+                if matches!(self, Self::fmod | Self::pow | Self::atan2) { 2 } else { 1 }
+            }
+
+            /// A function of one operand ignores `b`.
             #[inline(never)]
-            fn of(self, a: f64, b: f64) -> f64 {
+            pub fn of(self, a: f64, b: f64) -> f64 {
                 match self {
-                    Self::rem => a % b,
+                    Self::fmod => a % b,
                     Self::pow => a.powf(b),
                     Self::atan2 => a.atan2(b),
                     Self::roundeven => a.round_ties_even(),

@@ -120,7 +120,8 @@ fn carry_out<H, B: Bytes>(
         Action::Floats(function, kind, operands) => registers.combine(operands, |a, b| function.of(kind, a, b)),
         Action::Fused(kind, [to, a, b, c]) => {
             let [a, b, c] = [a, b, c].map(|register| registers.get(register));
-            registers.set(to, fused(kind, [a.bits, b.bits, c.bits]), a.poison.max(b.poison).max(c.poison));
+            let result = fused(kind, [a, b, c].map(|lane| widened(kind, lane.bits)));
+            registers.set(to, narrowed(kind, result), a.poison.max(b.poison).max(c.poison));
         }
         Action::Blur(kind, operands) => registers.combine(operands, |a, amount| {
             narrowed(kind, widened(kind, a) * (1.0 + f64::from_bits(amount as u64) * uniform(noise)))

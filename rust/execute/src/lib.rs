@@ -10,6 +10,7 @@ mod integers;
 mod memory;
 mod program;
 
+pub use floats::{LibraryFunction, fused};
 pub use frame::{Frame, Lane, Object, Stop};
 pub use memory::{Bytes, View};
 pub use program::{Program, Spelled};

@@ -30,6 +30,7 @@ pub use effects::Effects;
 pub use fault::{Cause, Error, Fault, Frame, Res, invalid, usage};
 pub use kinds::*;
 pub use records::*;
+pub use rewright_attrs::deep;
 pub use signature::{Memo, Signatures, caches_are_on, set_caches, set_caches_from_environment};
 
 use parking_lot::Mutex;
@@ -72,13 +73,6 @@ pub struct Ir {
     pub cancelled: AtomicBool,
     /// Why the work was cancelled.
     pub interruption: Mutex<Option<Fault>>,
-}
-
-/// Runs `work` with room on the stack, for recursion whose depth the input decides.
-#[inline]
-pub fn deep<T>(work: impl FnOnce() -> T) -> T {
-    // Frames are far larger without optimization.
-    stacker::maybe_grow(if cfg!(debug_assertions) { 1 << 20 } else { 128 << 10 }, 4 << 20, work)
 }
 
 /// A run of consecutive ids.

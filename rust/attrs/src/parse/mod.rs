@@ -18,7 +18,7 @@ pub(crate) use tokens::is_bare_word;
 
 use crate::check::too_deep;
 use crate::source::BYTE_ORDER_MARK;
-use crate::{Attr, Data, MAX_DEPTH, Resource, Source, with_stack};
+use crate::{Attr, Data, MAX_DEPTH, Resource, Source, deep};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
             return self.error(too_deep());
         }
         self.depth += 1;
-        let result = with_stack(|| rule(self));
+        let result = deep(|| rule(self));
         self.depth -= 1;
         result
     }

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::affine::{as_constant, operands, with_constant};
-use crate::{AffineOp, Attr, Data, with_stack};
+use crate::{AffineOp, Attr, Data, deep};
 
 /// Prints a dimension, or with `true` a symbol, by its position.
 type Leaf<'l> = &'l mut dyn FnMut(&mut Vec<u8>, bool, u32);
@@ -30,7 +30,7 @@ impl Printer {
             // MLIR cannot read this number as a literal.
             Data::AffineConstant(i64::MIN) => self.put("(-9223372036854775807 - 1)"),
             Data::AffineConstant(value) => self.integer(value),
-            Data::AffineBinary { op, lhs, rhs } => with_stack(|| {
+            Data::AffineBinary { op, lhs, rhs } => deep(|| {
                 self.put(if enclosed { "(" } else { "" });
                 self.affine_operation(op, lhs, rhs, leaf);
                 self.put(if enclosed { ")" } else { "" });

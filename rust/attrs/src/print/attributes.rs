@@ -1,7 +1,7 @@
 //! The spelling of each kind of type and attribute.
 
 use super::{Elide, Printer};
-use crate::{Attr, Data, FloatKind, with_stack};
+use crate::{Attr, Data, FloatKind, deep};
 use num_bigint::BigInt;
 
 /// Longer integers are printed in hex, since decimal conversion takes quadratic time.
@@ -111,7 +111,7 @@ impl Printer {
     }
 
     fn location_body(&mut self, location: Attr) {
-        with_stack(|| match *location.data() {
+        deep(|| match *location.data() {
             Data::FileLoc { file, line, column, end } => {
                 self.string(file.as_bytes().unwrap_or_default());
                 self.put(":");

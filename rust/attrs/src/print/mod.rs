@@ -9,12 +9,12 @@ mod prelude;
 mod text;
 mod types;
 
-pub use prelude::Prelude;
+pub use prelude::{Numbering, Prelude};
 pub(crate) use prelude::{resource_block, resource_key};
 pub use text::Text;
 
 use crate::parse::is_bare_word;
-use crate::{Attr, Blob, Data, with_stack};
+use crate::{Attr, Blob, Data, deep};
 use foldhash::HashMap;
 use std::fmt;
 use std::ops::Range;
@@ -103,7 +103,7 @@ impl Printer {
     }
 
     fn spell(&mut self, attr: Attr, elide: Elide) {
-        if attr.depth() <= 2 { self.spell_here(attr, elide) } else { with_stack(|| self.spell_here(attr, elide)) }
+        if attr.depth() <= 2 { self.spell_here(attr, elide) } else { deep(|| self.spell_here(attr, elide)) }
     }
 
     /// The text of `attr` for use inside opaque text of the file it was read from.

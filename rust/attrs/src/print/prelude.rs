@@ -2,37 +2,15 @@
 
 use super::Printer;
 use crate::opaque::distinct_numbers;
-use crate::{Attr, Data, Resource};
-use foldhash::{HashMap, HashSet};
-use std::hash::Hash;
+use crate::{Attr, Blob, Data, Resource};
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
 
 const DIALECT_RESOURCES: &str = "  dialect_resources: {\n";
 
 /// Numbers items in the order they are first met.
-#[derive(Clone)]
-struct Numbering<T> {
-    items: Vec<T>,
-    numbers: HashMap<T, usize>,
-}
-
-impl<T> Default for Numbering<T> {
-    fn default() -> Self {
-        Numbering { items: Vec::new(), numbers: HashMap::default() }
-    }
-}
-
-impl<T: Clone + Eq + Hash> Numbering<T> {
-    fn add(&mut self, item: &T) -> usize {
-        *self.numbers.entry(item.clone()).or_insert_with(|| {
-            self.items.push(item.clone());
-            self.items.len() - 1
-        })
-    }
-
-    fn get(&self, item: &T) -> Option<usize> {
-        self.numbers.get(item).copied()
-    }
-}
+pub type Numbering<T> = IndexSet<T, RandomState>;
 
 #[derive(Clone, Default)]
 pub struct Prelude {
@@ -41,38 +19,37 @@ pub struct Prelude {
     maps: Numbering<Attr>,
     sets: Numbering<Attr>,
     distincts: Numbering<u64>,
-    resources: Numbering<Resource>,
-    /// The printed name of each of `resources`.
-    resource_names: Vec<String>,
+    /// Each with its printed name.
+    resources: IndexMap<Resource, String, RandomState>,
     taken_names: HashSet<String>,
 }
 
 impl Prelude {
-    pub fn is_empty(&self) -> bool {
-        self.maps.items.is_empty()
-            && self.sets.items.is_empty()
-            && self.distincts.items.is_empty()
-            && self.resources.items.is_empty()
-    }
-
     /// Appends what `other` has and this lacks.
     pub fn merge(&mut self, other: Prelude) {
-        other.maps.items.iter().for_each(|map| _ = self.maps.add(map));
-        other.sets.items.iter().for_each(|set| _ = self.sets.add(set));
-        other.distincts.items.iter().for_each(|id| _ = self.distincts.add(id));
-        other.resources.items.iter().for_each(|resource| _ = self.add_resource(resource));
+        self.maps.extend(other.maps);
+        self.sets.extend(other.sets);
+        self.distincts.extend(other.distincts);
+        other.resources.keys().for_each(|resource| _ = self.add_resource(resource));
     }
 
-    fn add_resource(&mut self, resource: &Resource) -> &str {
-        let number = self.resources.add(resource);
-        if number == self.resource_names.len() {
+    /// Returns its number and its name. Resources from different files may share a name, and are then told apart.
+    pub fn add_resource(&mut self, resource: &Resource) -> (usize, &str) {
+        let entry = self.resources.entry(resource.clone());
+        let number = entry.index();
+        let name = entry.or_insert_with(|| {
             let mut name = resource.name().to_owned();
             while !self.taken_names.insert(name.clone()) {
                 name = format!("{name}_{number}");
             }
-            self.resource_names.push(name);
-        }
-        &self.resource_names[number]
+            name
+        });
+        (number, name)
+    }
+
+    /// The names and the data of the resources, in the order of their numbers.
+    pub fn resources(&self) -> impl Iterator<Item = (&str, Option<&Blob>)> {
+        self.resources.iter().map(|(resource, name)| (&name[..], resource.data()))
     }
 }
 
@@ -92,10 +69,10 @@ impl Printer {
     pub(super) fn map_or_alias(&mut self, attr: Attr) {
         let is_map = matches!(attr.data(), Data::AffineMap { .. });
         if let Some(collected) = &mut self.collecting {
-            if is_map { &mut collected.maps } else { &mut collected.sets }.add(&attr);
+            if is_map { &mut collected.maps } else { &mut collected.sets }.insert(attr);
         }
         let prelude = self.prelude.as_deref().filter(|prelude| !prelude.inline_maps);
-        match prelude.and_then(|prelude| if is_map { &prelude.maps } else { &prelude.sets }.get(&attr)) {
+        match prelude.and_then(|prelude| if is_map { &prelude.maps } else { &prelude.sets }.get_index_of(&attr)) {
             Some(number) => self.alias(if is_map { "#map" } else { "#set" }, number),
             None => self.map_or_set(attr),
         }
@@ -112,7 +89,7 @@ impl Printer {
     pub fn alias_definitions(&mut self) {
         let Some(prelude) = self.prelude.clone().filter(|prelude| !prelude.inline_maps) else { return };
         for (stem, numbering) in [("#map", &prelude.maps), ("#set", &prelude.sets)] {
-            for (number, &attr) in numbering.items.iter().enumerate() {
+            for (number, &attr) in numbering.iter().enumerate() {
                 self.alias(stem, number);
                 self.put(" = ");
                 self.map_or_set(attr);
@@ -123,13 +100,13 @@ impl Printer {
 
     fn distinct_number(&mut self, id: u64) {
         if let Some(collected) = &mut self.collecting {
-            collected.distincts.add(&id);
+            collected.distincts.insert(id);
         }
         let listed = self.prelude.as_ref().map(|prelude| &prelude.distincts);
-        let number = match listed.and_then(|listed| listed.get(&id)) {
+        let number = match listed.and_then(|listed| listed.get_index_of(&id)) {
             _ if self.state.within_file => id as u32 as usize,
             Some(number) => number,
-            None => listed.map_or(0, |listed| listed.items.len()) + self.state.unlisted.distincts.add(&id),
+            None => listed.map_or(0, |listed| listed.len()) + self.state.unlisted.distincts.insert_full(id).0,
         };
         self.integer(number as i64);
     }
@@ -161,9 +138,8 @@ impl Printer {
         if let Some(collected) = &mut self.collecting {
             collected.add_resource(resource);
         }
-        let listed =
-            self.prelude.as_ref().and_then(|prelude| Some(&prelude.resource_names[prelude.resources.get(resource)?]));
-        let name = listed.cloned().unwrap_or_else(|| self.state.unlisted.add_resource(resource).to_owned());
+        let listed = self.prelude.as_ref().and_then(|prelude| prelude.resources.get(resource));
+        let name = listed.cloned().unwrap_or_else(|| self.state.unlisted.add_resource(resource).1.to_owned());
         self.put("dense_resource<");
         self.word_or_string(name.as_bytes());
         self.put(">");
@@ -175,8 +151,8 @@ impl Printer {
     pub fn resource_section(&mut self, other: &str, longest: Option<u64>) {
         let preludes = self.prelude.as_deref().into_iter().chain([&self.state.unlisted]);
         let entries: Vec<_> = preludes
-            .flat_map(|prelude| prelude.resource_names.iter().zip(&prelude.resources.items))
-            .filter_map(|(name, resource)| Some((name.clone(), resource.data()?.clone())))
+            .flat_map(Prelude::resources)
+            .filter_map(|(name, data)| Some((name.to_owned(), data?.clone())))
             .filter(|(_, data)| longest.is_none_or(|longest| 2 * data.len() as u64 + 4 <= longest))
             .collect();
         if entries.is_empty() && other.is_empty() {

@@ -3,16 +3,13 @@
 use crate::Val;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
-use rewright_attrs::{Attr, Data, FloatKind, Number};
+use rewright_attrs::{Attr, Number};
+use rewright_execute::{LibraryFunction, fused};
 use rewright_ir::{Fault, Res, usage};
 use std::rc::Rc;
 
 /// Wider integers are not folded.
 const MAX_WIDTH: u32 = 1 << 13;
-
-fn float_kind(ty: Attr) -> Option<FloatKind> {
-    if let Data::FloatType(kind) = ty.data() { Some(*kind) } else { None }
-}
 
 fn width(ty: Attr) -> Res<u32> {
     ty.width().filter(|width| (1..=MAX_WIDTH).contains(width)).ok_or(Fault::NO_MATCH)
@@ -22,7 +19,7 @@ fn real(ty: Attr, value: f64) -> Res<Val> {
     let rounded = match ty {
         Attr::F64 => value,
         Attr::F32 => f64::from(value as f32),
-        Attr::F16 | Attr::BF16 => float_kind(ty).map_or(value, |kind| kind.to_f64(kind.from_f64(value))),
+        Attr::F16 | Attr::BF16 => ty.float_kind().map_or(value, |kind| kind.to_f64(kind.from_f64(value))),
         _ => f64::NAN,
     };
     if rounded.is_nan() { Err(Fault::NO_MATCH) } else { Ok(Val::Lane(ty, rounded.to_bits() as i64)) }
@@ -50,7 +47,7 @@ fn truth(value: bool) -> Val {
 /// A Python number as a lane.
 pub fn lane(ty: Attr, number: &Val) -> Res<Val> {
     match number {
-        _ if float_kind(ty).is_some() => real(ty, number.float()?),
+        _ if ty.float_kind().is_some() => real(ty, number.float()?),
         Val::Int(value) if width(ty)? <= 64 => narrow(ty, *value),
         _ => integer(ty, number.big()?),
     }
@@ -58,7 +55,7 @@ pub fn lane(ty: Attr, number: &Val) -> Res<Val> {
 
 pub fn lane_number(value: &Val) -> Res<Number> {
     Ok(match value {
-        Val::Lane(ty, _) if float_kind(*ty).is_some() => Number::Float(float(value)),
+        Val::Lane(ty, _) if ty.float_kind().is_some() => Number::Float(float(value)),
         Val::Lane(_, value) => Number::Int(*value),
         other => Number::Big(read(other, true)?),
     })
@@ -78,7 +75,7 @@ fn float(value: &Val) -> f64 {
 
 fn read(value: &Val, signed: bool) -> Res<BigInt> {
     let number = match value {
-        Val::Lane(ty, value) if float_kind(*ty).is_none() => BigInt::from(*value),
+        Val::Lane(ty, value) if ty.float_kind().is_none() => BigInt::from(*value),
         Val::WideLane(wide) => wide.1.clone(),
         other => return other.expected("lanes of integers"),
     };
@@ -102,9 +99,9 @@ type Floats = Option<fn(f64, f64) -> f64>;
 #[inline]
 fn ring(a: &Val, b: &Val, small: fn(i64, i64) -> i64, large: fn(BigInt, BigInt) -> BigInt, floats: Floats) -> Res<Val> {
     let (ty, b) = beside(a, b)?;
-    match (a, &b, floats.filter(|_| float_kind(ty).is_some())) {
+    match (a, &b, floats.filter(|_| ty.float_kind().is_some())) {
         (_, _, Some(floats)) => real(ty, floats(float(a), float(&b))),
-        (Val::Lane(_, a), Val::Lane(_, b), _) if float_kind(ty).is_none() => narrow(ty, small(*a, *b)),
+        (Val::Lane(_, a), Val::Lane(_, b), _) if ty.float_kind().is_none() => narrow(ty, small(*a, *b)),
         _ => integer(ty, large(read(a, true)?, read(&b, true)?)),
     }
 }
@@ -122,7 +119,7 @@ fn divide(
     floats: fn(f64, f64) -> f64,
 ) -> Res<Val> {
     let (ty, b) = beside(a, b)?;
-    if float_kind(ty).is_some() {
+    if ty.float_kind().is_some() {
         return real(ty, floats(float(a), float(&b)));
     }
     let divisor = read(&b, signed)?;
@@ -132,14 +129,14 @@ fn divide(
 fn order(a: &Val, b: &Val, signed: bool) -> Res<Option<std::cmp::Ordering>> {
     let (ty, b) = beside(a, b)?;
     Ok(match (a, &b) {
-        _ if float_kind(ty).is_some() => float(a).partial_cmp(&float(&b)),
+        _ if ty.float_kind().is_some() => float(a).partial_cmp(&float(&b)),
         (Val::Lane(_, a), Val::Lane(_, b)) => Some(if signed { a.cmp(b) } else { (*a as u64).cmp(&(*b as u64)) }),
         _ => Some(read(a, signed)?.cmp(&read(&b, signed)?)),
     })
 }
 
 fn cast(value: &Val, to: Attr, signed: bool) -> Res<Val> {
-    match (float_kind(type_of(value)?), float_kind(to)) {
+    match (type_of(value)?.float_kind(), to.float_kind()) {
         (Some(_), Some(_)) => real(to, float(value)),
         (None, None) => integer(to, read(value, signed)?),
         (None, Some(_)) => {
@@ -158,11 +155,11 @@ fn cast(value: &Val, to: Attr, signed: bool) -> Res<Val> {
 }
 
 fn bitcast(value: &Val, to: Attr) -> Res<Val> {
-    let bits = match float_kind(type_of(value)?) {
+    let bits = match type_of(value)?.float_kind() {
         Some(kind) => BigInt::from(kind.from_f64(float(value))),
         None => read(value, false)?,
     };
-    match float_kind(to) {
+    match to.float_kind() {
         Some(kind) => real(to, kind.to_f64(bits.to_u128().ok_or(Fault::NO_MATCH)?)),
         None => integer(to, bits),
     }
@@ -170,7 +167,7 @@ fn bitcast(value: &Val, to: Attr) -> Res<Val> {
 
 fn apply(value: &Val, function: &str, others: &[Val]) -> Res<Val> {
     let ty = type_of(value)?;
-    if float_kind(ty).is_none() {
+    let Some(kind) = ty.float_kind() else {
         let (bits, width) = (read(value, false)?, u64::from(width(ty)?));
         let count = match function {
             "ctlz" => width - bits.bits(),
@@ -179,36 +176,21 @@ fn apply(value: &Val, function: &str, others: &[Val]) -> Res<Val> {
             _ => return usage(format!("no function '{function}' of integers")),
         };
         return integer(ty, count.into());
-    }
+    };
     let others = others.iter().map(|other| Ok(float(&beside(value, other)?.1))).collect::<Res<Vec<_>>>()?;
-    // Rust's versions of these differ from the C library's in the last bit, so folding would change results.
-    if ty == Attr::F64 && matches!(function, "cbrt" | "erf" | "erfc") {
-        return Err(Fault::NO_MATCH);
-    }
     let x = float(value);
-    macro_rules! named {
-        ($($name:ident)*) => {
-            match (function, &others[..]) {
-                $((stringify!($name), []) => x.$name(),)*
-                ("roundeven", []) => x.round_ties_even(),
-                ("expm1", []) => x.exp_m1(),
-                ("log", []) => x.ln(),
-                ("log1p", []) => x.ln_1p(),
-                ("asinh", []) => libm::asinh(x),
-                ("acosh", []) => libm::acosh(x),
-                ("atanh", []) => libm::atanh(x),
-                ("erf", []) => libm::erf(x),
-                ("erfc", []) => libm::erfc(x),
-                ("pow", &[y]) => x.powf(y),
-                ("atan2", &[y]) => x.atan2(y),
-                ("copysign", &[y]) => x.copysign(y),
-                ("fma", &[y, z]) if ty == Attr::F32 => f64::from((x as f32).mul_add(y as f32, z as f32)),
-                ("fma", &[y, z]) => x.mul_add(y, z),
-                _ => return usage(format!("no function '{function}' of {} floats", others.len() + 1)),
-            }
-        };
-    }
-    real(ty, named!(abs ceil floor trunc round sqrt cbrt exp exp2 log2 log10 sin cos tan asin acos atan sinh cosh tanh))
+    let result = match (function, &others[..], LibraryFunction::named(function)) {
+        ("abs", [], _) => x.abs(),
+        ("copysign", &[y], _) => x.copysign(y),
+        ("fma", &[y, z], _) => fused(kind, [x, y, z]),
+        // Its last bit is not the C library's, so folding would change results.
+        ("cbrt", [], _) if ty == Attr::F64 => return Err(Fault::NO_MATCH),
+        (_, rest, Some(function)) if function.operand_count() == 1 + rest.len() => {
+            function.of(x, *rest.first().unwrap_or(&x))
+        }
+        _ => return usage(format!("no function '{function}' of {} floats", others.len() + 1)),
+    };
+    real(ty, result)
 }
 
 fn holds(condition: &Val) -> Res<bool> {

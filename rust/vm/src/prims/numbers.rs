@@ -3,6 +3,7 @@
 use crate::{Machine, Operator, Val};
 use num_bigint::BigInt;
 use num_integer::Integer;
+use rewright_execute::LibraryFunction;
 use rewright_ir::{Res, usage};
 
 /// `sum` from Python 3.12 on, which carries the rounding error along once the total is a float.
@@ -21,37 +22,10 @@ pub(super) fn compensated_sum(m: &mut Machine, start: &Val, items: &[Val], pytho
     Ok(if error != 0.0 && error.is_finite() { Val::Float(total.float()? + error) } else { total })
 }
 
-unsafe extern "C" {
-    safe fn erf(x: f64) -> f64;
-    safe fn erfc(x: f64) -> f64;
-}
-
-/// These are the C library's, as in Python. A finite argument must have a finite result.
+/// A finite argument must have a finite result.
 fn real_function(name: &str, a: f64, b: f64) -> Res<f64> {
-    let result = match name {
-        "sqrt" => a.sqrt(),
-        "erf" => erf(a),
-        "erfc" => erfc(a),
-        "exp" => a.exp(),
-        "exp2" => a.exp2(),
-        "expm1" => a.exp_m1(),
-        "log" => a.ln(),
-        "log2" => a.log2(),
-        "log10" => a.log10(),
-        "log1p" => a.ln_1p(),
-        "sin" => a.sin(),
-        "cos" => a.cos(),
-        "tan" => a.tan(),
-        "asin" => a.asin(),
-        "acos" => a.acos(),
-        "atan" => a.atan(),
-        "sinh" => a.sinh(),
-        "cosh" => a.cosh(),
-        "tanh" => a.tanh(),
-        "atan2" => a.atan2(b),
-        "fmod" => a % b,
-        _ => return usage("unknown function"),
-    };
+    let Some(function) = LibraryFunction::named(name) else { return usage("unknown function") };
+    let result = function.of(a, b);
     let is_undefined = result.is_nan() && !a.is_nan() && !b.is_nan();
     if is_undefined || (result.is_infinite() && a.is_finite()) {
         return usage(format!("math.{name} has no finite value at {a}"));

@@ -12,11 +12,11 @@ pub use bytes::Encoded;
 use crate::format::{VERSION, has, section};
 use crate::properties::{Stored, layout};
 use foldhash::HashMap;
-use rewright_attrs::{Attr, BYTECODE_MAGIC, Data};
+use rewright_attrs::{Attr, BYTECODE_MAGIC, Data, Numbering};
 use rewright_ir::{BlockId, OpId, PROPERTIES_SLOT, RegionId, Res, Traits, ValueId, deep, invalid};
 use rewright_vm::Machine;
 use rewright_vm::schema::{Schema, sizes_in};
-use tables::{Numbering, Tables};
+use tables::Tables;
 
 /// Encodes a top module, which must be valid.
 pub fn write(machine: &mut Machine, top: OpId) -> Res<Encoded> {
@@ -31,7 +31,7 @@ pub fn write(machine: &mut Machine, top: OpId) -> Res<Encoded> {
         numbers: vec![0; ir.value_count() as usize],
         visible: Vec::new(),
     };
-    writer.tables.dialects.number("builtin".into());
+    writer.tables.dialects.insert("builtin".into());
     let [mut file, mut ops, mut properties] = std::array::from_fn(|_| Encoded::default());
     file.put(BYTECODE_MAGIC);
     file.number(VERSION);
@@ -66,17 +66,17 @@ struct Writer<'w, 'a> {
 impl Writer<'_, '_> {
     fn dialects(&mut self) -> Encoded {
         let (mut out, mut names) = (Encoded::default(), Encoded::default());
-        for &(name, is_registered) in &self.op_names.items {
+        for &(name, is_registered) in &self.op_names {
             let (dialect, name) = name.split_once('.').filter(|parts| !parts.1.is_empty()).unwrap_or((name, ""));
-            names.count(self.tables.dialects.number(dialect.into()));
+            names.count(self.tables.dialects.insert_full(dialect.into()).0);
             names.count(1);
             names.flagged(self.tables.string(name.as_bytes()), is_registered);
         }
-        out.count(self.tables.dialects.items.len());
-        for dialect in std::mem::take(&mut self.tables.dialects.items) {
+        out.count(self.tables.dialects.len());
+        for dialect in std::mem::take(&mut self.tables.dialects) {
             out.flagged(self.tables.string(dialect.as_bytes()), false);
         }
-        out.count(self.op_names.items.len());
+        out.count(self.op_names.len());
         out.append(names);
         out
     }
@@ -85,7 +85,7 @@ impl Writer<'_, '_> {
     fn op(&mut self, op: OpId, base: usize, out: &mut Encoded) -> Res<()> {
         self.machine.tick()?;
         let ir = self.machine.ir;
-        let name = self.op_names.number((ir.name(op), !ir.is(op, Traits::UNREGISTERED)));
+        let name = self.op_names.insert_full((ir.name(op), !ir.is(op, Traits::UNREGISTERED))).0;
         let (attributes, properties) = self.attributes(op, name)?;
         let (results, operands) = (ir.results(op), ir.operands(op));
         let (successors, regions) = (ir.successors(op), ir.regions(op));

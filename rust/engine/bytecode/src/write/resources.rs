@@ -3,7 +3,7 @@
 use super::Encoded;
 use super::tables::Tables;
 use crate::format::{resource, section};
-use foldhash::HashSet;
+
 use rewright_attrs::{Blob, Parser, Source};
 use rewright_ir::{Res, invalid};
 
@@ -36,7 +36,7 @@ pub fn write(tables: &mut Tables, other: &str, file: &mut Encoded) -> Res<()> {
     let (mut sizes, mut data, mut strictest) = (Encoded::default(), Encoded::default(), 1);
     sizes.count(groups.iter().filter(|group| group.is_external).count());
     for Group { is_external, owner, entries } in groups {
-        sizes.count(if is_external { tables.string(owner.as_bytes()) } else { tables.dialects.number(owner) });
+        sizes.count(if is_external { tables.string(owner.as_bytes()) } else { tables.dialects.insert_full(owner).0 });
         sizes.count(entries.len());
         for (name, value) in entries {
             let start = data.size();
@@ -82,16 +82,10 @@ fn write_blob(name: &str, blob: &Blob, data: &mut Encoded) -> Res<usize> {
     Ok(alignment)
 }
 
-/// Resources from different files may share a name, and are then told apart as in text.
 fn builtin_group(tables: &Tables) -> Group {
-    let (mut taken, mut entries) = (HashSet::default(), Vec::new());
-    for (number, resource) in tables.resources.items.iter().enumerate() {
-        let mut name = resource.name().to_owned();
-        while !taken.insert(name.clone()) {
-            name = format!("{name}_{number}");
-        }
-        entries.push((name, resource.data().cloned().map_or(Value::Absent, Value::Blob)));
-    }
+    let entry =
+        |(name, data): (&str, Option<&Blob>)| (name.to_owned(), data.cloned().map_or(Value::Absent, Value::Blob));
+    let entries = tables.prelude.resources().map(entry).collect();
     Group { is_external: false, owner: "builtin".into(), entries }
 }
 

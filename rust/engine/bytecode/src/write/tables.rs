@@ -5,30 +5,8 @@
 use super::Encoded;
 use crate::format::{attribute, section};
 use foldhash::HashMap;
-use rewright_attrs::{Attr, Data, Printer, Resource};
+use rewright_attrs::{Attr, Data, Numbering, Prelude, Printer};
 use rewright_ir::{Res, abridged, deep, invalid};
-use std::hash::Hash;
-
-/// Numbers items in the order they are first met.
-pub struct Numbering<T> {
-    pub items: Vec<T>,
-    numbers: HashMap<T, usize>,
-}
-
-impl<T> Default for Numbering<T> {
-    fn default() -> Self {
-        Numbering { items: Vec::new(), numbers: HashMap::default() }
-    }
-}
-
-impl<T: Clone + Eq + Hash> Numbering<T> {
-    pub fn number(&mut self, item: T) -> usize {
-        *self.numbers.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() - 1
-        })
-    }
-}
 
 #[derive(Default)]
 struct Entries {
@@ -42,14 +20,15 @@ pub struct Tables {
     strings: Numbering<Vec<u8>>,
     /// The first is `builtin`, to which all types and attributes are assigned, since text names its own dialect.
     pub dialects: Numbering<String>,
-    pub resources: Numbering<Resource>,
+    /// Only its resources are used.
+    pub prelude: Prelude,
     /// Attributes, then types.
     entries: [Entries; 2],
 }
 
 impl Tables {
     pub fn string(&mut self, bytes: &[u8]) -> usize {
-        self.strings.number(bytes.into())
+        self.strings.insert_full(bytes.into()).0
     }
 
     pub fn attribute(&mut self, attr: Attr) -> Res<usize> {
@@ -113,7 +92,7 @@ impl Tables {
             Data::DenseResource { ty, resource } => {
                 out.number(attribute::DENSE_RESOURCE);
                 out.count(self.ty(*ty)?);
-                out.count(self.resources.number(resource.clone()));
+                out.count(self.prelude.add_resource(resource).0);
             }
             Data::Distinct { value, .. } => {
                 out.number(attribute::DISTINCT);
@@ -154,9 +133,9 @@ impl Tables {
             sizes.append(entries.sizes);
             data.append(entries.data);
         }
-        strings.count(self.strings.items.len());
-        self.strings.items.iter().rev().for_each(|string| strings.count(string.len() + 1));
-        for string in &self.strings.items {
+        strings.count(self.strings.len());
+        self.strings.iter().rev().for_each(|string| strings.count(string.len() + 1));
+        for string in &self.strings {
             strings.put(string);
             strings.put(&[0]);
         }
