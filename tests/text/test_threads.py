@@ -108,3 +108,9 @@ def test_one_long_function_of_loops_is_verified_and_printed_as_on_one_thread():
     assert on_any_threads(outcome).count("scf.for") == len(loops)
     loops[2000] = loops[4000] = loop.format("%i, %i")
     assert on_any_threads(outcome).startswith("<string>:4003:")
+
+
+def test_the_locations_of_arguments_are_numbered_with_the_rest():
+    text = "".join(f"func.func @f{n}(%x: i1 loc(fused<distinct[{n}]<>>[unknown])) {{ return }}\n" for n in range(3000))
+    printed = on_any_threads(lambda: to_text(rewright.parse(text), locations=True))
+    assert "distinct[2999]" in printed

@@ -4,14 +4,11 @@ use crate::{Failure, Module, Outcome, Runner};
 use rewright_attrs::Source;
 use rewright_ir::{Diagnostic, Severity};
 use rewright_read::ReadOptions;
-use rewright_write::{Output, PrintOptions, write};
+use rewright_write::PrintOptions;
 
 fn text_of(runner: &mut impl Runner, module: &Module, generic: bool) -> Outcome<Vec<u8>> {
     let (top, options) = (module.top, PrintOptions { generic, ..Default::default() });
-    match runner.in_core(&module.ir, |machine| write(machine, top, options, Output::Memory(Vec::new())))? {
-        Output::Memory(text) => Ok(text),
-        Output::Stream(_) => unreachable!("the writer returns the output that it was given"),
-    }
+    runner.in_core(&module.ir, |machine| rewright_write::text(machine, top, options))
 }
 
 /// Both forms are read back, and compared in generic form, which hides nothing.

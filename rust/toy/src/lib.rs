@@ -3,7 +3,7 @@
 use rewright_attrs::{Attr, Source};
 use rewright_ir::{Fault, Ir, OpId, Res, usage};
 use rewright_vm::{Body, Class, Code, Context, Function, Host, Machine, Question, Signature, Val, builtin};
-use rewright_write::{Output, PrintOptions};
+
 use std::sync::LazyLock;
 
 /// A tuple of values of any kinds.
@@ -126,8 +126,7 @@ pub fn ops(machine: &Machine, root: OpId, name: &str) -> Vec<OpId> {
 
 /// The lines of a function's body, as they are printed.
 pub fn body_text(machine: &mut Machine, function: OpId) -> Res<String> {
-    let written = rewright_write::write(machine, function, PrintOptions::default(), Output::Memory(Vec::new()))?;
-    let Output::Memory(bytes) = written else { unreachable!() };
+    let bytes = rewright_write::text(machine, function, Default::default())?;
     let text = String::from_utf8_lossy(&bytes);
     let lines: Vec<&str> = text.trim().lines().map(str::trim).collect();
     Ok(lines[1..lines.len() - 1].join("\n"))

@@ -1,6 +1,6 @@
 //! `str` and `repr` of ops, values, blocks and regions.
 
-use crate::{Output, PrintOptions, value_name, write};
+use crate::{PrintOptions, value_name};
 use rewright_ir::{OpId, Res, abridged};
 use rewright_vm::{Machine, Val};
 
@@ -20,12 +20,8 @@ fn describe(m: &mut Machine, handle: &Val) -> Res<String> {
 
 /// A custom form may rely on what the verifier checks. The generic one can show an op that is half built.
 fn text(m: &mut Machine, op: OpId) -> Res<String> {
-    let mut attempt =
-        |generic| write(m, op, PrintOptions { generic, ..Default::default() }, Output::Memory(Vec::new()));
-    Ok(match attempt(false).or_else(|_| attempt(true))? {
-        Output::Memory(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-        Output::Stream(_) => String::new(),
-    })
+    let mut attempt = |generic| crate::text(m, op, PrintOptions { generic, ..Default::default() });
+    Ok(String::from_utf8_lossy(&attempt(false).or_else(|_| attempt(true))?).into_owned())
 }
 
 rewright_vm::primitives! { ALL;

@@ -65,6 +65,14 @@ pub fn write(machine: &mut Machine, op: OpId, options: PrintOptions, output: Out
     Ok(state.output.unwrap_or(Output::Memory(Vec::new())))
 }
 
+/// The text of an op, as `write` gives it.
+pub fn text(machine: &mut Machine, op: OpId, options: PrintOptions) -> Res<Vec<u8>> {
+    match write(machine, op, options, Output::Memory(Vec::new()))? {
+        Output::Memory(text) => Ok(text),
+        Output::Stream(_) => unreachable!("the writer returns the output that it was given"),
+    }
+}
+
 /// The name that a value, or with its label a block, has in the text of the isolated op around it.
 fn value_name(machine: &mut Machine, value: ValueId) -> Res<String> {
     let ir = machine.ir;
@@ -195,9 +203,14 @@ impl Writer<'_, '_> {
         let index = (ir.block(block).region.get().0 - ir.regions(owner).next().unwrap_or_default().0) as usize;
         let field = ir.def(owner).fields_of(Role::Region).iter().find(|field| ir.span(owner, field).contains(&index));
         let is_implicit = field.is_some_and(|field| field.body.implicit && field.body.terminator == ir.name(last));
-        let is_bare =
-            ir.count(last, Role::Operand) == 0 && ir.op(last).attrs.get().is_none() && ir.walk(last).next().is_none();
-        if is_implicit && is_bare && ir.block(block).next.get().is_none() { last } else { OpId::NONE }
+        let is_bare = || {
+            let mut declared = ir.def(last).visible_slots().iter().zip(ir.slots(last));
+            ir.count(last, Role::Operand) == 0
+                && ir.op(last).attrs.get().is_none()
+                && declared.all(|(slot, attr)| attr == slot.default)
+                && ir.walk(last).next().is_none()
+        };
+        if is_implicit && is_bare() && ir.block(block).next.get().is_none() { last } else { OpId::NONE }
     }
 
     fn spell_region(&mut self, region: RegionId, arguments: bool, terminator: bool, generic: bool) -> Res<()> {

@@ -130,17 +130,20 @@ pub struct Namer {
     pub named_early: HashSet<OpId>,
 }
 
+/// The word, with `_` for each character that a name cannot have, and before a leading digit.
+pub fn identifier(word: &str) -> String {
+    let legal = word.chars().map(|c| if c.is_ascii_alphanumeric() || "$._-".contains(c) { c } else { '_' });
+    word.starts_with(|c: char| c.is_ascii_digit()).then_some('_').into_iter().chain(legal).collect()
+}
+
 /// A legal name that cannot be taken for a numbered one.
 fn legal(word: &Val) -> Res<Val> {
     let Some(word) = word.optional(Val::text)?.filter(|word| !word.is_empty()) else { return Ok(Val::None) };
-    let mut name: String =
-        word.chars().map(|c| if c.is_ascii_alphanumeric() || "$._-".contains(c) { c } else { '_' }).collect();
+    let mut name = identifier(word);
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    if stem.len() < name.len() && (stem.ends_with('_') || stem == "arg" || stem == "bb") {
+    let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+    if stem.len() < name.len() && !is_number && (stem.ends_with('_') || stem == "arg" || stem == "bb") {
         name.push('_');
-    }
-    if name.starts_with(|c: char| c.is_ascii_digit()) {
-        name.insert(0, '_');
     }
     Ok(name.into())
 }

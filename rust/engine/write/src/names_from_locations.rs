@@ -1,5 +1,6 @@
 //! Names of values that come from their locations. Any name can occur, so each is checked against all that are taken.
 
+use crate::names::identifier;
 use foldhash::{HashMap, HashSet};
 use rewright_attrs::{Attr, Data};
 use rewright_vm::Val;
@@ -36,13 +37,7 @@ impl Spelled {
 }
 
 fn legal(word: &str) -> Val {
-    let name: String =
-        word.chars().map(|c| if c.is_ascii_alphanumeric() || "$._-".contains(c) { c } else { '_' }).collect();
-    match name.bytes().next() {
-        None => Val::None,
-        Some(b'0'..=b'9') => format!("_{name}").into(),
-        Some(_) => name.into(),
-    }
+    (!word.is_empty()).then(|| identifier(word)).into()
 }
 
 /// The name in a location, or one for each of `count` values if it lists as many.

@@ -4,11 +4,16 @@ use crate::Writer;
 use crate::names::Names;
 use crate::state::{PrintOptions, State};
 use rewright_attrs::{Attr, Data, Prelude, Printer};
-use rewright_ir::{Ir, NESTED, OpId, Res, Traits};
+use rewright_ir::{Ir, NESTED, OpId, Res, Traits, ValueId};
 use rewright_vm::Machine;
 use rewright_vm::schema::Schema;
 use smallvec::SmallVec;
 use std::sync::Arc;
+
+/// The type of a block's argument, and its location if that is printed.
+fn shown(ir: &Ir, argument: ValueId, options: PrintOptions) -> [Attr; 2] {
+    [ir.ty(argument), if options.locations { Attr(ir.argument_location(argument).get()) } else { Attr::NONE }]
+}
 
 /// In the generic form MLIR numbers what is in an op's regions first, then its types, then its attributes by name.
 fn collect_generic(ir: &Ir, op: OpId, options: PrintOptions, printer: &mut Printer) {
@@ -19,7 +24,7 @@ fn collect_generic(ir: &Ir, op: OpId, options: PrintOptions, printer: &mut Print
         }
     };
     for block in ir.regions(op).flat_map(|region| ir.blocks_in(region)) {
-        ir.arguments(block).for_each(|argument| note(printer, ir.ty(argument)));
+        ir.arguments(block).flat_map(|argument| shown(ir, argument, options)).for_each(|attr| note(printer, attr));
         rewright_ir::deep(|| ir.ops_in(block).for_each(|inner| collect_generic(ir, inner, options, printer)));
     }
     ir.operands(op).chain(ir.results(op)).for_each(|value| note(printer, ir.ty(value)));
@@ -102,10 +107,9 @@ impl Writer<'_, '_> {
         if record.has(NESTED) {
             let arguments =
                 ir.regions(op).flat_map(|region| ir.blocks_in(region)).flat_map(|block| ir.arguments(block));
-            arguments
-                .map(|argument| ir.ty(argument))
-                .filter(|&ty| needs(ty))
-                .for_each(|ty| self.state.printer.attribute(ty));
+            let State { printer, options, .. } = self.state;
+            let attrs = arguments.flat_map(|argument| shown(ir, argument, *options));
+            attrs.filter(|&attr| needs(attr)).for_each(|attr| printer.attribute(attr));
         }
         Ok(())
     }

@@ -21,7 +21,7 @@ fn write(m: &mut Writer, item: &Val) -> Res<()> {
         other => {
             for (index, item) in other.seq()?.iter().enumerate() {
                 m.state.text(if index > 0 { ", " } else { "" });
-                write(m, item)?;
+                item.descend(|item| write(m, item))??;
             }
         }
     }
