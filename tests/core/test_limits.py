@@ -68,6 +68,31 @@ def test_a_diagnostic_is_short_on_a_line_of_100_megabytes(line):
     assert error.startswith("<stdin>:1:") and len(error) < 2000
 
 
+def test_many_attributes_and_many_expectations_take_linear_time():
+    entries = ", ".join(f"t.a{index} = 1" for index in range(400_000))
+    op = f"%0 = tosa.abs %a {{{entries}}} : (tensor<f32>) -> tensor<f32>"
+    opt(*NOWHERE, text=f"func.func @f(%a: tensor<f32>) {{ {op}\n return }}", **CAPPED)
+    opt("--verify-diagnostics", text="// expected-error @below {{expected}}\n" * 100_000 + "?", **CAPPED)
+
+
+STRINGS_AND_SETS = """
+from rewright.rewrite import run_staged
+
+def count_pairs(text):
+    return sum(text[at] == "a" and text[at : at + 2] == "ab" for at in range(len(text))) + sum(1 for _ in text)
+
+def count_sets(count):
+    return len({frozenset((number, -number)) for number in range(count)})
+
+print(run_staged(count_pairs, "ab" * 200_000), run_staged(count_sets, 200_000))
+"""
+
+
+def test_staged_strings_and_frozen_sets_take_linear_time(tmp_path):
+    (tmp_path / "counts.py").write_text(STRINGS_AND_SETS)
+    assert python(tmp_path / "counts.py", **CAPPED).stdout == "600000 200000\n"
+
+
 INTERRUPTED = """
 import signal, rewright
 from rewright.rewrite import Scope, run_staged

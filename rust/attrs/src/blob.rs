@@ -3,8 +3,9 @@
 use crate::Source;
 use crate::hex::HexRun;
 use crate::interner::note_garbage;
+use foldhash::fast::FixedState;
 use std::borrow::Cow;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
@@ -17,7 +18,13 @@ const BLOCK: usize = 32 << 10;
 
 /// Immutable bytes that are cheap to clone, and equal by content.
 #[derive(Clone)]
-pub struct Blob(Arc<Bytes>);
+pub struct Blob(Arc<Shared>);
+
+struct Shared {
+    bytes: Bytes,
+    /// A hash of all the bytes, once they were found to differ from others of the same length.
+    digest: OnceLock<u64>,
+}
 
 enum Bytes {
     Owned(Vec<u8>),
@@ -27,11 +34,15 @@ enum Bytes {
 
 impl From<Vec<u8>> for Blob {
     fn from(bytes: Vec<u8>) -> Blob {
-        Blob(Arc::new(Bytes::Owned(bytes)))
+        Blob::new(Bytes::Owned(bytes))
     }
 }
 
 impl Blob {
+    fn new(bytes: Bytes) -> Blob {
+        Blob(Arc::new(Shared { bytes, digest: OnceLock::new() }))
+    }
+
     /// `run` must have an even length.
     pub(crate) fn from_hex(source: &Arc<Source>, run: HexRun) -> Blob {
         let HexRun { digits, has_lowercase } = run;
@@ -39,7 +50,7 @@ impl Blob {
             return const_hex::decode(&source.text[digits]).expect("scanned digits").into();
         }
         source.note_kept_alive();
-        Blob(Arc::new(Bytes::Hex { source: source.clone(), digits, has_lowercase }))
+        Blob::new(Bytes::Hex { source: source.clone(), digits, has_lowercase })
     }
 
     /// `header`, and then a range of the source's own bytes.
@@ -48,11 +59,11 @@ impl Blob {
             return [header, &source.text[range]].concat().into();
         }
         source.note_kept_alive();
-        Blob(Arc::new(Bytes::Raw { source: source.clone(), header: header.into(), range }))
+        Blob::new(Bytes::Raw { source: source.clone(), header: header.into(), range })
     }
 
     pub fn len(&self) -> usize {
-        match &*self.0 {
+        match &self.0.bytes {
             Bytes::Owned(bytes) => bytes.len(),
             Bytes::Hex { digits, .. } => digits.len() / 2,
             Bytes::Raw { header, range, .. } => header.len() + range.len(),
@@ -65,7 +76,7 @@ impl Blob {
 
     /// Fills `out` with the bytes from `offset` on, which must exist.
     pub fn read(&self, offset: usize, out: &mut [u8]) {
-        match &*self.0 {
+        match &self.0.bytes {
             Bytes::Owned(bytes) => out.copy_from_slice(&bytes[offset..][..out.len()]),
             Bytes::Hex { source, digits, .. } => {
                 let digits = &source.text[digits.clone()][offset * 2..][..out.len() * 2];
@@ -81,7 +92,7 @@ impl Blob {
     }
 
     fn slice(&self, range: Range<usize>) -> Cow<'_, [u8]> {
-        match &*self.0 {
+        match &self.0.bytes {
             Bytes::Owned(bytes) => return bytes[range].into(),
             Bytes::Raw { source, header, range: whole } if range.start >= header.len() => {
                 return source.text[whole.clone()][range.start - header.len()..][..range.len()].into();
@@ -96,10 +107,6 @@ impl Blob {
     /// All the bytes, decoded if need be.
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         self.slice(0..self.len())
-    }
-
-    pub fn to_vec(&self) -> Vec<u8> {
-        self.bytes().into_owned()
     }
 
     pub(crate) fn repeats_every(&self, period: usize) -> bool {
@@ -124,6 +131,14 @@ impl Blob {
         (start..self.len()).step_by(BLOCK).map(|at| self.slice(at..self.len().min(at + BLOCK)))
     }
 
+    fn digest(&self) -> u64 {
+        *self.0.digest.get_or_init(|| {
+            let mut hasher = FixedState::default().build_hasher();
+            self.blocks_from(0).for_each(|block| hasher.write(&block));
+            hasher.finish()
+        })
+    }
+
     /// Writes the bytes from `start` on.
     pub fn write_from(&self, start: usize, out: &mut dyn io::Write) -> io::Result<()> {
         self.blocks_from(start).try_for_each(|block| out.write_all(&block))
@@ -131,7 +146,7 @@ impl Blob {
 
     /// Writes two uppercase digits for each byte.
     pub fn write_hex(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        match &*self.0 {
+        match &self.0.bytes {
             Bytes::Hex { source, digits, has_lowercase: false } => out.write_all(&source.text[digits.clone()]),
             Bytes::Hex { source, digits, .. } => source.text[digits.clone()]
                 .chunks(BLOCK * 2)
@@ -144,8 +159,22 @@ impl Blob {
 }
 
 impl PartialEq for Blob {
+    /// Blobs that differ only between their samples, as masks do, have one hash. Digests keep each from being read again
+    /// for each of the others.
     fn eq(&self, other: &Blob) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.len() == other.len() && self.same_bytes(0, other, self.len()))
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
+        let has_digest = self.0.digest.get().or(other.0.digest.get()).is_some();
+        if self.len() != other.len() || (has_digest && self.digest() != other.digest()) {
+            return false;
+        }
+        let is_same = self.same_bytes(0, other, self.len());
+        if !is_same {
+            self.digest();
+            other.digest();
+        }
+        is_same
     }
 }
 

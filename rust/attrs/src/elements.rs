@@ -22,7 +22,7 @@ pub(crate) fn dense(ty: Attr, mut data: Blob) -> Attr {
     let size = element_size(ty.element()).unwrap_or(1);
     let width = component(ty.element()).width().unwrap_or(8);
     if last_byte_mask(width) != 0xFF {
-        let mut bytes = data.to_vec();
+        let mut bytes = data.bytes().into_owned();
         bytes.iter_mut().skip(byte_size(width) - 1).step_by(byte_size(width)).for_each(|b| *b &= last_byte_mask(width));
         data = bytes.into();
     }

@@ -11,7 +11,15 @@ impl Attr {
     /// The text of a string attribute, if it is UTF-8.
     #[inline]
     pub fn as_str(self) -> Option<&'static str> {
-        std::str::from_utf8(self.as_bytes()?).ok()
+        let bytes = self.as_bytes().filter(|_| self.summary().is_utf8)?;
+        // SAFETY: the bytes were checked when they were interned.
+        Some(unsafe { str::from_utf8_unchecked(bytes) })
+    }
+
+    /// Whether this is a string with a byte for each character.
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.summary().is_ascii
     }
 
     /// Empty unless this is a dictionary.

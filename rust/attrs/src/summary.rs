@@ -9,6 +9,9 @@ pub(crate) struct Summary {
     pub needs_prelude: bool,
     /// False if it certainly names no symbol.
     pub has_symbols: bool,
+    /// For a string: what its bytes are, so that no use of it has to scan them.
+    pub is_utf8: bool,
+    pub is_ascii: bool,
     /// A rough size of the text, with shared parts counted each time they occur.
     pub weight: u64,
     /// For an affine expression: one past the highest dimension and symbol it uses.
@@ -20,7 +23,17 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub fn leaf(depth: u32) -> Summary {
-        Summary { depth, needs_prelude: false, has_symbols: false, weight: 4, dims: 0, symbols: 0, divisor: 1 }
+        Summary {
+            depth,
+            needs_prelude: false,
+            has_symbols: false,
+            is_utf8: false,
+            is_ascii: false,
+            weight: 4,
+            dims: 0,
+            symbols: 0,
+            divisor: 1,
+        }
     }
 
     pub fn of(data: &Data) -> Summary {
@@ -47,6 +60,10 @@ impl Summary {
             | Data::Opaque { distinct_base: 1.., .. } => {
                 summary.needs_prelude = true;
                 ANY_NEEDS_PRELUDE.store(true, Ordering::Relaxed);
+            }
+            Data::Str { ref bytes, .. } => {
+                summary.is_ascii = bytes.is_ascii();
+                summary.is_utf8 = summary.is_ascii || str::from_utf8(bytes).is_ok();
             }
             Data::AffineDim(position) => summary.dims = position.saturating_add(1),
             Data::AffineSymbol(position) => summary.symbols = position.saturating_add(1),

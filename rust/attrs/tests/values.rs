@@ -80,3 +80,12 @@ fn threads_agree_on_ids() {
     let other = std::thread::spawn(intern);
     assert!(intern() == other.join().unwrap());
 }
+
+#[test]
+fn large_constants_that_differ_in_one_byte_stay_apart() {
+    let ty = parse("tensor<65536xi8>");
+    let mask = |at: usize| Attr::from_raw_bytes(ty, (0..65536).map(|index| u8::from(index == at)).collect()).unwrap();
+    let masks = [1000, 1001, 1002].map(mask);
+    assert!(masks[0] != masks[1] && masks[1] != masks[2] && masks[0] != masks[2]);
+    assert_eq!([1000, 1001, 1002].map(mask), masks);
+}

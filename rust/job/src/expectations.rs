@@ -1,6 +1,6 @@
 //! Compares diagnostics with the `expected-error {{...}}` comments of a test file.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use regex_lite::Regex;
 use rewright_attrs::Source;
 use rewright_ir::{Diagnostic, Place, Severity, printable};
@@ -43,12 +43,15 @@ fn expectations(source: &Source) -> Result<Vec<Expectation>, Box<Diagnostic>> {
         .filter(|(_, line)| line.contains("expected-"))
         .filter_map(|(number, line)| Some((number, COMMENT.captures(line)?)))
         .collect();
-    let taken: HashSet<i64> = comments.iter().map(|comment| comment.0).collect();
-    let nearest = |from: i64, step: i64| (0..).map(|count| from + count * step).find(|line| !taken.contains(line));
+    // For each comment, the lines just outside the run of comments that it is in.
+    let mut around = HashMap::default();
+    for run in comments.chunk_by(|upper, lower| upper.0 + 1 == lower.0) {
+        around.extend(run.iter().map(|comment| (comment.0, (run[0].0 - 1, run[0].0 + run.len() as i64))));
+    }
     let read = |(number, found): &(i64, regex_lite::Captures)| {
         let line = match found.get(3).map_or("0", |place| place.as_str()) {
-            "above" => nearest(*number, -1),
-            "below" => nearest(*number, 1),
+            "above" => Some(around[number].0),
+            "below" => Some(around[number].1),
             offset => offset.parse::<i64>().ok().map(|offset| number + offset),
         };
         let column = found.get(0).map_or(0, |all| all.start()) as u32 + 1;

@@ -1,12 +1,13 @@
 //! Equality and hashing of the VM's values, as Python has them.
 
 use super::{Class, Val, builtin};
+use foldhash::fast::FixedState;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use rewright_attrs::Attr;
 use rewright_ir::{BlockId, OpId, RegionId, Res, ValueId, usage};
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -205,7 +206,11 @@ impl Hash for Val {
             Val::Seq(seq) | Val::Object(seq) => {
                 seq.items.borrow().iter().for_each(|item| drop(item.descend(|item| item.hash(state))))
             }
-            Val::Map(map) => state.write_usize(map.entries.try_borrow().map_or(0, |entries| entries.len())),
+            Val::Map(map) if map.class == builtin::FROZENSET => {
+                // A sum does not depend on the order of the items.
+                let hash = |item: &Val| item.descend(|item| FixedState::default().hash_one(item)).unwrap_or(0);
+                state.write_u64(map.entries.borrow().keys().map(hash).fold(0, u64::wrapping_add))
+            }
             _ => {}
         }
     }

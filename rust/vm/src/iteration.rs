@@ -94,6 +94,20 @@ impl Val {
         Ok(Val::object(builtin::REVERSED, [source, counter.into()]))
     }
 
+    /// Python's `len`.
+    #[inline]
+    pub fn length(&self) -> Res<usize> {
+        Ok(match self {
+            Val::Seq(seq) => seq.items.borrow().len(),
+            Val::Map(map) => map.entries.borrow().len(),
+            Val::Str(string) if string.is_ascii() => self.text()?.len(),
+            Val::Str(_) => self.text()?.chars().count(),
+            _ => {
+                self.viewed().map_or_else(|| self.expected("a container"), |(_, map)| Ok(map.entries.borrow().len()))?
+            }
+        })
+    }
+
     /// The items of a container. Those of a set come in the order of their insertion.
     pub fn items(&self) -> Res<Items> {
         if let Val::Str(_) = self {

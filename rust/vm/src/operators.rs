@@ -237,7 +237,10 @@ fn index(container: &Val, key: &Val) -> Res<Val> {
         Val::Map(map) if !map.is_set() => {
             map.entries.borrow().get(key.key()?).cloned().map_or_else(|| usage("no such key"), Ok)
         }
-        Val::Str(_) => index(&Val::tuple(container.items()?), key),
+        Val::Str(string) => {
+            let (text, at) = (container.text()?, position(key, container.length()?)?);
+            Ok(if string.is_ascii() { text[at..=at].into() } else { text.chars().nth(at).map(String::from).into() })
+        }
         other => other.expected("a sequence or a dict"),
     }
 }

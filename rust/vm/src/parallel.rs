@@ -10,13 +10,15 @@ use std::time::Duration;
 
 /// Below this many ops, starting a thread costs more than it saves.
 const MIN_OPS: u32 = 4096;
+/// Work is cut into pieces by the number of threads, so a huge limit would start one for each op.
+const MAX_THREADS: usize = 256;
 
 static LIMIT: AtomicUsize = AtomicUsize::new(0);
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// Sets how many threads may work at once. Zero means one for each core.
 pub fn set_threads(count: usize) {
-    LIMIT.store(count, Relaxed);
+    LIMIT.store(count.min(MAX_THREADS), Relaxed);
 }
 
 pub fn threads() -> usize {

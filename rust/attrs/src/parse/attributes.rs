@@ -89,12 +89,13 @@ impl Parser<'_> {
         if self.peek() != b'{' {
             return self.error("expected '{'");
         }
-        self.remembered(*b"{}", 1, Self::new_dictionary)
+        self.remembered(*b"{}", 1, |parser| parser.dictionary_with(|parser, _| parser.attribute()))
     }
 
-    fn new_dictionary(&mut self) -> Parsed<Attr> {
+    /// A dictionary in which `value` reads what follows each name and its `=`.
+    pub fn dictionary_with(&mut self, mut value: impl FnMut(&mut Self, Attr) -> Parsed<Attr>) -> Parsed<Attr> {
         let start = self.pos;
-        self.advance(1);
+        self.expect(b'{')?;
         let mut seen = HashSet::default();
         let entries = self.list_until(b'}', |parser| {
             let start = parser.pos;
@@ -106,7 +107,7 @@ impl Parser<'_> {
             if !seen.insert(name) {
                 return parser.error_at(start, format!("duplicate key {name} in dictionary"));
             }
-            Ok((name, if parser.eat(b'=') { parser.attribute()? } else { Attr::UNIT }))
+            Ok((name, if parser.eat(b'=') { value(parser, name)? } else { Attr::UNIT }))
         })?;
         self.within_depth(start, Attr::dict(entries))
     }

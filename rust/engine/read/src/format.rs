@@ -1,7 +1,7 @@
 //! Reads an op by its format program.
 
 use crate::Reader;
-use crate::scope::{Mention, failure};
+use crate::scope::Mention;
 use rewright_attrs::Attr;
 use rewright_ir::{BlockId, Draft, Fault, OpId, RegionId, Res, invalid, usage};
 use rewright_vm::Val;
@@ -262,30 +262,18 @@ impl<'a> Reader<'_, 'a> {
             state.p.advance(length);
             return Ok(dictionary);
         }
-        let mut entries: Vec<(Attr, Attr)> = Vec::new();
-        let mut closing = 0;
-        self.read_list(b'{', b'}', |m| {
-            let p = m.p();
-            let offset = p.pos as u32;
-            let name = p.word().map_or_else(|| p.string().map(Attr::byte_string), |word| Ok(Attr::string(word)))?;
-            let codec = def.slot_named(name).map(|slot| &def.slots[slot as usize].codec);
-            let value = match codec {
-                _ if !p.eat(b'=') => Attr::UNIT,
+        let dictionary = state.p.dictionary_with(|p, name| {
+            match def.slot_named(name).map(|slot| &def.slots[slot as usize].codec) {
                 Some(codec @ (Codec::Enum { .. } | Codec::IntEnum { .. })) if p.peek().is_ascii_alphabetic() => {
-                    let (offset, case) = (p.pos as u32, codec.parse_case(p)?);
-                    if case.is_some() { case } else { failure(offset, format!("expected {}", codec.describe()))? }
+                    let start = p.pos;
+                    let case = codec.parse_case(p).ok().filter(|case| case.is_some());
+                    case.map_or_else(|| p.error_at(start, format!("expected {}", codec.describe())), Ok)
                 }
-                _ => p.attribute()?,
-            };
-            if entries.iter().any(|entry| entry.0 == name) {
-                return failure(offset, format!("duplicate key {name} in a dictionary"));
+                _ => p.attribute(),
             }
-            entries.push((name, value));
-            closing = p.pos;
-            Ok(())
         })?;
-        let dictionary = Attr::dict(entries);
-        if closing + 1 == end {
+        // A comment could hide the brace that the key ends on.
+        if length > 0 && state.p.pos == state.p.token_from(end) && !key.1.contains(&b'/') {
             self.state.dictionaries.insert(key, dictionary);
         }
         Ok(dictionary)

@@ -124,11 +124,10 @@ pub fn parameters_for(def: &DialectDef, arguments: &[Val]) -> Res<Box<[Attr]>> {
 }
 
 pub fn dense_array(values: &Val, element: Attr) -> Res<Attr> {
-    let unused = 64 - element.width().unwrap_or(64).clamp(1, 64);
     let stored = |value: &Val| match element.data() {
         Data::FloatType(kind) => Ok(kind.from_f64(value.float()?) as i64),
         _ if element == Attr::I1 => Ok(i64::from(value.truth()?)),
-        _ => Ok(value.int()? << unused >> unused),
+        _ => value.int(),
     };
     made(Data::DenseArray { element, values: values.each(stored)? })
 }
@@ -156,7 +155,7 @@ fn scalable(ty: Attr) -> &'static [bool] {
 }
 
 fn is_static(ty: Attr) -> bool {
-    ty.shape().is_some_and(|shape| !shape.contains(&DYNAMIC)) && !scalable(ty).contains(&true)
+    ty.shape().is_some_and(|shape| !shape.contains(&DYNAMIC)) && !ty.is_scalable()
 }
 
 fn with_shape(ty: Attr, shape: Box<[i64]>) -> Res<Attr> {
@@ -173,7 +172,7 @@ fn with_shape(ty: Attr, shape: Box<[i64]>) -> Res<Attr> {
 }
 
 fn elements(attr: Attr) -> Option<Val> {
-    let count = attr.ty().shape().and(attr.ty().count()).filter(|&count| count <= MAX_ELEMENTS)?;
+    let count = attr.ty().count().filter(|&count| count <= MAX_ELEMENTS)?;
     let numbers = (0..count as usize).map(|index| attr.number(index).map(Val::from));
     Some(Val::sequence(builtin::TUPLE, numbers.collect::<Option<_>>()?))
 }

@@ -59,7 +59,7 @@ impl Machine<'_> {
             return Ok(());
         }
         // A table that starts empty would grow twice for the first few keys.
-        let room = if more.is_iterator() { 7 } else { length(more)? };
+        let room = if more.is_iterator() { 7 } else { more.length()? };
         target.entries.borrow_mut().reserve(room);
         let add = |m: &mut Machine, item: Val| {
             let [key, value] = if target.is_set() { [item, Val::None] } else { m.listed(&item)?.parts()? };
@@ -117,9 +117,7 @@ fn map(value: &Val) -> Res<&Map> {
     if let Val::Map(map) = value { Ok(map) } else { value.expected("a dict or set") }
 }
 
-fn range(first: &Val, second: &Val, step: &Val) -> Res<Val> {
-    let (start, stop) = if second.is_none() { (0, first.int()?) } else { (first.int()?, second.int()?) };
-    let step = step.int()?;
+fn progression(start: i64, stop: i64, step: i64) -> Res<impl Iterator<Item = i64>> {
     if step == 0 {
         return usage("the step of a range cannot be 0");
     }
@@ -127,25 +125,39 @@ fn range(first: &Val, second: &Val, step: &Val) -> Res<Val> {
     if count > MAX_ITEMS as i128 {
         return usage("the range is too long");
     }
-    Ok(Val::collected(builtin::RANGE, (0..count as i64).map(|index| start.wrapping_add(index.wrapping_mul(step)))))
+    Ok((0..count as i64).map(move |index| start.wrapping_add(index.wrapping_mul(step))))
+}
+
+fn range(first: &Val, second: &Val, step: &Val) -> Res<Val> {
+    let (start, stop) = if second.is_none() { (0, first.int()?) } else { (first.int()?, second.int()?) };
+    Ok(Val::collected(builtin::RANGE, progression(start, stop, step.int()?)?))
 }
 
 fn slice(whole: &Val, start: &Val, stop: &Val, step: &Val) -> Res<Val> {
-    let listed = if let Val::Str(_) = whole { Val::tuple(whole.items()?) } else { whole.clone() };
-    let (items, step) = (listed.seq()?, step.optional(Val::int)?.unwrap_or(1));
-    let length = items.len() as i64;
-    let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
-    let bound = |given: &Val, default| -> Res<Val> {
-        let index = given.optional(Val::int)?.map(|index| if index < 0 { index + length } else { index });
-        Ok(index.map_or(default, |index| index.clamp(low, high)).into())
+    let positions = |length: usize| {
+        let (length, step) = (length as i64, step.optional(Val::int)?.unwrap_or(1));
+        let (low, high) = if step > 0 { (0, length) } else { (-1, length - 1) };
+        let bound = |given: &Val, default| -> Res<i64> {
+            let index = given.optional(Val::int)?.map(|index| if index < 0 { index + length } else { index });
+            Ok(index.map_or(default, |index| index.clamp(low, high)))
+        };
+        let (first, last) = if step > 0 { (low, high) } else { (high, low) };
+        progression(bound(start, first)?, bound(stop, last)?, step).map(|all| all.map(|at| at as usize))
     };
-    let (first, last) = if step > 0 { (low, high) } else { (high, low) };
-    let part: Items = range(&bound(start, first)?, &bound(stop, last)?, &step.into())?
-        .each(|index| Ok(items[index.int()? as usize].clone()))?;
     Ok(match whole {
-        Val::Str(_) => part.iter().map(Val::text).collect::<Res<String>>()?.into(),
-        Val::Seq(seq) if builtin::has(seq.class) => Val::sequence(seq.class, part),
-        _ => Val::tuple(part),
+        Val::Str(string) if string.is_ascii() => {
+            let bytes = whole.text()?.as_bytes();
+            positions(bytes.len())?.map(|at| char::from(bytes[at])).collect::<String>().into()
+        }
+        Val::Str(_) => {
+            let characters: Vec<char> = whole.text()?.chars().collect();
+            positions(characters.len())?.map(|at| characters[at]).collect::<String>().into()
+        }
+        _ => {
+            let items = whole.seq()?;
+            let class = whole.class_without_ir().filter(|&class| builtin::has(class)).unwrap_or(builtin::TUPLE);
+            Val::collected(class, positions(items.len())?.map(|at| items[at].clone()))
+        }
     })
 }
 
@@ -215,17 +227,6 @@ fn integer(m: &mut Machine, value: &Val) -> Res<Val> {
     number.map_or_else(|| usage(format!("{} is not an integer", m.display(value)?)), |number| Ok(number.into()))
 }
 
-fn length(value: &Val) -> Res<usize> {
-    match value {
-        Val::Seq(seq) => Ok(seq.items.borrow().len()),
-        Val::Map(map) => Ok(map.entries.borrow().len()),
-        Val::Str(_) => Ok(value.text()?.chars().count()),
-        other => {
-            other.viewed().map_or_else(|| other.expected("a container"), |(_, map)| Ok(map.entries.borrow().len()))
-        }
-    }
-}
-
 fn any_text(choices: &Val, test: impl Fn(&str) -> bool) -> Res<bool> {
     let mut found = false;
     if !matches!(choices.class_without_ir(), Some(builtin::STR | builtin::TUPLE)) {
@@ -260,7 +261,7 @@ primitives! { ALL, access: PURE;
         Err::<(), _>(Fault::new(if is_about_input.truth()? { Cause::Input } else { Cause::Usage }, m.display(message)?))?
     };
 
-    "Builtins.len" (_, value) => length(value)?;
+    "Builtins.len" (_, value) => value.length()?;
     "Builtins.range" (_, first, second, step) => range(first, second, step)?;
     "Builtins.iter" (_, items) => items.iterator()?;
     "Builtins.next" (m, iterator, default) => {

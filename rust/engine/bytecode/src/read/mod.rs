@@ -9,7 +9,7 @@ mod tables;
 
 use rewright_attrs::{Attr, Resource, fresh_distinct_ids};
 use rewright_ir::{OpId, Origin, Res, invalid};
-use rewright_vm::Machine;
+use rewright_vm::{Machine, with_faults_of_hooks};
 use tables::Tables;
 
 const AS_TEXT: &str = "have the tool that wrote this file write text, with --mlir-print-op-generic";
@@ -29,7 +29,7 @@ pub fn read(machine: &mut Machine, allow_unregistered: bool) -> Res<OpId> {
             copies_left: (64 << 20) + 32 * bytes.len() as u64,
         };
         decoder.read_resources()?;
-        ops::read(decoder, allow_unregistered)
+        with_faults_of_hooks(|| ops::read(decoder, allow_unregistered))
     });
     machine.editor.origin = Origin::default();
     // No op has this position, so the error is placed at the file.
