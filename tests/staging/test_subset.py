@@ -5,6 +5,7 @@ import enum
 import inspect
 import itertools
 import math
+import random
 from types import MappingProxyType
 from typing import NamedTuple, cast
 
@@ -233,6 +234,29 @@ def test_results_and_failures_are_those_of_python(function):
                 run_staged(function, *arguments)
         else:
             assert spelled(run_staged(function, *arguments)) == spelled(expected), arguments
+
+
+def edited_dict(edits):
+    table, seen = {}, []
+    for kind, key in edits:
+        if kind < 4:
+            table[key] = len(seen)
+        elif kind < 7:
+            seen.append(table.pop(key, None))
+        elif kind == 7 and table:
+            seen.append(table.popitem() if key % 2 else table.pop(next(iter(table))))
+        elif kind == 8:
+            seen.append((len(table), bool(table), dict(table), table == {**table}, next(reversed(table), None)))
+        elif key % 4 == 0:
+            seen.append((list(table.items()), [*reversed(table)], str(table)))
+    return seen, table
+
+
+@pytest.mark.parametrize("keys", [2, 8, 60])
+def test_a_dict_keeps_its_order_through_removals(keys):
+    dice = random.Random(keys)
+    edits = [(dice.randrange(10), dice.randrange(keys)) for _ in range(3000)]
+    assert repr(run_staged(edited_dict, edits)) == repr(edited_dict(edits))
 
 
 def with_try(x):

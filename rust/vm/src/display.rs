@@ -85,7 +85,7 @@ impl Machine<'_> {
         }
         around.push(address);
         let values = match value {
-            Val::Map(map) if !map.is_set() => map.entries.borrow().values().cloned().collect(),
+            Val::Map(map) if !map.is_set() => map.entries.borrow().iter().map(|(_, value)| value.clone()).collect(),
             _ => Vec::new(),
         };
         let mut texts = Vec::new();

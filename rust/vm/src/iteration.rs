@@ -38,7 +38,12 @@ impl Map {
     }
 
     fn nth(&self, view: u32, position: usize) -> Option<Val> {
-        self.entries.borrow().get_index(position).map(|(key, value)| match view {
+        if self.entries.borrow().slot_of(position).is_none()
+            && let Ok(mut entries) = self.entries.try_borrow_mut()
+        {
+            entries.close_gaps();
+        }
+        self.entries.borrow().nth(position).map(|(key, value)| match view {
             builtin::VALUES => copy(value),
             builtin::ITEMS => Val::tuple([copy(key), copy(value)]),
             _ => copy(key),

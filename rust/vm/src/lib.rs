@@ -6,6 +6,7 @@ mod class;
 mod code;
 mod context;
 mod display;
+mod entries;
 mod equality;
 mod fold;
 mod frozen;

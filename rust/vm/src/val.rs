@@ -1,7 +1,7 @@
 //! The VM's values.
 
+use super::entries::Entries;
 use super::{Class, Function, builtin};
-use indexmap::IndexMap;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use rewright_attrs::{Attr, Data, Number};
@@ -59,7 +59,7 @@ pub struct Seq {
 /// A dict, or a set, whose values are None.
 pub struct Map {
     pub class: u32,
-    pub entries: RefCell<IndexMap<Val, Val, foldhash::fast::RandomState>>,
+    pub entries: RefCell<Entries>,
     /// How many keys were removed, so that a loop can tell that the keys have changed.
     pub removals: Cell<u32>,
 }

@@ -46,7 +46,7 @@ impl Machine<'_> {
         if let Val::Map(more) = more
             && more.is_set() == target.is_set()
         {
-            let more = more.entries.borrow().clone();
+            let more: Vec<_> = more.entries.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect();
             target.entries.borrow_mut().extend(more);
             return Ok(());
         }
@@ -342,11 +342,11 @@ primitives! { ALL, access: PURE;
     "Mapping.values" (_, dict) => map(dict).map(|_| Val::object(builtin::VALUES, [dict.clone()]))?;
     "Dict.setdefault" (_, dict, key, default) => {
         let key = key.key()?.clone();
-        map(dict)?.entries.borrow_mut().entry(key).or_insert(default.clone()).clone()
+        map(dict)?.entries.borrow_mut().get_or_insert(key, default.clone()).clone()
     };
     "Dict.pop" (_, dict, key, default) => {
         let (dict, key) = (map(dict)?, key.key()?);
-        let found = dict.entries.borrow_mut().shift_remove(key).inspect(|_| dict.count_removals(1));
+        let found = dict.entries.borrow_mut().remove(key).inspect(|_| dict.count_removals(1));
         found.or(default.seq()?.first().cloned()).map_or_else(|| usage("no such key"), Ok)?
     };
     "Dict.update" (m, dict, more) => m.update(dict, more)?;
