@@ -78,6 +78,16 @@ def test_two_modules_are_compared_in_the_same_way():
         compare(SCALE, "func.func private @scale(%x: i8) -> i8 { return %x : i8 }")
 
 
+def test_a_global_of_another_type_is_no_difference():
+    text = """memref.global "private" @g : memref<SIZExi8> = dense<0>
+    func.func @f(%x: i8) {
+      %g = memref.get_global @g : memref<SIZExi8>
+      affine.store %x, %g[0] : memref<SIZExi8>
+      return }"""
+    with pytest.raises(CannotRun, match="uses @g, whose type has changed"):
+        compare(text.replace("SIZE", "1"), text.replace("SIZE", "2"))
+
+
 def test_functions_of_one_name_in_unnamed_modules_are_kept_apart():
     text = "module { func.func VISIBILITY @f() -> i8 { %c = arith.constant NUMBER : i8  return %c : i8 } }"
     unused, used = text.replace("VISIBILITY", "private"), text.replace("VISIBILITY", "")

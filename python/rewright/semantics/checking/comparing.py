@@ -58,6 +58,9 @@ def _describe(old: Outcome, new: Outcome, rounding: Rounding | None) -> str | No
         if name not in outputs and name.startswith("arg"):
             return f"{name} was left allocated, and now is freed"
         if name in outputs and (text := _differs(expected, outputs[name].array, rounding)):
+            actual = outputs[name].array
+            if name.startswith("@") and (actual.shape, actual.dtype) != (expected.array.shape, expected.array.dtype):
+                raise CannotRun(Diagnostic(f"it uses {name}, whose type has changed"))
             return text
     return None
 
