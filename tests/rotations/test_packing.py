@@ -192,3 +192,75 @@ def test_what_is_not_packed_is_not_outlined():
     module = rewright.parse(kernel("sum_11"))
     (remark,) = rewright.optimize(module, "outline-packing")
     assert "'affine.for' on a secret" in remark and len(module.walk(func.Func)) == 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%r:2 = scf.if %c -> (i1, i8) { scf.yield %c, %p : i1, i8 } else { scf.yield %c, %q : i1, i8 }",
+        """%r:2 = scf.for %i = %p to %n step %q iter_args(%a = %n, %b = %p) -> (i8, i8) : i8 {
+             %next = arith.addi %b, %q : i8
+             scf.yield %a, %next : i8, i8 }""",
+        """%r:2 = scf.while (%a = %p) : (i8) -> (i1, i8) {
+             %more = arith.cmpi slt, %a, %n : i8
+             scf.condition(%more) %more, %a : i1, i8
+           } do { ^bb0(%m: i1, %b: i8):
+             %next = arith.addi %b, %q : i8
+             scf.yield %next : i8 }""",
+    ],
+    ids=["if", "for", "while"],
+)
+def test_a_secret_that_is_passed_on_still_decides_the_other_results(body):
+    arguments = "%c: i1 {secret.secret}, %n: i8 {secret.secret}, %p: i8, %q: i8"
+    (f,) = rewright.parse(f"func.func @f({arguments}) -> i8 {{ {body}\n return %r#1 : i8 }}").walk(func.Func)
+    assert f.body.entry.terminator.operands[0] in secret_values(f)
+
+
+def test_a_helper_that_is_named_like_an_outlined_kernel_does_not_stop_the_pass():
+    module, remarks = packed("""func.func @sum(%x: tensor<8xi32> {secret.secret}) -> i32 {
+      %zero = arith.constant 0 : i32
+      %r = affine.for %i = 0 to 8 iter_args(%s = %zero) -> i32 {
+        %e = tensor.extract %x[%i] : tensor<8xi32>
+        %t = func.call @sum_kernel(%s, %e) : (i32, i32) -> i32
+        affine.yield %t : i32
+      }
+      return %r : i32
+    }
+    func.func private @sum_kernel(%a: i32, %b: i32) -> i32 {
+      %t = arith.addi %a, %b : i32
+      return %t : i32
+    }""")
+    assert not remarks and measure(module)["rotations"] == 3
+
+
+def test_each_generic_that_is_left_keeps_its_own_reason():
+    def generic(name, index):
+        return f"""{name} = secret.generic(%x: !secret.secret<tensor<8xi32>>, %s: !secret.secret<index>) {{
+          ^body(%t: tensor<8xi32>, %hidden: index):
+            %e = tensor.extract %t[{index}] : tensor<8xi32>
+            %u = tensor.insert %e into %t[{index}] : tensor<8xi32>
+            secret.yield %u : tensor<8xi32>
+        }} -> !secret.secret<tensor<8xi32>>"""
+
+    module = rewright.parse(f"""
+    func.func @f(%x: !secret.secret<tensor<8xi32>>, %s: !secret.secret<index>, %plain: index)
+        -> (!secret.secret<tensor<8xi32>>, !secret.secret<tensor<8xi32>>) {{
+      {generic("%a", "%hidden")}
+      {generic("%b", "%plain")}
+      return %a, %b : !secret.secret<tensor<8xi32>>, !secret.secret<tensor<8xi32>>
+    }}""")
+    first, *_, last = rewright.optimize(module, "minimize-rotations")
+    assert "depends on a secret" in first.message and "is not known at compile time" in last.message
+
+
+def test_kernel_only_keeps_a_function_that_is_named_from_outside_its_module():
+    module = rewright.parse("""module attributes {app.entry = @inner::@f} {
+      module @inner {
+        func.func @f(%x: tensor<8xi32>) -> tensor<8xi32> {
+          %y = arith.addi %x, %x : tensor<8xi32>
+          return %y : tensor<8xi32>
+        }
+      }
+    }""")
+    rewright.optimize(module, "outline-packing{kernel-only}")
+    assert {"f", "f_kernel"} <= {each.sym_name for each in module.walk(func.Func)}

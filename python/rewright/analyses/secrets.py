@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewright.define import Branch, Isolated, Loop, RegionFlow
+from rewright.define import Branch, Edge, Isolated, Loop, RegionFlow
 from rewright.dialects import func, secret
-from rewright.ir import Op, Value
+from rewright.ir import Block, Op, Value
 from rewright.rewrite import ForwardAnalysis, run_staged, transfer
 
 MARK = "secret.secret"
@@ -57,8 +57,8 @@ class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
     @transfer
     def compute(op: Op, *operands: Secrecy) -> Secrecy | list[Secrecy]:
         if isinstance(op, RegionFlow):
-            passed = _passed(op)
-            found = any(fact.is_secret and value not in passed for value, fact in zip(op.operands, operands))
+            deciding = _deciding(op, [edge for edge in op.flow() if edge.source is None])
+            found = any(fact.is_secret and value in deciding for value, fact in zip(op.operands, operands))
         else:
             # What is read from memory may have been stored by anything.
             found = any(operand.is_secret for operand in operands) or not _is_pure(op)
@@ -69,9 +69,36 @@ class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
         return facts[0] if len(facts) == 1 else facts
 
 
-def _passed(op: RegionFlow) -> set[Value]:
-    """The values that go along its edges. Its other operands steer it, as conditions and bounds do."""
-    return {value for edge in op.flow() for value in edge.values}
+def _counted(values: Sequence[Value]) -> dict[Value, int]:
+    counts: dict[Value, int] = {}
+    for value in values:
+        counts[value] = counts.get(value, 0) + 1
+    return counts
+
+
+def _deciding(op: Op, edges: Sequence[Edge]) -> set[Value]:
+    """The operands that choose among the edges that leave an op, as conditions and bounds do.
+
+    One value can be both such an operand and one that goes along an edge.
+    """
+    counts, passed = _counted(op.operands), [_counted(edge.values) for edge in edges]
+    return {value for value, count in counts.items() if all(each.get(value, 0) < count for each in passed)}
+
+
+def _decisions(function: Op) -> set[tuple[Op, Value]]:
+    """The terminators that decide how their parent goes on, as that of `scf.while` does, and by which operands."""
+    found: set[tuple[Op, Value]] = set()
+    for op in function.walk(RegionFlow):
+        leaving: dict[Block, list[Edge]] = {}
+        for edge in op.flow() if len(op.regions) > 1 else ():
+            for block in () if edge.source is None else edge.source.blocks:
+                leaving.setdefault(block, []).append(edge)
+        for block, edges in leaving.items():
+            end = block.terminator
+            # Some operand must choose, so edges that are as wide as the terminator take their values from elsewhere.
+            edges = [edge for edge in edges if len(edges) == 1 or len(edge.values) < len(end.operands)]
+            found.update([(end, value) for value in _deciding(end, edges)])
+    return found
 
 
 def _is_pure(op: Op) -> bool:
@@ -92,25 +119,28 @@ def secret_values(function: Op) -> set[Value]:
 def _secret_values(function: Op) -> list[Value]:
     found: set[Value] = set()
     steered: list[Op] = []
+    decisions = _decisions(function)
     values = [value for op in (function, *function.walk()) for value in (*op.results, *_arguments(op))]
     for value in values:
         fact = Secrets.of(value)
         if fact is not None and fact.is_secret:
             found.add(value)
             for user in value.users:
-                steered += _steered_by(value, user)
-    seen: set[Op] = set()
+                steered += _steered_by(value, user, decisions)
+    seen: set[Op | Block] = set()
     while steered:
         op = steered.pop()
-        if op not in seen:
-            seen.add(op)
+        # All branches of a region have the same effect.
+        key = op.block.region.entry if op.successors else op
+        if key not in seen:
+            seen.add(key)
             for value in (*op.results, *_received(op)):
                 if value not in found:
                     found.add(value)
                     for user in value.users:
-                        parent = user.parent
-                        ends_region = user.next is None and parent is not None and parent != function
-                        steered += [user, *_steered_by(value, user), *([parent] if parent and ends_region else [])]
+                        steered += [user, *_steered_by(value, user, decisions)]
+                        if user.next is None and user.block.parent != function:
+                            steered.append(user.block.parent)
     return [value for value in values if value in found]
 
 
@@ -125,14 +155,12 @@ def _received(op: Op) -> list[Value]:
     return [value for block in op.block.region.blocks[1:] for value in block.arguments] if op.successors else []
 
 
-def _steered_by(value: Value, user: Op) -> list[Op]:
+def _steered_by(value: Value, user: Op, decisions: set[tuple[Op, Value]]) -> list[Op]:
     ops: list[Op] = []
     if isinstance(user, Branch) and len(user.successors) > 1:
         ops.append(user)
-    owner = user.parent
-    # Only the terminator of an op with several regions, such as `scf.while`, decides anything.
-    if user.next is None and isinstance(owner, RegionFlow) and len(owner.regions) > 1 and value not in _passed(owner):
-        ops.append(owner)
+    if (user, value) in decisions:
+        ops.append(user.block.parent)
     holder, home = user.parent, value.block.parent
     while holder is not None and holder != home:
         if not isinstance(holder, RegionFlow | Isolated):

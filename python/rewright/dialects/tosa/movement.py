@@ -187,7 +187,7 @@ class Slice(TakesShapes, name="tosa.slice"):
         for first, count, limit in zip(_per_axis(start, x, run), _per_axis(size, x, run), x.shape):
             end = limit if count == INFERRED else first + count
             if not 0 <= first < end <= limit:
-                run.undefined(f"takes {count} lanes from position {first} of {limit}")
+                run.undefined(f"takes {count} elements from position {first} of {limit}")
             box.append(slice(first, end))
         return x[tuple(box)]
 

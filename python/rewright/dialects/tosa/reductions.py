@@ -41,7 +41,7 @@ class Reduction(Operator):
         if source.is_ranked:
             require_shape(self.type, [*source.shape[:axis], 1, *source.shape[axis + 1 :]])
         elif self.type.is_ranked and self.type.shape[axis] > 1:
-            raise Invalid(f"must leave 1 lane along axis {axis}")
+            raise Invalid(f"must leave 1 element along axis {axis}")
 
     def meaning(self, x: Lanes, *, run: Evaluator) -> Lanes:
         _require_run_time_axis(x, self.axis, run)

@@ -24,7 +24,7 @@ class Poison(Pure, name="ub.poison"):
     def meaning(self, *, run: Evaluator) -> Lanes:
         type = self.type
         if not type.width or type.is_memref or type.count is None:
-            run.unsupported(f"has type {type}, which has no fixed number of lanes")
+            run.unsupported(f"has type {type}, which has no fixed number of elements")
         return run.poison(type, type.shape)
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
-from rewright.analyses import secret_values
+from rewright.analyses import marks_secrets, secret_values
 from rewright.dialects import func, secret, tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Block, Op, Value
@@ -20,6 +20,7 @@ from rewright.passes.encrypted.stages import (
     helpers_among,
     is_packed,
     secret_blocks,
+    secret_regions,
     secrets_after_edits,
 )
 from rewright.rewrite import Scope
@@ -30,8 +31,13 @@ def functions_with_secrets(scope: Scope) -> Iterator[func.Func]:
     functions = scope.walk(func.Func)
     helpers = helpers_among(functions)
     for function in sorted(functions, key=lambda function: not function.is_public):
-        if not function.is_declaration and function not in helpers:
-            yield from [function] if function.lookup(f"{function.sym_name}_kernel") is None else []
+        if not function.is_declaration and function not in helpers and not _is_split(function):
+            yield function
+
+
+def _is_split(function: func.Func) -> bool:
+    kernel, unpack = (function.lookup(f"{function.sym_name}_{part}") for part in ("kernel", "unpack"))
+    return kernel is not None and unpack is not None and marks_secrets(kernel)
 
 
 class Vectorizer:
@@ -51,7 +57,7 @@ class Vectorizer:
                 while holder is not None and holder not in holders:
                     holders.add(holder)
                     holder = holder.parent
-        whole = {block for block in secret_blocks(self.function) if len(block.region.blocks) == 1}
+        whole = {region.entry for region in secret_regions(self.function) if len(region.blocks) == 1}
         stack: list[Op] = [self.function]
         while stack:
             for block in (block for region in stack.pop().regions for block in region.blocks):
@@ -69,7 +75,7 @@ class Vectorizer:
         stages = Stages(block, self.secrets) if may_pack else None
         if stages is not None and stages.strays and (self.only is None or all(op in self.only for op in stages.strays)):
             rotations = cyclic.rotations_for(stages.ops)
-            if (rotations is None or not cyclic.is_plain_sailing()) and self._packed(block, stages, rotations):
+            if (rotations is None or not cyclic.needs_no_weights()) and self._packed(block, stages, rotations):
                 self.changed = True
                 return
         self.changed |= cyclic.commit()
@@ -81,7 +87,7 @@ class Vectorizer:
         if isinstance(packed, dict):
             culprit = next(iter(packed)).name
             waiting = f"it is packed only together with '{culprit}', which cannot be"
-            self._reasons = dict.fromkeys(stages.ops, waiting) | packed
+            self._reasons |= dict.fromkeys(stages.ops, waiting) | packed
             return False
         old, new = packed.old, packed.new
         if to_beat is not None:

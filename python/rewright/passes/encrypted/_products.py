@@ -13,7 +13,7 @@ from rewright.ir import Block, Op, Value, before
 from rewright.passes.encrypted._rotations.algebra import Call, Operator
 from rewright.passes.encrypted._rotations.circuits import Circuits
 from rewright.passes.encrypted._rotations.emitting import Emitter
-from rewright.passes.encrypted._rotations.expressions import ROUNDING
+from rewright.passes.encrypted._rotations.expressions import ROUNDING, keeps_order
 from rewright.passes.encrypted._rotations.graph import Graph, Node, reachable
 from rewright.passes.encrypted.stages import erase_with_inputs
 
@@ -49,7 +49,7 @@ class Products:
     def _may_regroup(self, op: Op | None) -> bool:
         if not isinstance(op, _RING) or not self._is_secret(op.result) or op.attributes.value:
             return False
-        is_allowed = not isinstance(op, ROUNDING) or self.reassociate_floats or "reassoc" in op.get("fastmath")
+        is_allowed = not keeps_order(op, self.reassociate_floats)
         return is_allowed and op.block == self.block and arith.has_constants(op.type) and op.type.width <= 64
 
     def _is_product(self, op: Op) -> bool:

@@ -20,8 +20,9 @@ def minimize_rotations(
     """Packs secret tensors into ciphertexts, and computes on those with the fewest rotations that it can find.
 
     `reassociate-floats` treats every float op as if it had `fastmath<reassoc>`, and every float as finite. `budget` is
-    the number of ops that one nest of loops may be unrolled to, where it cannot be lifted as it stands. `slots` is the
-    most that a ciphertext has. `max-keys`, unless it is 0, is the most distinct shifts that a function may use.
+    the number of ops that one loop nest may be unrolled to, where it cannot be vectorized without unrolling. `slots` is
+    the number of slots in the largest ciphertext allowed. `max-keys`, unless it is 0, limits the number of distinct
+    shifts in a function, since each needs a rotation key.
     """
     if slots < 1 or slots.bit_count() != 1:
         raise Error(Diagnostic(f"the option 'slots' of 'minimize-rotations' takes a power of two, not {slots}"))
@@ -30,8 +31,8 @@ def minimize_rotations(
     for function in functions_with_secrets(scope):
         vectorizer = Vectorizer(function, Options(reassociate_floats, budget, slots))
         vectorizer.run()
-        for block in secret_blocks(function):
-            vectorizer.refresh(Products(block, vectorizer.secrets, reassociate_floats).run())
+        changes = [Products(block, vectorizer.secrets, reassociate_floats).run() for block in secret_blocks(function)]
+        vectorizer.refresh(any(changes))
         if max_keys:
             from rewright.passes.encrypted._keys import limit_keys
 

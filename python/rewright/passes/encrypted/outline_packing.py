@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Container, Sequence
 
 from rewright.analyses import secret_values
@@ -25,10 +26,11 @@ from rewright.ir import (
     tensor_type,
     unit,
 )
+from rewright.passes._uses import captured, names_in, names_in_program, used_by
 from rewright.passes.encrypted._heir import is_guard
 from rewright.passes.encrypted.measuring import measure
-from rewright.passes.encrypted.stages import Stages, erase_with_inputs, secret_blocks, used_by
-from rewright.rewrite import Scope, define_pass
+from rewright.passes.encrypted.stages import Stages, erase_with_inputs, secret_blocks
+from rewright.rewrite import Scope, define_pass, run_staged
 
 _SUFFIXES = ("pack", "pack_plain", "kernel", "unpack")
 
@@ -40,14 +42,22 @@ def outline_packing(scope: Scope, *, kernel_only: bool = False) -> None:
     `@f` keeps its signature, and calls `@f_pack` for its secret arguments, `@f_pack_plain` for the others, the kernel,
     and `@f_unpack`. With `kernel-only`, the kernel takes the place of all these, ready for HEIR.
     """
-    for function in scope.walk(func.Func):
-        if function.is_public and function not in scope.roots:
-            _outline(function, kernel_only)
+    functions, roots = scope.walk(func.Func), set(scope.roots)
+    mentions = Counter(run_staged(names_in_program, functions[0]) if kernel_only and functions else ())
+    for function in functions:
+        if function.is_public and function not in roots:
+            made = _outline(function)
+            if kernel_only and made and not mentions[function.sym_name]:
+                mentions.subtract(names_in(function))
+                made.pop(f"{function.sym_name}_kernel").sym_visibility = None
+                for op in (function, *made.values()):
+                    op.erase()
         elif function.is_public:
             function.remark("not outlined: the pass adds functions, so it must run on the module")
 
 
-def _outline(function: func.Func, kernel_only: bool) -> None:
+def _outline(function: func.Func) -> dict[str, func.Func]:
+    """The functions that it has made, by name."""
     secrets = secret_values(function)
     staged = {block: Stages(block, secrets) for block in secret_blocks(function)}
     busy = [block for block, stages in staged.items() if stages.kernel or stages.packing or stages.unpacking]
@@ -62,23 +72,14 @@ def _outline(function: func.Func, kernel_only: bool) -> None:
     elif len(busy) > 1 or len(function.body.blocks) > 1 or (busy and not _ends_at_terminator(staged[busy[0]])):
         function.remark("not outlined: its work on secrets must lie in one block, or in one 'secret.generic'")
     elif busy:
-        made = _Outliner(function, busy[0], staged[busy[0]], secrets).split(names)
-        if kernel_only and not _is_called(function):
-            kernel = made.pop(names[2])
-            kernel.sym_visibility = None
-            for op in (function, *made.values()):
-                op.erase()
+        return _Outliner(function, busy[0], staged[busy[0]], secrets).split(names)
+    return {}
 
 
 def _ends_at_terminator(stages: Stages) -> bool:
     ops = {*stages.packing, *stages.kernel, *stages.unpacking}
     users = (user for op in ops for value in op.results for user in value.users)
     return all(user in ops or (isinstance(user, Terminator) and user.block == next(iter(ops)).block) for user in users)
-
-
-def _is_called(function: func.Func) -> bool:
-    name = symbol_ref(function.sym_name)
-    return function.parent is not None and any(name in op.symbol_references for op in function.parent.walk())
 
 
 def _packed(type: Type, length: int = 1) -> Type:
@@ -142,7 +143,7 @@ class _Outliner:
                 sources[value] = None
             elif op not in ops:
                 ops.add(op)
-                stack += [each for each in reversed(used_by(op)) if not op.contains(each.block.parent)]
+                stack += reversed(captured(op))
         inside = [op for op in self.block.ops if op in ops]
         return [*(op for op in self.function.walk() if op in ops and op.block != self.block), *inside], list(sources)
 

@@ -9,7 +9,8 @@ from rewright.analyses import marks_secrets, secret_values
 from rewright.define import Elementwise, Terminator
 from rewright.dialects import func, secret, tensor
 from rewright.dialects.tensor_ext import Rotate
-from rewright.ir import Block, Op, Type, Value
+from rewright.ir import Block, Op, Region, Type, Value
+from rewright.passes._uses import used_by
 
 RESHAPES = (tensor.CollapseShape, tensor.ExpandShape, tensor.Reshape)
 _PACKING = (*RESHAPES, tensor.Pad, tensor.InsertSlice, tensor.Concat, tensor.Splat)
@@ -40,11 +41,6 @@ def is_packed(type: Type) -> bool:
 
 def is_slotwise(op: Op) -> bool:
     return isinstance(op, Elementwise) and op.name.startswith(("arith.", "math."))
-
-
-def used_by(op: Op) -> list[Value]:
-    """The operands of an op, and of all ops inside it."""
-    return [value for user in (op, *(op.walk() if op.regions else ())) for value in user.operands]
 
 
 class Stages:
@@ -111,10 +107,13 @@ def helpers_among(functions: Sequence[func.Func]) -> set[func.Func]:
     return {function for function in unmarked if function.parent in marked}
 
 
+def secret_regions(function: Op) -> list[Region]:
+    """The regions whose arguments are what a function encrypts: its own, and that of each `secret.generic`."""
+    return [region for holder in (function, *function.walk(secret.Generic)) for region in holder.regions]
+
+
 def secret_blocks(function: Op) -> list[Block]:
-    """The blocks whose arguments are what a function encrypts: its own, and those of each `secret.generic`."""
-    holders = (function, *function.walk(secret.Generic))
-    return [block for holder in holders for region in holder.regions for block in region.blocks]
+    return [block for region in secret_regions(function) for block in region.blocks]
 
 
 def secrets_after_edits(function: Op) -> set[Value]:

@@ -8,13 +8,13 @@ from rewright.passes.narrowing._trips import runs_inside
 from rewright.passes.narrowing._widths import IntegerCast, is_integer_like, lanes
 from rewright.rewrite import run_staged
 
-VectorWrite = vector.TransferWrite | vector.Store | vector.MaskedStore | vector.CompressStore | vector.Scatter
+_VectorStore = vector.TransferWrite | vector.Store | vector.MaskedStore | vector.CompressStore | vector.Scatter
 NewStorage = memref.Alloc | memref.Alloca | tensor.Pad | tensor.Concat | tensor.Generate | tensor.Splat
 
 
 def working_type(op: Op) -> Type | None:
     """The type at which an op of `arith`, `math` or `vector` works on integers. Casts and constants do not."""
-    if isinstance(op, VectorWrite):
+    if isinstance(op, _VectorStore):
         type = op.value_to_store.type
     elif not op.results or isinstance(op, IntegerCast | arith.Constant):
         return None

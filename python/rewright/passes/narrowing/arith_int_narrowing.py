@@ -156,5 +156,8 @@ RULES = (
 
 @define_pass("arith-int-narrowing", rules=RULES, measure=bit_work)
 def arith_int_narrowing(scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = ()) -> None:
-    """Moves extensions below integer arithmetic and vector ops, which then work on fewer bits."""
+    """Moves extensions below integer arithmetic and vector ops, which then work on fewer bits.
+
+    `int-bitwidths-supported` lists the widths that may be used, and must be given.
+    """
     scope.apply(RULES, widths=checked_widths(int_bitwidths_supported, "arith-int-narrowing"))

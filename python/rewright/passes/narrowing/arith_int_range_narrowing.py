@@ -67,5 +67,8 @@ RULES = (narrow_by_range, compare_by_range, cast_through_index, *CAST_RULES)
 
 @define_pass("arith-int-range-narrowing", rules=RULES, measure=bit_work)
 def arith_int_range_narrowing(scope: Scope, *, int_bitwidths_supported: tuple[int, ...] = ()) -> None:
-    """Computes integer arithmetic and comparisons in as few bits as their ranges need, whatever the casts cost."""
+    """Computes integer arithmetic and comparisons in as few bits as their ranges need, whatever the casts cost.
+
+    `int-bitwidths-supported` lists the widths that may be used, and must be given.
+    """
     scope.apply(RULES, widths=checked_widths(int_bitwidths_supported, "arith-int-range-narrowing"))

@@ -23,8 +23,8 @@ def bounds_of(value: Value) -> Interval | None:
 
 def _can_be_constant(value: Value) -> bool:
     type = value.type
-    is_settled = isinstance(value.op, ConstantLike) or isinstance(value.block.parent, FixedBody)
-    return value.is_used and not is_settled and is_integer_like(type) and arith.has_constants(type)
+    must_stay = isinstance(value.op, ConstantLike) or isinstance(value.block.parent, FixedBody)
+    return value.is_used and not must_stay and is_integer_like(type) and arith.has_constants(type)
 
 
 def known_constants(function: Op, tighter: Mapping[Value, Interval]) -> list[tuple[Value, int]]:

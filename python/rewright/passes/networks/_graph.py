@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from rewright.define import Isolated
 from rewright.dialects import tosa
-from rewright.ir import Block, Op, Value
+from rewright.ir import Op, Value
+from rewright.passes._uses import blocks_of
 
 OpT = TypeVar("OpT", bound=Op)
 
@@ -20,10 +21,6 @@ def depth_of(op: Op) -> int:
     while parent is not None:
         depth, parent = depth + 1, parent.parent
     return depth
-
-
-def blocks_of(op: Op) -> list[Block]:
-    return [block for region in op.regions for block in region.blocks]
 
 
 def own_ops(root: Op, kind: type[OpT]) -> Sequence[OpT]:
@@ -40,44 +37,8 @@ def own_ops(root: Op, kind: type[OpT]) -> Sequence[OpT]:
     return found
 
 
-def holder_in(block: Block, op: Op) -> Op | None:
-    """The op of the block that is or holds `op`."""
-    while op.block != block:
-        parent = op.parent
-        if parent is None or parent.parent is None:
-            return None
-        op = parent
-    return op
-
-
-def users_in(block: Block, values: Sequence[Value]) -> list[Op]:
-    """For each use, the op of the block that is or holds the user. Uses in other blocks are left out."""
-    holders = [holder_in(block, user) for value in values for user in value.users]
-    return [op for op in holders if op is not None]
-
-
 def only_user(value: Value) -> Op | None:
     return value.users[0] if value.has_one_use else None
-
-
-def connected(ops: Sequence[Op]) -> list[list[Op]]:
-    """Splits ops into the parts that their values tie together, and keeps their order."""
-    members = set(ops)
-    part_of: dict[Op, int] = {}
-    parts: list[list[Op]] = []
-    for first in ops:
-        if first not in part_of:
-            part_of[first], pending = len(parts), [first]
-            parts.append([])
-            while pending:
-                op = pending.pop()
-                users = [user for value in op.results for user in value.users]
-                for other in [*[value.op for value in op.operands], *users]:
-                    if other is not None and other in members and other not in part_of:
-                        part_of[other] = part_of[first]
-                        pending.append(other)
-        parts[part_of[first]].append(first)
-    return parts
 
 
 def erase_unused(ops: Sequence[Op | None]) -> None:
@@ -97,13 +58,6 @@ def erase_unused(ops: Sequence[Op | None]) -> None:
 def replace(op: Op, value: Value) -> None:
     op.result.replace_uses(value)
     erase_unused([op])
-
-
-def captured(op: Op) -> list[Value]:
-    """The values from outside that an op and its regions use, each once, in the order of their first use."""
-    ops = [op, *op.walk()] if op.regions else [op]
-    inside = {block for holder in ops if holder.regions for block in blocks_of(holder)}
-    return list({value: True for user in ops for value in user.operands if value.block not in inside})
 
 
 def tell(root: Op, remarks: dict[Op, str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rewright.define import Contextual, Isolated, SymbolTable
 from rewright.dialects import func, memref, tosa
 from rewright.ir import Op, Value, after, at_end, before, function_type
-from rewright.passes.networks._graph import captured
+from rewright.passes._uses import captured
 from rewright.passes.networks.hls_dissolve_nodes import dissolve
 from rewright.passes.networks.stages.costs import Stage, note_costs
 from rewright.rewrite import Scope, define_pass, run_staged

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from rewright.define import Isolated
 from rewright.dialects import hls, tosa
 from rewright.ir import Block, Op, Value
-from rewright.passes.networks._graph import DEEPEST, depth_of, users_in
+from rewright.passes._uses import users_in
+from rewright.passes.networks._graph import DEEPEST, depth_of
 from rewright.rewrite import Scope, define_pass
 
 _STARTERS = (tosa.Conv2D, tosa.AvgPool2D, tosa.MaxPool2D, tosa.MatMul, tosa.Add)
@@ -19,7 +20,10 @@ _MOST_ROUNDS = 8
 
 @define_pass("tosa-node-fusion")
 def tosa_node_fusion(scope: Scope) -> None:
-    """Puts each convolution, pooling, matmul and add into a node, with the clamps, transposes and reshapes at it."""
+    """Puts each `conv2d`, pooling, `matmul` and `add` into a dataflow node of its own.
+
+    The clamps and transposes that follow such an op join its node, and so do the reshapes that feed it.
+    """
     scope.each(_fuse)
 
 

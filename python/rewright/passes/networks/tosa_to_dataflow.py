@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from rewright.define import ConstantLike, Isolated
 from rewright.dialects import hls, tosa
 from rewright.ir import Op
-from rewright.passes.networks._graph import DEEPEST, blocks_of, depth_of
+from rewright.passes._uses import blocks_of
+from rewright.passes.networks._graph import DEEPEST, depth_of
 from rewright.passes.networks.hls_dissolve_nodes import hls_dissolve_nodes
 from rewright.passes.networks.stages.costs import note_costs
 from rewright.passes.networks.stages.grouping import find_stages, gives_shape
@@ -22,9 +23,10 @@ def _figures(module: Op) -> dict[str, int]:
 
 @define_pass("tosa-to-dataflow", reassociates=True, measure=_figures)
 def tosa_to_dataflow(scope: Scope, *, demote_f64: bool = False) -> None:
-    """Simplifies, then puts every op into a node with at most one heavy op or norm, and notes costs and buffers.
+    """Runs `tosa-simplify`, and then splits a network into the nodes of a dataflow pipeline.
 
-    `demote-f64` is that of `tosa-simplify`.
+    A node holds at most one convolution, pooling, matmul, normalization or softmax, with the cheaper ops around it. Its
+    attributes give its costs and the buffers that it needs. `demote-f64` is passed on to `tosa-simplify`.
     """
     # Earlier nodes would hide their ops from the simplifier, and may hold several heavy ones.
     hls_dissolve_nodes(scope)

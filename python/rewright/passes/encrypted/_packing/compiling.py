@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rewright.dialects import arith, linalg, tensor
 from rewright.ir import Block, Op, Value, before
+from rewright.passes._uses import captured, holder_in
 from rewright.passes.encrypted._packing import moves
 from rewright.passes.encrypted._packing.building import Builder
 from rewright.passes.encrypted._packing.elements import Group, Terms
@@ -17,7 +18,7 @@ from rewright.passes.encrypted._rotations.algebra import Operator
 from rewright.passes.encrypted._rotations.emitting import Emitter
 from rewright.passes.encrypted._rotations.graph import Graph, Node, Refusal, reachable
 from rewright.passes.encrypted._rotations.lifting import Cost
-from rewright.passes.encrypted.stages import Options, erase_with_inputs, room_for, used_by
+from rewright.passes.encrypted.stages import Options, erase_with_inputs, room_for
 
 
 class Packed(NamedTuple):
@@ -54,11 +55,8 @@ def pack(block: Block, ops: Sequence[Op], secrets: Container[Value], options: Op
             if op in inside:
                 reasons[op] = str(refusal)
     for op in ops:
-        for user in (user for value in op.results for user in value.users):
-            while user.block != block and user.parent is not None:
-                user = user.parent
-            if user not in inside:
-                reasons.setdefault(op, "its result is used by an op that is not packed")
+        if any(holder_in(block, user) not in inside for value in op.results for user in value.users):
+            reasons.setdefault(op, "its result is used by an op that is not packed")
     try:
         return reasons or _compiled(block, ops, tracer, options)
     except Refusal as refusal:
@@ -74,7 +72,7 @@ def _with_plain_work(ops: Sequence[Op]) -> list[Op]:
         if is_ready:
             found[op] = None
         elif op not in found:
-            sources = [value.op for value in used_by(op) if value.op is not None and not op.contains(value.op)]
+            sources = [value.op for value in captured(op) if value.op is not None]
             stack += [(op, True), *((source, False) for source in sources if source not in found)]
     return list(found)
 
@@ -88,7 +86,7 @@ def _is_worth_following(op: Op, tracer: Tracer) -> bool:
         return True
     if not op.regions and not any(value.type.is_shaped for value in op.results):
         return True
-    return all(tracer.is_constant(value) for value in used_by(op) if not op.contains(value.op or value.block.parent))
+    return all(map(tracer.is_constant, captured(op)))
 
 
 def _compiled(block: Block, ops: Sequence[Op], tracer: Tracer, options: Options) -> Packed:

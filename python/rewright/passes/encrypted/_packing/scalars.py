@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import TypeAlias
@@ -14,8 +13,9 @@ from rewright.ir import Type
 from rewright.passes.encrypted._packing.elements import NONE, Elements, Ids, Terms, dtype_for
 from rewright.passes.encrypted._packing.steps import Step
 from rewright.passes.encrypted._rotations.algebra import Operator
-from rewright.passes.encrypted._rotations.expressions import DEPENDENT
+from rewright.passes.encrypted._rotations.expressions import DEPENDENT, check_divisor
 from rewright.passes.encrypted._rotations.graph import Budget, Refusal
+from rewright.passes.encrypted._rotations.history import History
 
 _DEEPEST = 100
 _FEWEST_FACTORS_OF_A_FOLD = 4
@@ -39,32 +39,18 @@ class Expression:
 Scalar: TypeAlias = float | Expression
 
 
-class Patched:
-    """A tensor with scalars inserted. A chain of insertions shares one log, of which each link sees a part."""
+class Patched(History[Scalar]):
+    """A tensor with scalars inserted."""
 
     def __init__(self, base: Ids, element: Type) -> None:
-        self.base, self.element, self.version = base, element, 0
-        self.log: list[tuple[int, Scalar]] = []
-        self.times: dict[int, list[int]] = {}
+        super().__init__()
+        self.base, self.element = base, element
         self.sealed: Ids | None = None
 
     def updated(self, position: int, scalar: Scalar, budget: Budget) -> Patched:
-        new, entries = Patched(self.base, self.element), [(position, scalar)]
-        if self.version == len(self.log):
-            new.log, new.times = self.log, self.times
-        else:
-            budget.spend(self.version)
-            entries = self.log[: self.version] + entries
-        for entry in entries:
-            new.times.setdefault(entry[0], []).append(len(new.log))
-            new.log.append(entry)
-        new.version = len(new.log)
+        new = Patched(self.base, self.element)
+        new.follow(self, [(position, scalar)], budget)
         return new
-
-    def inserted_at(self, position: int) -> Scalar | None:
-        times = self.times.get(position, ())
-        count = bisect_left(times, self.version)
-        return self.log[times[count - 1]][1] if count else None
 
 
 class Scalars:
@@ -83,7 +69,8 @@ class Scalars:
     def apply(self, step: Step, operands: Sequence[Scalar]) -> Scalar:
         if step.is_select and isinstance(operands[0], int):
             return operands[1] if operands[0] else operands[2]
-        step.check_divisor(isinstance(operands[-1], int) and operands[-1] > 0)
+        if step.may_trap:
+            check_divisor(step.op, isinstance(operands[-1], int) and operands[-1] > 0)
         inner = [operand for operand in operands if isinstance(operand, Expression)]
         secrets = sum(operand.is_secret for operand in inner)
         new = Expression(NONE, secrets > 0, None)
@@ -112,7 +99,7 @@ class Scalars:
 
     def seal_tensor(self, tensor: Patched) -> Ids:
         if tensor.sealed is None:
-            latest = dict(tensor.log[: tensor.version])
+            latest = dict(tensor.insertions())
             flat = tensor.base.ravel().tolist()
             self.budget.spend(len(flat) // 16)
             scalars = [latest[at] if at in latest else self.element(id) for at, id in enumerate(flat)]

@@ -11,7 +11,16 @@ from rewright.dialects import arith
 from rewright.ir import Attribute, Op, Type, Value
 from rewright.passes.encrypted._packing.elements import NONE, Array, Elements, Ids, Terms
 from rewright.passes.encrypted._rotations.algebra import REGROUPABLE, Call, Operator
-from rewright.passes.encrypted._rotations.expressions import DIFFERENCES, ROUNDING, Like, check_type, extremum
+from rewright.passes.encrypted._rotations.expressions import (
+    DIFFERENCES,
+    ROUNDING,
+    Like,
+    check_divisor,
+    check_type,
+    extremum,
+    keeps_order,
+    may_trap,
+)
 from rewright.passes.encrypted._rotations.graph import Refusal
 
 Notes = tuple[tuple[str, Attribute], ...]
@@ -49,10 +58,10 @@ class Step:
         self.recipe: object = Noted(Like(op), notes) if notes else Like(op)
         self.operator: Operator | None = None
         self.signs: tuple[int, ...] = (1, 1)
-        self.may_trap = isinstance(op, arith.Division) or op.name == "math.ipowi"
+        self.may_trap = may_trap(op)
         self.is_select = kind is arith.Select
         is_exact = bool(notes) or op.attribute(DOMAIN[0]) is not None
-        self.keeps_order = kind in ROUNDING and not reassociate_floats and "reassoc" not in op.get("fastmath")
+        self.keeps_order = keeps_order(op, reassociate_floats)
         self.divides = kind is arith.DivF and reassociate_floats and not is_exact
         flags = ("reassoc",) if kind in ROUNDING and not reassociate_floats else ()
         if isinstance(op, arith.Select):
@@ -66,16 +75,13 @@ class Step:
             if self.operator.is_product:
                 self.recipe = Call(kind, flags)  # Without flags, the slots that nothing uses hold no poison.
 
-    def check_divisor(self, is_positive: bool) -> None:
-        if self.may_trap and not is_positive:
-            raise Refusal(f"'{self.op.name}' might divide by zero in a slot that the program does not use")
-
     def on_arrays(self, elements: Elements, operands: Sequence[Ids]) -> Ids:
         operator, element = self.operator, self.element
         if self.is_select and (condition := elements.numbers(operands[0])) is not None:
             return np.where(condition, *operands[1:])
         divisors = elements.numbers(operands[-1]) if self.may_trap or self.divides else None
-        self.check_divisor(divisors is not None and bool((divisors > 0).all()))
+        if self.may_trap:
+            check_divisor(self.op, divisors is not None and bool((divisors > 0).all()))
         secret = [elements.is_secret(operand) for operand in operands]
         if any(secret) and self.divides and divisors is not None and np.isfinite(divisors).all() and divisors.all():
             operator = Operator(arith.MulF, element)

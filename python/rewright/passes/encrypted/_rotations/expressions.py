@@ -17,7 +17,7 @@ from rewright.passes.encrypted._rotations.symbols import Carried, Slots, Stored,
 LONGEST = 1 << 20
 ROUNDING = (arith.AddF, arith.SubF, arith.MulF, arith.NegF)
 KEEPS_ORDER = "floats are reassociated only under fastmath<reassoc> or the option reassociate-floats"
-DEPENDENT = "a trip depends on earlier ones, other than through one associative and commutative op"
+DEPENDENT = "an iteration depends on earlier ones, other than through one associative and commutative op"
 
 _PROPERTIES = ("predicate", "overflowFlags", "fastmath", "isExact", "roundingmode")
 DIFFERENCES: dict[type[Op], type[Op]] = {arith.SubI: arith.AddI, arith.SubF: arith.AddF, arith.NegF: arith.AddF}
@@ -47,6 +47,21 @@ def check_type(type: Type) -> None:
     has_slots = type.is_tensor and type.is_static and type.rank and 0 < type.shape[-1] <= LONGEST
     if not is_number or (type.is_shaped and not has_slots):
         raise Refusal(f"{type} is not a tensor of 1 to {LONGEST} slots of integers or of 16-bit to 64-bit floats")
+
+
+def keeps_order(op: Op, reassociate_floats: bool) -> bool:
+    """Whether an op rounds, and may not be regrouped."""
+    return isinstance(op, ROUNDING) and not reassociate_floats and "reassoc" not in op.get("fastmath")
+
+
+def may_trap(op: Op) -> bool:
+    return isinstance(op, arith.Division) or op.name == "math.ipowi"
+
+
+def check_divisor(op: Op, is_positive: bool) -> None:
+    """For an op that `may_trap`."""
+    if not is_positive:
+        raise Refusal(f"'{op.name}' might divide by zero in a slot that the program does not use")
 
 
 def row_length(type: Type) -> int:
@@ -107,15 +122,13 @@ class Expressions:
             return known
         if kind is arith.Select and isinstance(operands[0], int):
             return operands[1] if operands[0] else operands[2]
-        if kind in ROUNDING and not self.reassociate_floats and "reassoc" not in op.get("fastmath"):
+        if keeps_order(op, self.reassociate_floats):
             if any(isinstance(operand, Carried) for operand in operands):
                 raise Refusal(KEEPS_ORDER)
         elif (regrouped := self._regrouped(op, operands)) is not None:
             return regrouped
-        last = operands[-1]
-        may_trap = isinstance(op, arith.Division) or op.name == "math.ipowi"
-        if may_trap and not (isinstance(last, int) and last > 0):
-            raise Refusal(f"'{op.name}' might divide by zero in a slot that the program does not use")
+        if may_trap(op):
+            check_divisor(op, isinstance(operands[-1], int) and operands[-1] > 0)
         return self.mapped(Like(op), type, operands, [value.type for value in op.operands])
 
     def mapped(self, recipe: object, type: Type, operands: Sequence[Symbol], types: Sequence[Type]) -> Slots:

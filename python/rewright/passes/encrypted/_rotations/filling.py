@@ -2,48 +2,34 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Mapping
 
 from rewright.dialects import arith
 from rewright.ir import Type
 from rewright.passes.encrypted._rotations.algebra import Operator, weight_at
 from rewright.passes.encrypted._rotations.graph import Budget, Graph, Node, Ref, Refusal, Terms, flatten
+from rewright.passes.encrypted._rotations.history import History
 
 _MOST_FORMULAS = 16
 _SLOTS_PER_STEP = 16
 
 
-class Filled:
+class Filled(History[Ref]):
     """A tensor in which some slots are those of other tensors. Without a `base` the rest are unspecified."""
 
     def __init__(self, frame: Type, element: Type, base: Ref | None) -> None:
+        super().__init__()
         self.frame, self.element, self.base = frame, element, base
-        # A chain of insertions shares one history, of which each link sees the first `version` entries.
-        self._log: list[tuple[int, Ref]] = []
-        self._times: dict[int, list[int]] = {}
-        self._version = 0
         self._whole: Ref | None = None
 
     def updated(self, slots: Mapping[int, Ref], budget: Budget) -> Filled:
         new = Filled(self.frame, self.element, self.base)
-        entries = list(slots.items())
-        if self._version == len(self._log):
-            new._log, new._times = self._log, self._times
-        else:
-            budget.spend(self._version)
-            entries = self._log[: self._version] + entries
-        for entry in entries:
-            new._times.setdefault(entry[0], []).append(len(new._log))
-            new._log.append(entry)
-        new._version = len(new._log)
+        new.follow(self, list(slots.items()), budget)
         return new
 
     def source(self, slot: int) -> Ref | None:
         """The tensor that has this one's element in the same slot."""
-        times = self._times.get(slot, [])
-        count = bisect_left(times, self._version)
-        return self._log[times[count - 1]][1] if count else self.base
+        return self.inserted_at(slot) or self.base
 
     def whole(self, graph: Graph, budget: Budget) -> Ref:
         if self._whole is None:

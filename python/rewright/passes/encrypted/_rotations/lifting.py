@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewright.define import Elementwise, Loop, RegionFlow
+from rewright.define import Loop, RegionFlow
 from rewright.dialects import arith, tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Block, Op, Type, Value, i1
@@ -17,6 +17,7 @@ from rewright.passes.encrypted._rotations.filling import Filled
 from rewright.passes.encrypted._rotations.graph import Budget, Graph, Ref, Refusal, Terms
 from rewright.passes.encrypted._rotations.indices import Index, Integer, Strides
 from rewright.passes.encrypted._rotations.symbols import Carried, Slots, Stored, Symbol
+from rewright.passes.encrypted.stages import is_slotwise
 
 _DEEPEST_NEST = 32
 
@@ -68,7 +69,7 @@ class Lifter:
         try:
             results = self._run(op)
             if op.regions:
-                results = [self._settled(symbol, value.type) for symbol, value in zip(results, op.results)]
+                results = [self._completed(symbol, value.type) for symbol, value in zip(results, op.results)]
         except Refusal as refusal:
             reasons = dict.fromkeys(filter(None, (self._obstacle, str(refusal))))
             raise Refusal(str(refusal) if isinstance(refusal, Unsupported) else ", and ".join(reasons)) from None
@@ -85,7 +86,7 @@ class Lifter:
         self._budget.left = self._steps
         return self.expressions.slots(self.symbol(value), value.type.element)[:2]
 
-    def _settled(self, symbol: Symbol, type: Type) -> Symbol:
+    def _completed(self, symbol: Symbol, type: Type) -> Symbol:
         return self.expressions.slots(symbol, type.element) if isinstance(symbol, Filled) else symbol
 
     def _run_block(self, block: Block, arguments: Sequence[Symbol]) -> list[Symbol]:
@@ -99,7 +100,7 @@ class Lifter:
 
     def _run(self, op: Op) -> Sequence[Symbol]:
         name = op.name
-        if isinstance(op, Elementwise) and name.startswith(("arith.", "math.")) and len(op.results) == 1:
+        if is_slotwise(op) and len(op.results) == 1:
             return [self._elementwise(op)]
         if isinstance(op, Loop) and name in ("affine.for", "scf.for"):
             return self._loop(op)
@@ -199,13 +200,13 @@ class Lifter:
         if loop.name == "affine.for":
             lower, upper = self._affine_bound(loop, "lower"), self._affine_bound(loop, "upper")
         if not (isinstance(lower, int | Index) and isinstance(upper, int | Index) and isinstance(step, int)):
-            raise Refusal("the number of trips is not known at compile time")
+            raise Refusal("the trip count is not known at compile time")
         width = loop.regions[0].arguments[0].type.width
         read = indices.unsigned if loop.is_unsigned() else indices.signed
         lower, upper = read(lower, width), read(upper, width)
         span = indices.add(upper, indices.multiply(lower, -1))
         if not isinstance(span, int):
-            raise Refusal("the number of trips depends on a loop counter")
+            raise Refusal("the trip count depends on a loop counter")
         trips = max(0, -(-span // step)) if step > 0 else 0
         end = indices.add(lower, trips * step)
         if step <= 0 or read(end, width) != end:
@@ -216,7 +217,7 @@ class Lifter:
         map, operands = loop.get(f"{side}_bound_map"), [self.symbol(v) for v in loop.get(f"{side}_bound_operands")]
         bounds = [indices.evaluate(expr, map.dims, operands) for expr in map.results]
         if len(bounds) > 1 and any(isinstance(bound, Index) for bound in bounds):
-            raise Refusal("the number of trips depends on a loop counter")
+            raise Refusal("the trip count depends on a loop counter")
         return max(bounds) if side == "lower" else min(bounds)
 
     def _closed(self, initial: Symbol, carried: Carried, last: Symbol, type: Type, loop: int, trips: int) -> Symbol:
@@ -230,7 +231,7 @@ class Lifter:
             for shift in _visits(stride, trips, length):
                 for slot, source in last.slots.items():
                     if slots.setdefault((slot + shift) % length, source) != source:
-                        raise Refusal("a trip overwrites a slot that another has written")
+                        raise Refusal("an iteration overwrites a slot that another has written")
             return self.expressions.stored(initial, slots, outer, type)
         if last.operator is None:
             return initial

@@ -9,12 +9,13 @@ from rewright.define import Loop
 from rewright.dialects import arith, tensor
 from rewright.dialects.tensor_ext import Rotate
 from rewright.ir import Block, Op, Value, before
+from rewright.passes._uses import connected_through, used_by
 from rewright.passes.encrypted._rotations.algebra import Call
 from rewright.passes.encrypted._rotations.emitting import Emitter
 from rewright.passes.encrypted._rotations.graph import Graph, Refusal, reachable
 from rewright.passes.encrypted._rotations.lifting import Cost, Lifted, Lifter
 from rewright.passes.encrypted._rotations.planning import Demand, Plan, plan
-from rewright.passes.encrypted.stages import Options, erase_with_inputs, is_packed, used_by
+from rewright.passes.encrypted.stages import Options, erase_with_inputs, is_packed
 
 
 class _Replacement(NamedTuple):
@@ -39,7 +40,8 @@ class Rescheduling:
                         self.lifted[op] = lifted
                 except Refusal as refusal:
                     self.reasons[op] = str(refusal)
-        self.replacements = [found for piece in self._pieces() if (found := self._cheaper_plan(piece)) is not None]
+        pieces = connected_through({op: used_by(op) for op in self.lifted})
+        self.replacements = [found for piece in pieces if (found := self._cheaper_plan(piece)) is not None]
 
     def _concerns(self, op: Op) -> bool:
         """Of the plain ops, only those that may compute an index or read a constant."""
@@ -64,7 +66,7 @@ class Rescheduling:
                 return None
         return sum(each.plan.cost.rotations for each in self.replacements) if planned >= set(ops) else None
 
-    def is_plain_sailing(self) -> bool:
+    def needs_no_weights(self) -> bool:
         """Whether the circuits need no mask and no table of weights, so that no other layout could be better."""
         nodes = reachable(node for each in self.replacements for node in each.plan.outputs)
         return not any(
@@ -86,25 +88,6 @@ class Rescheduling:
         # Circuits are modelled on the old ops, so those go last.
         erase_with_inputs((op for each in self.replacements for op in each.piece), leftovers)
         return bool(self.replacements)
-
-    def _pieces(self) -> list[list[Op]]:
-        """The lifted ops, in groups that use one another's results."""
-        leaders = {op: op for op in self.lifted}
-
-        def leader(op: Op) -> Op:
-            while leaders[op] != op:
-                leaders[op] = leaders[leaders[op]]
-                op = leaders[op]
-            return op
-
-        for op in self.lifted:
-            for value in used_by(op):
-                if (source := value.op) is not None and source in leaders:
-                    leaders[leader(op)] = leader(source)
-        pieces: dict[Op, list[Op]] = {}
-        for op in self.lifted:
-            pieces.setdefault(leader(op), []).append(op)
-        return list(pieces.values())
 
     def _cheaper_plan(self, piece: Sequence[Op]) -> _Replacement | None:
         old = Cost()

@@ -35,7 +35,7 @@ def narrow_function(function: Op, widths: Widths, for_processor: bool, cast_cost
     costs = Processor(cast_cost, runs_inside(ops)) if for_processor else Hardware(cast_cost, copies_tensors(ops))
     plan = choose_widths(graph, costs)
     if explain:
-        explaining.explain(graph, plan)
+        explaining.explain(graph, plan, widths[0])
     if plan:
         carry_out(ops, graph, plan)
 
@@ -49,7 +49,12 @@ def minimize_bitwidths(
     cast_cost: int = USUAL_CAST_COST,
     explain: bool = False,
 ) -> None:
-    """Narrows integer ops, accumulators, tensors and local buffers, where that pays on a processor or in hardware."""
+    """Narrows integer ops, accumulators, tensors and local buffers, where that pays on a processor or in hardware.
+
+    `target` is `cpu` to minimize the running time of machine code, or `hardware` to minimize the bits of a circuit.
+    `int-bitwidths-supported` lists the widths that may be used. `cast-cost` is the price of a cast: a higher one keeps
+    more values wide. `explain` gives a remark on each value that stays wide, with the reason.
+    """
     widths = checked_widths(int_bitwidths_supported, "minimize-bitwidths")
     if target not in ("cpu", "hardware"):
         raise Error(Diagnostic(f"the option 'target' of 'minimize-bitwidths' takes cpu or hardware, not '{target}'"))

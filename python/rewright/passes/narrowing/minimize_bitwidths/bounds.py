@@ -69,7 +69,7 @@ def _update(reader: _Reader, target: Value, update: Update, reset: Lanes, positi
         writes.resets.setdefault((update.op.block, reset), position)
 
 
-def _settle(reader: _Reader, op: Op) -> None:
+def _bound_buffers(reader: _Reader, op: Op) -> None:
     """Bounds the buffers that no later op writes to."""
     for buffer in {reader.buffers[value]: None for value in op.operands if value in reader.buffers}:
         if reader.last_writers.get(buffer) == op:
@@ -254,7 +254,7 @@ def _leave_linalg(reader: _Reader, op: linalg.Structured, position: int) -> None
         known.tighten(result, total.reached_from(known.of(start)))
         known.tighten_late(carried, _over_loops(op, growth, loops, sizes, 1).reached_from(known.of(start)))
         known.growths[result] = {base: total.after(old).at(False) for base, old in known.growths_of(start).items()}
-    _settle(reader, op)
+    _bound_buffers(reader, op)
 
 
 def _leave(reader: _Reader, op: Op, position: int) -> None:
@@ -304,7 +304,7 @@ def _visit(reader: _Reader, op: Op, position: int) -> None:
             )
         else:
             _write(reader, op, position)
-        _settle(reader, op)
+        _bound_buffers(reader, op)
     elif (
         isinstance(op, tensor.Extract | tensor.Insert) and op.results[0].type.element.is_signless and op.type.width > 1
     ):

@@ -76,7 +76,7 @@ class Processor(NamedTuple):
     def of_cast(self, root: Value, source: Type, target: Type) -> int:
         holder, narrow, wide = root.block.parent, source.width, target.width
         narrow, wide = processor.lane_width(min(narrow, wide)), processor.lane_width(max(narrow, wide))
-        bits = processor.cast_bits(root, narrow, wide, target.width > source.width)
+        bits = processor.cast_bits(root, wide, target.width > source.width)
         if root.type.is_tensor:
             bits += processor.ACCESS * (narrow + wide)
         count = self.runs.get(holder, 1) * self._lanes(holder, root.type, wide)

@@ -19,10 +19,10 @@ def _reason(graph: Graph, index: int) -> str:
     return f"'{op.name}' {reason} a value from {low} to {high}, which takes {bits} bits"
 
 
-def explain(graph: Graph, plan: Plan) -> None:
+def explain(graph: Graph, plan: Plan, narrowest: int) -> None:
     """Remarks once on each node that keeps its width, though a narrower one is supported."""
     for index, node in enumerate(graph.nodes):
         element = node.elements[-1]
-        if index not in plan and not element.is_index and (len(node.elements) > 1 or index in graph.obstacles):
+        if index not in plan and not element.is_index and element.width > narrowest:
             op = node.ops[0]
             op.remark(f"'{op.name}' stays at {element}: {_reason(graph, index)}")

@@ -61,7 +61,7 @@ def work_of(op: Op, width: int) -> tuple[Type, int] | None:
     return (op.results[0].type, ACCESS) if is_copy else None
 
 
-def cast_bits(root: Value, narrow: int, wide: int, extends: bool) -> int:
+def cast_bits(root: Value, wide: int, extends: bool) -> int:
     """A load extends at little cost. Otherwise lanes move between registers, which takes longer than arithmetic."""
     if not extends:
         return 2 * wide

@@ -118,7 +118,7 @@ class _Search(NamedTuple):
                     pending += [*[use.node for use in self.graph.uses[root]], self.graph.owners.get(root)]
         return sorted(nodes), roots
 
-    def settle(self, nodes: list[int], roots: Sequence[Value]) -> None:
+    def optimize(self, nodes: list[int], roots: Sequence[Value]) -> None:
         """Gives a group the cheapest plan that is found, if that saves enough."""
         best, order = [self.plan[node] for node in nodes], list(nodes)
         least = self.costs.worth_changing_below(self.cost(nodes, roots))
@@ -158,5 +158,5 @@ def choose_widths(graph: Graph, costs: Costs) -> Plan:
     seen: set[int | Value] = set()
     for index in list(search.plan):
         if index not in seen:
-            search.settle(*search.group(index, seen))
+            search.optimize(*search.group(index, seen))
     return {index: element for index, element in search.plan.items() if element != graph.nodes[index].elements[-1]}

@@ -41,7 +41,7 @@ class Products(NamedTuple):
     least: int
     greatest: int
     summed: tuple[int, ...] = ()
-    settled: tuple[int, ...] = ()
+    pinned: tuple[int, ...] = ()
     """The dimensions whose position follows from the element that the sum is for."""
     times: int = 1
 
@@ -53,9 +53,9 @@ class Products(NamedTuple):
         moving = [
             axis
             for axis, index in enumerate(indices)
-            if axis not in self.settled and (index is None or (isinstance(index, Value) and _is_in(loop, index)))
+            if axis not in self.pinned and (index is None or (isinstance(index, Value) and _is_in(loop, index)))
         ]
-        return Products(self.weights, self.least, self.greatest, (*self.summed, *moving), self.settled, self.times)
+        return Products(self.weights, self.least, self.greatest, (*self.summed, *moving), self.pinned, self.times)
 
     def over_loops(self, loops: Sequence[int], sizes: Sequence[int]) -> Products:
         """The sum of these over some loops of the linalg op that the weights are an input of."""
@@ -65,12 +65,12 @@ class Products(NamedTuple):
         return Products(self.weights, self.least, self.greatest, summed, (), self.times * others)
 
     def repeated(self, times: int) -> Products:
-        return Products(self.weights, self.least, self.greatest, self.summed, self.settled, self.times * times)
+        return Products(self.weights, self.least, self.greatest, self.summed, self.pinned, self.times * times)
 
     def for_one(self, counter: Value) -> Products:
         """The same for an element that only one value of a counter reaches."""
         axes = [axis for axis, index in enumerate(self.weights.subscripts) if index == counter]
-        return Products(self.weights, self.least, self.greatest, self.summed, (*self.settled, *axes), self.times)
+        return Products(self.weights, self.least, self.greatest, self.summed, (*self.pinned, *axes), self.times)
 
     def bounds(self) -> tuple[int, int]:
         """They hold of every part of the sum too."""

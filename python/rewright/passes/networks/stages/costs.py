@@ -10,7 +10,8 @@ from typing import NamedTuple
 from rewright.define import ConstantLike, Isolated, Terminator
 from rewright.dialects import func, hls, tensor, tosa
 from rewright.ir import DYNAMIC, Block, Op, Type, Value, i32, number
-from rewright.passes.networks._graph import captured, own_ops, tell
+from rewright.passes._uses import captured
+from rewright.passes.networks._graph import own_ops, tell
 from rewright.passes.networks.stages.grouping import HEAVY, gives_shape, is_light
 from rewright.passes.networks.stages.norms import find_norms, fixed_ops
 

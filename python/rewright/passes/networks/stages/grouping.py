@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rewright.define import ConstantLike, Symbol, Terminator
 from rewright.dialects import tosa
 from rewright.ir import Block, Op, Value, after, before
-from rewright.passes.networks._graph import connected, holder_in, users_in
+from rewright.passes._uses import connected, holder_in, users_in
 from rewright.passes.networks.stages.norms import find_norms, fixed_ops
 
 HEAVY = (tosa.Convolution, tosa.Pool, tosa.MatMul, tosa.MatMulTBlockScaled)

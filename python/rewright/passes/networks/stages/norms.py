@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rewright.dialects import tosa
 from rewright.ir import Op, Value
-from rewright.passes.networks._graph import connected
+from rewright.passes._uses import connected
 
 _OPENERS = (tosa.Cast, tosa.Reshape, tosa.Exp)
 """These belong to a norm even where it is applied to their result."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.dialects import func
-from rewright.ir import DYNAMIC, Diagnostic, Error, Op
+from rewright.ir import DYNAMIC, Diagnostic, Error
+from rewright.passes._uses import names_in_program
 from rewright.passes.networks.tosa_infer_shapes.operators import Shape
 from rewright.passes.networks.tosa_infer_shapes.propagation import first_conflict, refine
 from rewright.rewrite import Scope, define_pass, run_staged
@@ -21,7 +22,7 @@ def tosa_infer_shapes(scope: Scope, *, sizes: tuple[int, ...] = (), function: st
     if any(not 0 < size < 2**63 for size in sizes):
         raise Error(Diagnostic("the option 'sizes' of 'tosa-infer-shapes' takes sizes from 1 to 2**63 - 1"))
     functions = [op for op in scope.walk(func.Func) if not op.is_declaration]
-    mentioned = set(run_staged(_mentioned, functions[0]) if functions else ())
+    mentioned = set(run_staged(names_in_program, functions[0]) if functions else ())
     entries = [op for op in functions if op.sym_name not in mentioned]
     chosen = [op for op in entries if (function in (op.sym_name, f"@{op.sym_name}") if function else op.is_public)]
     fixed = {op: _fixed_shapes(op, sizes) for op in chosen if sizes and _dynamic_count(op)}
@@ -40,13 +41,6 @@ def tosa_infer_shapes(scope: Scope, *, sizes: tuple[int, ...] = (), function: st
             op.remark("this function's arguments have dynamic sizes; `sizes=N` fixes them")
     if sizes and chosen and not fixed:
         chosen[0].remark("`sizes` has no effect, since no argument has a dynamic size")
-
-
-def _mentioned(op: Op) -> list[str]:
-    """The names in all symbol references of the program. A function of such a name keeps its type."""
-    while op.parent is not None:
-        op = op.parent
-    return [name for user in [op, *op.walk()] for symbol in user.symbol_references for name in symbol.value]
 
 
 def _dynamic_count(function: func.Func) -> int:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rewright.define import Isolated
 from rewright.dialects import func, hls, tensor, tosa
 from rewright.ir import DYNAMIC, Op, Region, Type, Value, before, function_type, tensor_type
-from rewright.passes.networks._graph import blocks_of, erase_unused, own_ops
+from rewright.passes._uses import blocks_of
+from rewright.passes.networks._graph import erase_unused, own_ops
 from rewright.passes.networks.tosa_infer_shapes.operators import (
     INFERABLE,
     Facts,
@@ -24,7 +25,7 @@ class Search(NamedTuple):
     facts: Facts
     conflicts: dict[Op, bool]
     carried: dict[Op, list[Shape | None]]
-    """What each loop is assumed to carry. It only ever gets vaguer, so nested loops settle together."""
+    """What each loop is assumed to carry. It only ever gets vaguer, so nested loops converge together."""
 
 
 def _shape(type: Type) -> Shape | None:

@@ -13,7 +13,7 @@ from rewright.passes.networks.tosa_simplify.weights import fold_scales, shorten_
 from rewright.rewrite import Scope, define_pass, run_staged
 
 _MOST_ROUNDS = 32
-"""Each step is one sweep in the order of the text, so networks settle in a few rounds. This keeps the rest linear."""
+"""Each step is one sweep in the order of the text, so networks need only a few rounds. This keeps the rest linear."""
 
 
 def _fold_constants(scope: Scope, remarks: Remarks, large: bool) -> bool:

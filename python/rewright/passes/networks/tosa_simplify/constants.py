@@ -14,7 +14,8 @@ from typing import NamedTuple
 from rewright.define import ConstantLike
 from rewright.dialects import tosa
 from rewright.ir import Attribute, Op, Type, Value, bf16, f16, f32, f64, parse_type
-from rewright.passes.networks._graph import connected, own_ops
+from rewright.passes._uses import connected
+from rewright.passes.networks._graph import own_ops
 from rewright.passes.networks.tosa_simplify.views import is_plain_reshape, is_plain_transpose, slice_start
 
 SMALL = 4096

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from rewright.define import ConstantLike
 from rewright.dialects import tosa
 from rewright.ir import Op, Value, before, f32, f64, number
-from rewright.passes.networks._graph import connected, own_ops
+from rewright.passes._uses import connected
+from rewright.passes.networks._graph import own_ops
 from rewright.passes.networks.tosa_simplify.constants import Remarks, is_readable
 from rewright.passes.networks.tosa_simplify.weights import NORMAL_RANGES
 

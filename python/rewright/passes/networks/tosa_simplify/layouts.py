@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from rewright.dialects import tosa
 from rewright.ir import DYNAMIC, Op, Type, Value, after, at_start, before
-from rewright.passes.networks._graph import connected, erase_unused, own_ops
+from rewright.passes._uses import connected, connected_through
+from rewright.passes.networks._graph import erase_unused, own_ops
 from rewright.passes.networks.tosa_simplify.constants import Remarks, is_cheap_constant
 from rewright.passes.networks.tosa_simplify.views import has_free_layout, is_plain_reshape, is_plain_transpose
 
@@ -270,22 +271,6 @@ def _improve(group: Group) -> bool:
     return order is not None
 
 
-def _groups(counts: dict[Op, int]) -> list[list[Op]]:
-    """In the order of the text."""
-    leaders: dict[Op, Op] = {}
-    groups: dict[Op, list[Op]] = {}
-    for first in counts:
-        pending = [first]
-        while pending:
-            op = pending.pop()
-            if op in counts and op not in leaders:
-                leaders[op] = first
-                pending += [value.op for value in op.operands[: counts[op]] if value.op is not None]
-                pending += [user for user, position in op.result.uses if position < counts.get(user, 0)]
-        groups.setdefault(leaders[first], []).append(first)
-    return list(groups.values())
-
-
 def _between_transposes(members: dict[Op, int], only: bool) -> list[Op]:
     """The ops on a path from one transpose to another, and with `only` on no path from anything else."""
     fed: set[Op | None] = set()
@@ -306,7 +291,7 @@ def choose_layouts(root: Op) -> bool:
     changed = False
     use_counts: dict[Value, int] = {}
     counts: dict[Op, int] = {op: count for op in own_ops(root, tosa.Operator) if (count := _data_operands(op))}
-    for ops in _groups(counts):
+    for ops in connected_through({op: op.operands[:count] for op, count in counts.items()}):
         group = _group(ops, counts, use_counts)
         is_enclosed = any(is_plain_transpose(value.op) for value in group.inputs) and any(
             is_plain_transpose(user) for uses in group.outputs.values() for user, _ in uses
