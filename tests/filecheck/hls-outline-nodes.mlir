@@ -37,11 +37,13 @@ func.func @two_nodes(%x: tensor<4xf32>) -> tensor<4xf32> {
 // A buffer on the stack must not outlive its function, so this node is dissolved instead.
 // CHECK-LABEL: func.func @stack_buffer(
 // CHECK-NEXT: %alloca = memref.alloca() : memref<f32>
+// CHECK-NEXT: memref.store %arg0, %alloca[] : memref<f32>
 // CHECK-NEXT: %0 = memref.load %alloca[] : memref<f32>
 // CHECK-NEXT: return %0 : f32
-func.func @stack_buffer() -> f32 {
+func.func @stack_buffer(%x: f32) -> f32 {
   %buffer = hls.dataflow.node() -> memref<f32> {
     %local = memref.alloca() : memref<f32>
+    memref.store %x, %local[] : memref<f32>
     "hls.dataflow.output"(%local) : (memref<f32>) -> ()
   }
   %value = memref.load %buffer[] : memref<f32>
