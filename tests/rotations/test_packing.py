@@ -264,3 +264,18 @@ def test_kernel_only_keeps_a_function_that_is_named_from_outside_its_module():
     }""")
     rewright.optimize(module, "outline-packing{kernel-only}")
     assert {"f", "f_kernel"} <= {each.sym_name for each in module.walk(func.Func)}
+
+
+@pytest.mark.parametrize("most", [1, 2, 3])
+def test_max_keys_holds_across_tensors_of_several_lengths(most):
+    rotations = [(32, 31), (32, 30), (32, 20), (4, 3), (4, 2), (4, 1)]
+    lines = [
+        f"""%c{i} = arith.constant {shift} : index
+        %r{i} = tensor_ext.rotate %t{length}, %c{i} : tensor<{length}xi8>, index"""
+        for i, (length, shift) in enumerate(rotations)
+    ]
+    types = ", ".join(f"tensor<{length}xi8>" for length, _ in rotations)
+    text = f"""func.func @f(%t32: tensor<32xi8>, %t4: tensor<4xi8>) -> ({types}) {{ {" ".join(lines)}
+      return %r0, %r1, %r2, %r3, %r4, %r5 : {types} }}"""
+    module, _ = packed(text, f"max-keys={most}")
+    assert measure(module)["distinct keys"] <= most

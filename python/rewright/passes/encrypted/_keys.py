@@ -40,7 +40,9 @@ def limit_keys(function: Op, secrets: Container[Value], most: int) -> bool:
         sorted({0, *(op.shift.splat % op.length for op in ops)}, key=lambda shift: (min(shift, length - shift), shift))
         for ops in families.values()
     ]
-    keys, steps = _chosen(wanted, length, most)
+    # A shift that passes the length of a shorter tensor would be reduced there, and so be another key.
+    shortest = min(op.length for op in rotations if op.shift.splat % op.length)
+    keys, steps = _chosen(wanted, length, shortest, most)
     for ops, shifts in zip(families.values(), wanted):
         made = {0: ops[0].tensor}
         with before(ops[0]):
@@ -61,7 +63,7 @@ def _starts(shifts: Sequence[int], position: int) -> list[int]:
     return [0, *shifts[max(1, position - _MOST_NEIGHBOURS) : position]]
 
 
-def _chosen(wanted: Sequence[Sequence[int]], length: int, most: int) -> tuple[list[int], Steps]:
+def _chosen(wanted: Sequence[Sequence[int]], length: int, shortest: int, most: int) -> tuple[list[int], Steps]:
     """Starts with a key that reaches every shift, adds those that save the most rotations, and then exchanges some."""
     ways = [
         [(shift - start) % length for start in _starts(shifts, position)]
@@ -71,7 +73,8 @@ def _chosen(wanted: Sequence[Sequence[int]], length: int, most: int) -> tuple[li
     ]
     distances = np.array([each + each[:1] * (_MOST_NEIGHBOURS + 1 - len(each)) for each in ways])
     seen = dict.fromkeys([*(1 << bit for bit in range(length.bit_length() - 1)), *distances[:, 0].tolist()])
-    candidates, unit = list(seen)[:_MOST_CANDIDATES], math.gcd(length, *distances[:, 0].tolist())
+    candidates = [key for key in seen if key < shortest][:_MOST_CANDIDATES]
+    unit = math.gcd(length, *distances[:, 0].tolist())
     nothing = np.where(np.arange(length), _UNREACHED, 0)
 
     def total(steps: Steps) -> int:
@@ -81,7 +84,7 @@ def _chosen(wanted: Sequence[Sequence[int]], length: int, most: int) -> tuple[li
         steps = reduce(_with_key, keys, nothing)
         return min((total(_with_key(steps, key)), [*keys, key]) for key in choices)
 
-    best = extended([], (unit, length - unit))
+    best = extended([], [key for key in (unit, length - unit) if key < shortest])
     while len(best[1]) < most and (longer := extended(best[1], candidates))[0] < best[0]:
         best = longer
     for _ in range(min(2 * len(best[1]), _MOST_EXCHANGES)):
