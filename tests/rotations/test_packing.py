@@ -268,7 +268,7 @@ def test_kernel_only_keeps_a_function_that_is_named_from_outside_its_module():
 
 @pytest.mark.parametrize("most", [1, 2, 3])
 def test_max_keys_holds_across_tensors_of_several_lengths(most):
-    rotations = [(32, 31), (32, 30), (32, 20), (4, 3), (4, 2), (4, 1)]
+    rotations = [(32, 7), (32, 30), (32, 28), (4, 2), (4, 3), (4, 1)]
     lines = [
         f"""%c{i} = arith.constant {shift} : index
         %r{i} = tensor_ext.rotate %t{length}, %c{i} : tensor<{length}xi8>, index"""
