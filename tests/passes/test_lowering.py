@@ -140,7 +140,7 @@ def in_function(body):
 def test_what_cannot_be_lowered_is_an_error_at_its_place(body, pipeline, message):
     with pytest.raises(Error, match=message) as caught:
         rewritten(in_function(body), pipeline, check=False)
-    assert not caught.value.notes
+    assert str(caught.value).count("illegal") <= 1
 
 
 def test_the_region_of_an_unknown_op_keeps_its_single_block():

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from types import MappingProxyType
 
 from rewright.dialects import affine, arith, memref, scf, vector
 from rewright.ir import (
     AffineExpr,
     AffineMap,
-    Op,
-    Type,
+    Attribute,
+    Invalid,
     Value,
     affine_constant,
     affine_dim,
@@ -21,6 +22,7 @@ from rewright.ir import (
     before,
     i1,
     index,
+    number,
 )
 from rewright.rewrite import Scope, convert, define_pass
 from rewright.staging import Replacement, require, rule
@@ -41,6 +43,15 @@ _REDUCTIONS = MappingProxyType(
     }
 )
 """The op that combines two values, and the value to start from."""
+
+
+def _value(bound: Value | int) -> Value:
+    return bound if isinstance(bound, Value) else arith.Constant(_literal(bound), type=index).result
+
+
+@lru_cache(maxsize=1024)
+def _literal(bound: int) -> Attribute:
+    return number(bound, index)
 
 
 def _extremum(values: Sequence[Value], greatest: bool) -> Value:
@@ -66,10 +77,15 @@ def lower_yield(op: affine.Yield) -> Replacement:
 @rule
 def lower_for(op: affine.For) -> Replacement:
     """A loop runs from the greatest of its lower bounds to the least of its upper ones."""
-    first = _extremum(affine.expand(op.lower_bound_map, op.lower_bound_operands), True)
-    limit = _extremum(affine.expand(op.upper_bound_map, op.upper_bound_operands), False)
-    step, types = arith.constant(op.step, index), [value.type for value in op.results]
-    return scf.For(first, limit, step, op.inits, type=types, body=op.body, attributes=op.attributes)
+    first, limit, step = op.bounds()
+    if first is None:
+        first = _extremum(affine.expand(op.lower_bound_map, op.lower_bound_operands), True)
+    if limit is None:
+        limit = _extremum(affine.expand(op.upper_bound_map, op.upper_bound_operands), False)
+    types = [value.type for value in op.results]
+    return scf.For(
+        _value(first), _value(limit), _value(step), op.inits, type=types, body=op.body, attributes=op.attributes
+    )
 
 
 @rule
@@ -97,16 +113,13 @@ def _bounds(map: AffineMap, sizes: Sequence[int], operands: Sequence[Value], gre
     return bounds
 
 
-def _can_reduce(type: Type) -> bool:
-    """affine asks for signed or unsigned integers in `maxs` and its kin, and arith has no ops for those."""
-    return type.is_float or type.is_signless or type.is_index
-
-
 @rule
 def lower_parallel(op: affine.Parallel) -> Replacement:
     """Each reduction starts from its neutral value, and becomes a region that combines two values."""
     kinds, types, split = op.reduction_kinds, [value.type for value in op.results], op.lower_operand_count
-    require(all(_can_reduce(type) for type in types))
+    for type in types:
+        if type.is_integer and not type.is_signless:
+            raise Invalid(f"'affine.parallel' op cannot be lowered, since arith has no ops that reduce {type}")
     first = _bounds(op.lower_bounds_map, op.lower_bounds_groups.elements or (), op.operands[:split], True)
     limit = _bounds(op.upper_bounds_map, op.upper_bounds_groups.elements or (), op.operands[split:], False)
     steps = [arith.constant(step, index) for step in op.steps]
@@ -225,13 +238,7 @@ RULES = (
 )
 
 
-def _obstacle(op: Op) -> bool | str:
-    if not isinstance(op, affine.Parallel):
-        return False
-    return f"arith has no ops that reduce {next(value.type for value in op.results if not _can_reduce(value.type))}"
-
-
 @define_pass("lower-affine")
 def lower_affine(scope: Scope) -> None:
     """Lowers affine loops and conditionals to scf, maps to arith, and accesses to memref and vector."""
-    convert(scope, RULES, illegal=_obstacle)
+    convert(scope, RULES)
