@@ -169,7 +169,7 @@ def lower_select(op: arith.Select, condition: Parts, yes: Parts, no: Parts) -> R
 LOWERINGS = (lower_constant, lower_create, lower_part, lower_add, lower_mul, lower_select)
 
 
-@define_pass("lower-cplx")
+@define_pass("lower-cplx", rules=LOWERINGS)
 def lower_cplx(scope: Scope) -> None:
     """Expresses complex numbers as pairs of floats."""
     convert(scope, LOWERINGS, types=parts)

@@ -51,6 +51,27 @@ def test_it_computes_as_python_does_before_and_after_lowering(add):
         np.testing.assert_allclose(rewright.run(program, c.real, c.imag, add), [z.real, z.imag])
 
 
+def test_branches_and_selects_are_lowered():
+    text = """
+    !c = !cplx.complex<f32>
+    func.func @main(%x: f32, %k: i32, %flip: i1) -> f32 {
+      %z = cplx.create %x, %x : !c
+      %i = cplx.constant 0.0, 1.0 : !c
+      cf.switch %k : i32, [default: ^end(%z : !c), 1: ^turn(%z, %i : !c, !c), 2: ^end(%i : !c)]
+    ^turn(%a: !c, %b: !c):
+      %turned = cplx.mul %a, %b : !c
+      %chosen = arith.select %flip, %turned, %a : !c
+      cf.br ^end(%chosen : !c)
+    ^end(%w: !c):
+      %re = cplx.re %w : !c
+      return %re : f32
+    }"""
+    lowered = rewritten(text, "lower-cplx", check=False)
+    assert "cplx" not in str(lowered)
+    cases = [(0, True), (1, True), (1, False), (2, True)]
+    assert [rewright.run(lowered, 3.0, *case)[0] for case in cases] == [3, -3, 3, 0]
+
+
 def test_parts_and_wholes_cancel():
     before = """
     func.func @f(%z: !cplx.complex<f32>) -> (!cplx.complex<f32>, f32) {

@@ -34,18 +34,17 @@ func.func @tile(%n: index, %m: memref<32xf32>, %v: vector<4xf32>) {
   return
 }
 
-// A remainder is never negative. For a power of two, a mask and a shift round the right way.
-// CHECK-LABEL: func.func @digits
-// CHECK: %[[LOW:.*]] = arith.andi %arg0, %c7
-// CHECK-NEXT: %[[REST:.*]] = arith.shrsi %arg0, %c3
-// CHECK-NEXT: %[[REMAINDER:.*]] = arith.remsi %[[REST]], %c5
+// A remainder is never negative. For a power of two, a shift rounds the right way.
+// CHECK-LABEL: func.func @divide
+// CHECK: %[[HIGH:.*]] = arith.shrsi %arg0, %c3
+// CHECK-NEXT: %[[REMAINDER:.*]] = arith.remsi %[[HIGH]], %c5
 // CHECK-NEXT: %[[BELOW:.*]] = arith.cmpi slt, %[[REMAINDER]], %c0
 // CHECK-NEXT: %[[RAISED:.*]] = arith.addi %[[REMAINDER]], %c5
-// CHECK-NEXT: %[[DIGIT:.*]] = arith.select %[[BELOW]], %[[RAISED]], %[[REMAINDER]]
-// CHECK: return %[[DIGIT]], %[[LOW]]
-func.func @digits(%x: index) -> (index, index) {
-  %d:3 = affine.delinearize_index %x into (5, 8) : index, index, index
-  return %d#1, %d#2 : index, index
+// CHECK-NEXT: %[[RESULT:.*]] = arith.select %[[BELOW]], %[[RAISED]], %[[REMAINDER]]
+// CHECK-NEXT: return %[[RESULT]]
+func.func @divide(%x: index) -> index {
+  %y = affine.apply affine_map<(d0) -> (d0 floordiv 8 mod 5)>(%x)
+  return %y : index
 }
 
 // A parallel loop stays parallel. Its reduction starts from the neutral value.

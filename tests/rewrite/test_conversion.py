@@ -144,6 +144,15 @@ def test_a_second_conversion_removes_the_casts_of_a_partial_one():
     assert str(converted(str(first), [widen_sum], types=widened)) == str(converted(SUMS, [widen_sum], types=widened))
 
 
+def handles(type):
+    return i64 if type.kind == "function_type" else None
+
+
+def test_a_function_keeps_its_signature_where_function_values_become_handles():
+    module = converted("func.func private @f((f32) -> f32) -> f32", types=handles)
+    assert "@f(i64) -> f32" in str(module)
+
+
 def test_a_type_can_become_nothing():
     text = """func.func @f(%t: !some.token {some.mark}, %c: i1 {other.mark}) -> !some.token {
       %r = scf.if %c -> !some.token { scf.yield %t : !some.token } else { scf.yield %t : !some.token }

@@ -17,9 +17,12 @@ def parts_of(type: Type, types: TypeMapping) -> list[Type]:
     parts = types(type)
     if parts is not None:
         return [parts] if isinstance(parts, Type) else list(parts)
-    if type.kind != "function_type":
-        return [type]
-    return [function_type(all_parts_of(type.inputs, types), all_parts_of(type.results, types))]
+    return [converted_signature(type, types) if type.kind == "function_type" else type]
+
+
+def converted_signature(signature: Type, types: TypeMapping) -> Type:
+    """A function keeps a function type, even where values of that type become something else, such as pointers."""
+    return function_type(all_parts_of(signature.inputs, types), all_parts_of(signature.results, types))
 
 
 def all_parts_of(given: Sequence[Type], types: TypeMapping) -> list[Type]:

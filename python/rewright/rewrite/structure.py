@@ -14,6 +14,7 @@ from rewright.rewrite.casts import (
     any_changes,
     cast,
     changes,
+    converted_signature,
     join,
     parts_of,
     split,
@@ -47,14 +48,19 @@ def convert_structure(root: Op, types: TypeMapping) -> None:
             _rebuild(op, (), op.results, types)
 
 
+def _exits(blocks: Sequence[Block]) -> list[Op]:
+    """The terminators that leave their region."""
+    return [last for block in blocks if (last := block.last) is not None and not last.successors]
+
+
 def _convert_function(function: FunctionLike, types: TypeMapping) -> None:
     old, body = function.signature(), function.regions[0]
-    exits = [block.terminator for block in body.blocks if block.last is not None and not block.last.successors]
-    if not changes(old, types) or any(
-        not isinstance(op, ReturnLike) and any_changes(op.operands, types) for op in exits
+    new = converted_signature(old, types)
+    if new == old or any(
+        not isinstance(op, ReturnLike) and any_changes(op.operands, types) for op in _exits(body.blocks)
     ):
         return
-    function.set_signature(parts_of(old, types)[0])
+    function.set_signature(new)
     _repeat_attributes(function, old.inputs, old.results, types)
     if not body.is_empty:
         _convert_arguments(body.entry, set(body.arguments), types)
@@ -66,7 +72,7 @@ def _convert_call(call: CallLike, types: TypeMapping) -> None:
     if not any_changes([*call.operands, *call.results], types):
         return
     function = call.called_function()
-    if function is not None and changes(function.signature(), types):
+    if function is not None and converted_signature(function.signature(), types) != function.signature():
         return
     _separate_operands(call, types)
     arguments = call.call_arguments()
@@ -96,7 +102,7 @@ def _convert_regions(op: RegionFlow, types: TypeMapping) -> None:
     if any(types_of(edge.values) != types_of(edge.receivers) for edge in edges):
         return
     blocks = [block for region in op.regions for block in region.blocks]
-    exits = [last for block in blocks if (last := block.last) is not None and not last.successors]
+    exits = _exits(blocks)
     operands = {value for sender in [op, *exits] for value in _separate_operands(sender, types)}
     edges = op.flow()
     sent = {value for edge in edges for value in edge.values if changes(value.type, types)}

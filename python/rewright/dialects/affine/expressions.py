@@ -83,13 +83,14 @@ def _as_value(operand: Value | int) -> Value:
 
 def _build(kind: str, lhs: Value | int, rhs: Value | int) -> Value | int:
     """Sums and products get no overflow flags, since they wrap."""
-    if isinstance(lhs, int) and isinstance(rhs, int) and (number := compute(kind, lhs, rhs)) is not None:
+    left, right = [side.splat if isinstance(side, Value) else side for side in (lhs, rhs)]
+    if (number := compute(kind, left, right)) is not None:
         return number
     x = _as_value(lhs)
-    if kind in ("floordiv", "mod") and isinstance(rhs, int) and rhs > 0 and rhs.bit_count() == 1:
+    if kind in ("floordiv", "mod") and right is not None and right > 0 and right.bit_count() == 1:
         if kind == "mod":
-            return arith.AndI(x, _as_value(rhs - 1)).result
-        return arith.ShRSI(x, _as_value(rhs.bit_length() - 1)).result
+            return arith.AndI(x, _as_value(right - 1)).result
+        return arith.ShRSI(x, _as_value(right.bit_length() - 1)).result
     y = _as_value(rhs)
     if kind in ("add", "mul"):
         return (arith.AddI(x, y) if kind == "add" else arith.MulI(x, y)).result

@@ -175,7 +175,7 @@ def _obstacle(op: Op) -> bool | str:
     return f"{reason}, so that op must be lowered first"
 
 
-@define_pass("convert-scf-to-cf")
+@define_pass("convert-scf-to-cf", rules=RULES)
 def convert_scf_to_cf(scope: Scope) -> None:
     """Lowers the loops and conditionals of scf to blocks and the branches of cf."""
     convert(scope, RULES, illegal=_obstacle)

@@ -9,15 +9,12 @@ from types import MappingProxyType
 
 from rewright.dialects import affine, arith, memref, scf, vector
 from rewright.ir import (
-    AffineExpr,
     AffineMap,
     Attribute,
     Invalid,
     Value,
-    affine_constant,
     affine_dim,
     affine_map,
-    affine_symbol,
     at_end,
     before,
     i1,
@@ -64,7 +61,10 @@ def _extremum(values: Sequence[Value], greatest: bool) -> Value:
 @rule
 def lower_map(op: affine.Apply | affine.Min | affine.Max) -> Replacement:
     """A map is arithmetic on its operands."""
-    return _extremum(affine.expand(op.map, op.operands), isinstance(op, affine.Max))
+    greatest = isinstance(op, affine.Max)
+    if numbers := affine.evaluate(op.map, [value.splat for value in op.operands]):
+        return _value(max(numbers) if greatest else min(numbers))
+    return _extremum(affine.expand(op.map, op.operands), greatest)
 
 
 @rule
@@ -193,21 +193,13 @@ def lower_dma(op: affine.DmaStart | affine.DmaWait) -> Replacement:
     return memref.DmaStart([*source, *target, counts[0], *tag, *counts[1:]])
 
 
-def _step(expr: AffineExpr, operands: Sequence[Value], size: Value | int) -> Value:
-    """Builds an expression of the operands and of one size, which is its symbol."""
-    if isinstance(size, Value):
-        return affine.expand(affine_map(len(operands), 1, [expr]), [*operands, size])[0]
-    known = expr.substitute([affine_dim(position) for position in range(len(operands))], [affine_constant(size)])
-    return affine.expand(affine_map(len(operands), 0, [known]), operands)[0]
-
-
 @rule
 def lower_linearize(op: affine.LinearizeIndex) -> Replacement:
     """[a, b, c] by (n, m) = (a * n + b) * m + c"""
     digits = op.multi_index
     total = digits[0] if digits else arith.constant(0, index)
     for digit, size in zip(digits[1:], op.inner_basis(len(digits))):
-        total = _step(affine_dim(0) * affine_symbol(0) + affine_dim(1), [total, digit], size)
+        total = arith.AddI(arith.MulI(total, _value(size)), digit).result
     return total
 
 
@@ -216,8 +208,12 @@ def lower_delinearize(op: affine.DelinearizeIndex) -> Replacement:
     """x into (n, m) = (x floordiv m floordiv n, x floordiv m mod n, x mod m)"""
     rest, digits = op.linear_index, []
     for size in reversed(op.inner_basis(len(op.results))):
-        digits.append(_step(affine_dim(0) % affine_symbol(0), [rest], size))
-        rest = _step(affine_dim(0) // affine_symbol(0), [rest], size)
+        if isinstance(size, int) and size.bit_count() == 1:
+            digit, rest = affine.expand(affine_map(1, 0, [affine_dim(0) % size, affine_dim(0) // size]), [rest])
+        else:
+            quotient = arith.FloorDivSI(rest, _value(size)).result
+            digit, rest = arith.SubI(rest, arith.MulI(quotient, _value(size))).result, quotient
+        digits.append(digit)
     return [rest, *reversed(digits)][: len(op.results)]
 
 
@@ -238,7 +234,7 @@ RULES = (
 )
 
 
-@define_pass("lower-affine")
+@define_pass("lower-affine", rules=RULES)
 def lower_affine(scope: Scope) -> None:
     """Lowers affine loops and conditionals to scf, maps to arith, and accesses to memref and vector."""
     convert(scope, RULES)
