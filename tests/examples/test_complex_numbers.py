@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import rewright
+from rewright.semantics import prove
 from rewright.testing import assert_refused, assert_rewrites, assert_round_trips, rewritten
 from support.examples import load_example
 
@@ -70,6 +71,11 @@ def test_branches_and_selects_are_lowered():
     assert "cplx" not in str(lowered)
     cases = [(0, True), (1, True), (1, False), (2, True)]
     assert [rewright.run(lowered, 3.0, *case)[0] for case in cases] == [3, -3, 3, 0]
+
+
+def test_the_prover_does_not_take_a_lowering_for_a_wrong_rule():
+    [verdict] = prove("lower_select")
+    assert "it is a lowering" in repr(verdict)
 
 
 def test_parts_and_wholes_cancel():

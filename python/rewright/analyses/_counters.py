@@ -60,13 +60,6 @@ def _loop_bound(bound: Value | int | None, facts: Mapping[Value, Interval], widt
     return known if known is not None and known.width == width else Interval.full(width)
 
 
-def _group(results: Sequence[Interval], sizes: Sequence[int] | None, position: int) -> Sequence[Interval]:
-    assert sizes is not None
-    start = sum(sizes[:position])
-    require(sizes[position] > 0)
-    return results[start : start + sizes[position]]
-
-
 def is_counter(loop: Op, position: int) -> bool:
     """Whether an argument of an op's body may be a counter. Unlike its bounds, that takes no look at the operands."""
     return isinstance(loop, scf.Parallel | scf.Forall | affine.Parallel) or (position == 0 and isinstance(loop, Loop))
@@ -84,11 +77,8 @@ def counter_bounds(loop: Op, position: int, operands: Sequence[Interval]) -> Int
         upper = map_bounds(loop.upper_bound_map, [facts[value] for value in loop.upper_bound_operands])
         return _counter(extremum(lower, True), extremum(upper, False), _bound(loop.step, facts))
     if isinstance(loop, affine.Parallel):
-        lower = map_bounds(loop.lower_bounds_map, operands[: loop.lower_operand_count])
-        upper = map_bounds(loop.upper_bounds_map, operands[loop.lower_operand_count :])
-        first = extremum(_group(lower, loop.lower_bounds_groups.elements, position), True)
-        limit = extremum(_group(upper, loop.upper_bounds_groups.elements, position), False)
-        return _counter(first, limit, _bound(loop.steps[position], facts))
+        lowers, uppers = loop.bound_groups(map_bounds, operands)[position]
+        return _counter(extremum(lowers, True), extremum(uppers, False), _bound(loop.steps[position], facts))
     if isinstance(loop, Loop):
         width = loop.regions[0].arguments[0].type.width
         first, limit, step = [_loop_bound(bound, facts, width) for bound in loop.bounds()]

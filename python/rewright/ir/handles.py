@@ -240,8 +240,9 @@ class Region(_core.Handle):
 
     def inline_before(self, op: Op, arguments: Sequence[Value] = ()) -> tuple[Value, ...]:
         """Moves the ops of its one block before `op`. The terminator is erased, and its operands are returned."""
-        terminator = self.entry.terminator
-        self.entry.inline_before(op, arguments)
+        block = self.entry
+        terminator = block.terminator
+        block.inline_before(op, arguments)
         values = terminator.operands
         terminator.erase()
         return values

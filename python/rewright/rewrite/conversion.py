@@ -22,8 +22,8 @@ _STRATEGY = Strategy(top_down=False, share_constants=True)
 _MOST_LISTED = 20
 
 
-class _Lowering(Rule):
-    """The driver runs it through a function that puts the casts around it."""
+class Lowering(Rule):
+    """Made by `@lowering`. The driver runs its function through one that puts the casts around it."""
 
     def __init__(self, function: Callable[..., Replacement]) -> None:
         def lower(op: Op, types: TypeMapping = _unchanged) -> Replacement:
@@ -46,7 +46,7 @@ def lowering(function: Callable[..., Replacement]) -> Rule:
 
     It returns the converted values of all results, in one sequence. Its guards and None work as in any rule.
     """
-    return _Lowering(function)
+    return Lowering(function)
 
 
 def _unchanged(type: Type) -> None:

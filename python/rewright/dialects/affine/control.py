@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from rewright.define import (
     Attr,
@@ -65,6 +65,8 @@ from rewright.ir import (
     tensor_type,
 )
 
+T = TypeVar("T")
+
 _PARALLEL_FIELDS = ("reductions", "lowerBoundsMap", "lowerBoundsGroups", "upperBoundsMap", "upperBoundsGroups", "steps")
 
 
@@ -99,6 +101,9 @@ class For(Loop, RecursiveEffects, HasCounters, name="affine.for"):
 
     def set_initial_values(self, values: Sequence[Value]) -> None:
         self.inits = values
+
+    def is_transparent(self) -> bool:
+        return True
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -267,6 +272,14 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
         """The name of each reduction, such as `addf`."""
         return [ATOMIC_KINDS[kind] for kind in self.reductions]
 
+    def bound_groups(
+        self, compute: Callable[[AffineMap, Sequence[Any]], Sequence[T]], operands: Sequence[Any]
+    ) -> list[tuple[Sequence[T], Sequence[T]]]:
+        """The lower and the upper bounds of each counter, as `compute` finds them from a map and its operands."""
+        split = self.lower_operand_count
+        lower = _grouped(compute(self.lower_bounds_map, operands[:split]), self.lower_bounds_groups)
+        return list(zip(lower, _grouped(compute(self.upper_bounds_map, operands[split:]), self.upper_bounds_groups)))
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         counters = parse_names(p)
@@ -322,9 +335,7 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
                 raise Invalid(f"has a reduction that does not apply to {result.type}")
 
     def meaning(self, operands: Sequence[Lanes], *, run: Evaluator) -> Sequence[Lanes]:
-        split = self.lower_operand_count
-        lower = _grouped(run_on_scalars(self.lower_bounds_map, operands[:split], run), self.lower_bounds_groups)
-        upper = _grouped(run_on_scalars(self.upper_bounds_map, operands[split:], run), self.upper_bounds_groups)
+        groups = self.bound_groups(lambda map, inputs: run_on_scalars(map, inputs, run), operands)
         kinds = self.reduction_kinds
         totals = [neutral(kind, run.poison(result.type)) for kind, result in zip(kinds, self.results)]
         # MLIR starts a sum of floats from 0.0, not from the neutral -0.0.
@@ -333,7 +344,8 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
         def visit(point: Sequence[Lanes], totals: Sequence[Lanes]) -> Sequence[Lanes]:
             return [combine(*each) for each in zip(kinds, totals, run.region(self.body, point))]
 
-        return over_grid(list(zip(map(max, lower), map(min, upper), self.steps)), visit, totals, run)
+        ranges = [(max(lower), min(upper), step) for (lower, upper), step in zip(groups, self.steps)]
+        return over_grid(ranges, visit, totals, run)
 
 
 def _grouped(items: Sequence[Any], groups: Attribute) -> list[Sequence[Any]]:

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from rewright.define import Isolated, Loop, Sealed
 from rewright.dialects._carried import changing_arguments, dead_arguments
 from rewright.dialects._regions import keep_arguments, keep_results, keep_yielded, pick
-from rewright.ir import Value, number, op_class
+from rewright.ir import Attribute, Op, Type, Value, number, op_class
 from rewright.staging import Replacement, require, rule
+
+
+@lru_cache(maxsize=1024)
+def _constant(value: int, counter: Type) -> tuple[type[Op], Attribute]:
+    """This dialect is loaded before arith, so it finds that op by name."""
+    return op_class("arith.constant"), number(value, counter)
 
 
 @rule(canonical=True, benefit=2)
@@ -20,7 +28,8 @@ def drop_short_loop(op: Loop) -> Replacement:
     assert first is not None
     if not isinstance(first, Value):
         type = body.arguments[0].type
-        first = op_class("arith.constant")(number(first, type), type=type).result
+        kind, literal = _constant(first, type)
+        first = kind(literal, type=type).result
     return body.inline_before(op, [first, *op.initial_values()])
 
 

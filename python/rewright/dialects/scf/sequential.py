@@ -73,6 +73,9 @@ class For(Loop, RecursiveEffects, name="scf.for"):
     def set_initial_values(self, values: Sequence[Value]) -> None:
         self.init_args = values
 
+    def is_transparent(self) -> bool:
+        return True
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         unsigned = p.accept("unsigned")

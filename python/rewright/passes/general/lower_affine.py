@@ -9,7 +9,6 @@ from types import MappingProxyType
 
 from rewright.dialects import affine, arith, memref, scf, vector
 from rewright.ir import (
-    AffineMap,
     Attribute,
     Invalid,
     Value,
@@ -105,23 +104,15 @@ def lower_if(op: affine.If) -> Replacement:
     )
 
 
-def _bounds(map: AffineMap, sizes: Sequence[int], operands: Sequence[Value], greatest: bool) -> list[Value]:
-    values, bounds, start = affine.expand(map, operands), [], 0
-    for size in sizes:
-        bounds.append(_extremum(values[start : start + size], greatest))
-        start += size
-    return bounds
-
-
 @rule
 def lower_parallel(op: affine.Parallel) -> Replacement:
     """Each reduction starts from its neutral value, and becomes a region that combines two values."""
-    kinds, types, split = op.reduction_kinds, [value.type for value in op.results], op.lower_operand_count
+    kinds, types = op.reduction_kinds, [value.type for value in op.results]
     for type in types:
         if type.is_integer and not type.is_signless:
             raise Invalid(f"'affine.parallel' op cannot be lowered, since arith has no ops that reduce {type}")
-    first = _bounds(op.lower_bounds_map, op.lower_bounds_groups.elements or (), op.operands[:split], True)
-    limit = _bounds(op.upper_bounds_map, op.upper_bounds_groups.elements or (), op.operands[split:], False)
+    groups = op.bound_groups(affine.expand, op.operands)
+    first, limit = [_extremum(lower, True) for lower, _ in groups], [_extremum(upper, False) for _, upper in groups]
     steps = [arith.constant(step, index) for step in op.steps]
     initial = [
         arith.constant(0 if kind == "assign" else _REDUCTIONS[kind][1], type) for kind, type in zip(kinds, types)

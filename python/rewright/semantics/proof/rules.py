@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rewright.ir import Op, verify
+from rewright.rewrite.conversion import Lowering
 from rewright.semantics.errors import unlocated
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.bounds import Bounds, Family
@@ -50,6 +51,8 @@ class RuleClaim(NamedTuple):
     @property
     def obstacle(self) -> str | None:
         """Why it is not worth trying."""
+        if isinstance(self.rule, Lowering):
+            return "it is a lowering, and what the converted values stand for is not known"
         if not self.settings:
             return "no pass gives values for its options"
         return common_obstacle(self.kinds)
