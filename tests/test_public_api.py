@@ -10,7 +10,7 @@ from typer.main import get_command
 
 from rewright.cli.app import build
 from rewright.cli.opt import FLAGS
-from rewright.define.schema import fields_of
+from rewright.define.fields import fields_of
 from rewright.ir import Op, registry
 from rewright.pipeline import catalog
 

@@ -13,8 +13,8 @@ import griffe
 
 import rewright
 from rewright.cli.listing import summary
-from rewright.define.fields import AttributeField, Field
-from rewright.define.schema import fields_of, spellings_of
+from rewright.define.fields import AttributeField, Field, fields_of
+from rewright.define.syntax import spellings_of
 from rewright.dialects import CATALOG
 from rewright.ir import Op, registry
 
@@ -62,7 +62,7 @@ def _op(name: str, definition: type[Op], class_names: dict[object, str]) -> str:
     }
     parts["Traits"] = sorted(class_names[base] for base in definition.__mro__[1:] if base in class_names)
     rows = [" ".join(f"{title}: {', '.join(items)}." for title, items in parts.items() if items)]
-    if syntax := next(iter(spellings_of(definition)[0]), None):
+    if syntax := next(iter(spellings_of(definition)["syntax"]), None):
         rows.append(f"Syntax: {_code(' '.join(syntax.split()))}")
     elif not hasattr(definition, "parse"):
         rows.append("It has only the generic form.")

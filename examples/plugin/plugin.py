@@ -23,7 +23,7 @@ from rewright.define import (
     TypeVariable,
 )
 from rewright.dialects import arith
-from rewright.ir import Type, Value, from_numpy
+from rewright.ir import Invalid, Type, Value, from_numpy
 from rewright.rewrite import ForwardAnalysis, Scope, define_pass, transfer
 from rewright.staging import Replacement, pattern, require, rule
 
@@ -35,17 +35,21 @@ class Sat(DialectType, name="sat.uint"):
 
     bits = Parameter("type")
 
+    def verify(self) -> None:
+        if not self.bits.element.is_integer or self.bits.width > 16 or self.bits.is_tensor:
+            raise Invalid(f"needs integers of at most 16 bits, but has {self.bits}")
+
     @property
     def runs_as(self) -> Type:
         return self.bits
 
 
 def saturating_integer(type: Type) -> bool:
-    return isinstance(type, Sat) and type.bits.element.is_integer and type.bits.width <= 16 and not type.bits.is_tensor
+    return isinstance(type, Sat)
 
 
 def bits_of(type: Type) -> Type:
-    return type.bits
+    return type.bits if isinstance(type, Sat) else type
 
 
 def largest(bits: Type) -> int:
@@ -96,7 +100,8 @@ class Add(Pure, Commutative, name="sat.add"):
 def amount(value: Value) -> int:
     """A guard: the number in a wrapped constant."""
     bits = value.match(Wrap).operand
-    return bits.constant() & largest(bits.type)
+    number: int = bits.constant()
+    return number & largest(bits.type)
 
 
 @rule(canonical=True)
@@ -127,9 +132,9 @@ def add_twice(op: Add) -> Replacement:
 @pattern(canonical=True)
 def add_tables(op: Add) -> Replacement:
     """Adds two constant vectors."""
-    tables = [operand.match(Wrap).operand.literal for operand in op.operands]
+    tables = [require(operand.match(Wrap).operand.literal) for operand in op.operands]
     bits = bits_of(op.type)
-    require(bits.is_shaped and bits.width in (8, 16) and None not in tables)
+    require(bits.is_shaped and bits.width in (8, 16))
     import numpy as np
 
     lhs, rhs = (table.to_numpy().view(f"uint{bits.width}") for table in tables)
@@ -147,7 +152,7 @@ class AtMost(NamedTuple):
 
     @classmethod
     def unknown(cls, value: Value) -> AtMost:
-        bits = bits_of(value.type) if isinstance(value.type, Sat) else value.type
+        bits = bits_of(value.type)
         return AtMost(bits.width, largest(bits))
 
     def join(self, other: AtMost) -> AtMost:

@@ -130,7 +130,7 @@ def test_what_is_right_is_not_refused(tmp_path, line):
     [
         ("@transfer\ndef f(self, op: arith.AddI): pass", "has no `self`"),
         ("@define_pass\ndef f(scope): pass", "needs a name"),
-        ("class T(DialectType, name='advice.t'):\n    def verify(self): pass", "type predicate"),
+        ("class T(DialectType, name='advice.t'):\n    def verify(): pass", "takes only `self`"),
     ],
 )
 def test_definitions(tmp_path, text, way_out):

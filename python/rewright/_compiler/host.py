@@ -9,6 +9,7 @@ from rewright import _core, dialects
 from rewright._compiler import advice, members, records
 from rewright._compiler.functions import compile_function
 from rewright.define.schema import describe_op
+from rewright.define.signatures import signature_of
 from rewright.ir import DefinitionError, Diagnostic, registry
 from rewright.staging.rules import canonical_rules
 from rewright.staging.source import quote
@@ -17,6 +18,7 @@ _FRAMES = 6
 
 registry.built_in_dialects.update({name: f"rewright.dialects.{module}" for name, module in dialects.CATALOG.items()})
 registry.replaceable_modules += [f"rewright.dialects.{module}" for module in dialects.REPLACEABLE]
+registry.signature = signature_of
 _core.bind(canonical_rules)
 _core.bind(describe_op)
 _core.bind(members.member)

@@ -10,7 +10,7 @@ from typing import Any
 from rewright import ir
 from rewright._compiler import advice, members, records
 from rewright._compiler.scopes import UNKNOWN, Key, Scope
-from rewright.define import Body, Operand, Result
+from rewright.define import Body, Operand, Result, signatures
 from rewright.ir import DefinitionError, registry
 from rewright.staging.source import ast
 
@@ -192,7 +192,10 @@ class KindChecker(Scope):
             self._later(node, [node.value], problem)
 
     def check_call(self, call: ast.Call, name: str, callee: Any) -> None:
-        """Checks the arguments of a function, or those of a record's constructor."""
+        """Checks the arguments of a function, or those of the constructor of a record or an op."""
+        is_op = isinstance(callee, type) and issubclass(callee, ir.Op)
+        if is_op and (reason := signatures.misfit(callee, len(call.args), [str(item.arg) for item in call.keywords])):
+            self.refuse(call, f"'{name}' {reason}")
         is_record = isinstance(callee, type) and records.is_record(callee) and not issubclass(callee, Enum)
         if is_record:
             callee = getattr(callee, "__init__" if records.is_dataclass(callee) else "__new__")

@@ -10,9 +10,10 @@ from typing import Any
 
 from rewright._compiler import advice, records
 from rewright._compiler.functions import compile_function
-from rewright.define.fields import DerivedType, Field, TypeVariable
-from rewright.define.schema import describe_op, fields_of, spellings_of
-from rewright.ir import DefinitionError, Diagnostic, Op, Place, Type, registry
+from rewright.define import dialect_types
+from rewright.define.mistakes import check_class, check_syntax
+from rewright.define.schema import describe_op
+from rewright.ir import DefinitionError, Diagnostic, Op, Place, registry
 from rewright.rewrite import analysis
 from rewright.staging import rules
 from rewright.staging.source import mistake
@@ -35,11 +36,13 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
 
     stager = _Stager()
     for definition in [op for op in dict.fromkeys(registry.ops.values()) if is_inside(op.__module__)]:
-        _refuse(definition, _problem_of_fields(definition))
+        check_class(definition)
         description = describe_op(definition)
-        _refuse(definition, _problem_of_syntax(definition))
+        check_syntax(definition)
         stager.stage_all(description, [definition])
         stager.stage_members([definition], _OP_METHODS)
+    for kind in [kind for kind in dialect_types.defined.values() if is_inside(kind.__module__)]:
+        stager.stage_all(dialect_types.hooks_of(kind), [kind])
     for rule in [] if eager else list(rules.defined):
         if rule.staged and is_inside(rule.function.__module__):
             stager.stage(rule.function, rule.roots, is_rule=True)
@@ -57,63 +60,6 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
             stager.stage(transfer.function, transfer.roots, is_rule=True, others=[solver.lattice])
         stager.stage_members([solver, solver.lattice], _ANALYSIS_METHODS)
     return len(stager.programs)
-
-
-def _refuse(definition: type[Op], problem: str | None) -> None:
-    if problem:
-        raise DefinitionError(Diagnostic(problem, place=registry.places[definition]))
-
-
-def _problem_of_fields(definition: type[Op]) -> str | None:
-    """The mistakes that the core would only notice in an op of this kind, or never."""
-    name = registry.names[definition]
-    if "." not in name:
-        return f"the name '{name}' lacks its dialect; write 'DIALECT.{name}'"
-    for member, item in vars(definition).items():
-        if isinstance(item, type) and issubclass(item, Field):
-            return f"the field '{member}' of '{name}' is not made; write `{member} = {item.__name__}()`"
-    for member, annotation in _annotations(definition).items():
-        kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0]
-        if kind in ("Operand", "Result", "Body", "Successor") and member not in vars(definition):
-            return f"the field '{member}' of '{name}' is only annotated; write `{member} = {kind}()`"
-    for field, constraint in _constraints(definition):
-        if not isinstance(constraint, Type | FunctionType | TypeVariable | DerivedType | None):
-            return f"the type of '{field.name}' of '{name}' must be a type, a predicate or a TypeVariable"
-    return None
-
-
-def _annotations(definition: type[Op]) -> dict[str, object]:
-    try:
-        return definition.__annotations__
-    except NameError:  # From Python 3.14 on they are evaluated now, and may name what only a type checker imports.
-        return {}
-
-
-def _constraints(definition: type[Op]) -> list[tuple[Field[Any], object]]:
-    return [(field, getattr(field, "type", None)) for field in fields_of(definition)]
-
-
-def _problem_of_syntax(definition: type[Op]) -> str | None:
-    name = registry.names[definition]
-    for spelling in [text for texts in spellings_of(definition) for text in texts if text]:
-        if field_name := _without_type(definition, "".join(spelling.split())):
-            return f"the syntax of '{name}' does not give the type of '{field_name}'; add `type(${field_name})`"
-    return None
-
-
-def _without_type(definition: type[Op], syntax: str) -> str | None:
-    def is_spelled(field: Field[Any]) -> bool:
-        marks = (f"type(${field.name})", f"type({field.role}s)", "functional-type(")
-        return field.role == "attribute" or any(mark in syntax for mark in marks)
-
-    fields = _constraints(definition)
-    known = [constraint for field, constraint in fields if is_spelled(field) and isinstance(constraint, TypeVariable)]
-    for field, constraint in fields:
-        is_needed = field.role == "operand" or (field.role == "result" and not hasattr(definition, "result_types"))
-        is_implied = isinstance(constraint, Type) or getattr(constraint, "variable", constraint) in known
-        if is_needed and not is_implied and not is_spelled(field):
-            return field.name
-    return None
 
 
 class _Stager:

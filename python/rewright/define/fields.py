@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, cast
 
-from rewright.define.dialect_types import Enum
-from rewright.ir import Attribute, Block, Op, Region, Type, Value, f32, i64
+from rewright.define.dialect_types import Enum, checked_cases
+from rewright.ir import Attribute, Block, Op, Region, Type, Value, f32, i64, registry
+from rewright.ir.blame import mistake_here
 from rewright.ir.primitive import Member
 
 V = TypeVar("V")
 Predicate = Callable[[Type], bool]
+BLOCK_COUNTS = {"one": (1, 1), "at most one": (0, 1), "any": (0, 2**31)}
+_KINDS = (
+    "unit integer float string array dictionary symbol dense_array dense dense_strings dense_resource sparse strided "
+    "distinct affine_map affine_set location integer_type index_type float_type none_type complex_type tuple_type "
+    "function_type vector_type tensor_type memref_type dialect opaque"
+)
 
 
 class TypeVariable:
     """One type that several fields share, so that it is written once and inferred for the rest."""
 
     def __init__(self, allowed: Predicate | None = None) -> None:
+        if not isinstance(allowed, FunctionType | None):
+            raise mistake_here(f"a TypeVariable takes a function that says which types it allows, but got {allowed!r}")
         self.allowed = allowed
 
     def map(self, function: Callable[[Any], Type]) -> DerivedType:
         """The type that a staged function makes of this one, which has passed the predicate."""
+        if not isinstance(function, FunctionType):
+            raise mistake_here(f"`map` takes a function from one type to another, but got {function!r}")
         return DerivedType(self, function)
 
     @property
@@ -46,11 +58,11 @@ class Field(Member[V]):
 
     role = ""
 
-    def __init__(self) -> None:
-        self.name = ""
+    def __init__(self, type: Constraint = None) -> None:
+        self.name, self.type = "", type
         self.arity: Literal["one", "optional", "variadic"] = "one"
 
-    def __set_name__(self, owner: type, name: str) -> None:
+    def __set_name__(self, owner: object, name: str) -> None:
         self.name = name
 
     def fget(self, op: Op) -> V:
@@ -65,16 +77,29 @@ class Field(Member[V]):
         op.set(self.name, value)
 
 
+def fields_of(definition: type[Op]) -> list[Field[Any]]:
+    """The fields in the order of their first declaration, bases first."""
+    members: dict[str, object] = {}
+    for base in reversed(definition.__mro__):
+        members |= {name: item for name, item in vars(base).items() if isinstance(item, Field) or name in members}
+    return [member for member in members.values() if isinstance(member, Field)]
+
+
+def _with_arity(field: Field[Any], arity: Literal["optional", "variadic"]) -> Field[Any]:
+    if not isinstance(field, Field) or field.arity != "one":
+        raise mistake_here(f"`{arity}` takes one plain field, as in `{arity}(Operand())`")
+    field.arity = arity
+    return field
+
+
 def optional(field: Field[V]) -> Field[V | None]:
     """The field may be absent, and is then None."""
-    field.arity = "optional"
-    return cast("Field[V | None]", field)
+    return _with_arity(field, "optional")
 
 
 def variadic(field: Field[V]) -> Field[tuple[V, ...]]:
     """Any number of them. With several such operand fields, the op keeps `operandSegmentSizes`."""
-    field.arity = "variadic"
-    return cast("Field[tuple[V, ...]]", field)
+    return _with_arity(field, "variadic")
 
 
 class Operand(Field[Value]):
@@ -82,19 +107,11 @@ class Operand(Field[Value]):
 
     role = "operand"
 
-    def __init__(self, type: Constraint = None) -> None:
-        super().__init__()
-        self.type = type
-
 
 class Result(Field[Value]):
     """A result. `type` is a fixed type, a predicate on types, or a `TypeVariable`."""
 
     role = "result"
-
-    def __init__(self, type: Constraint = None) -> None:
-        super().__init__()
-        self.type = type
 
 
 class Body(Field[Region]):
@@ -110,6 +127,8 @@ class Body(Field[Region]):
         self, blocks: Literal["one", "at most one", "any"] = "one", terminator: str = "", implicit: bool = False
     ) -> None:
         super().__init__()
+        if blocks not in BLOCK_COUNTS:
+            raise mistake_here(f"`blocks` is {' or '.join(map(repr, BLOCK_COUNTS))}, but got {blocks!r}")
         self.blocks, self.terminator, self.implicit = blocks, terminator, implicit
 
 
@@ -129,10 +148,23 @@ class AttributeField(Field[V]):
     codec = "any"
     detail: object = None
 
-    def __init__(self, *, default: V | None = None, check: Callable[[V], bool] | None = None, name: str = "") -> None:
+    def __init__(
+        self, *, default: V | None = None, check: Callable[[V], bool] | None = None, name: str = "", **unknown: NoReturn
+    ) -> None:
         super().__init__()
+        for option in unknown:
+            hint = registry.suggestion(option, ["default", "check", "name"])
+            raise mistake_here(f"`{type(self).__name__}` has no option '{option}'{hint}")
         self.default, self.check, self.mlir_name = default, check, name
-        self.type: Constraint = None
+
+
+def _of_kind(type: Type, field: str, *kinds: str) -> Type:
+    if not isinstance(type, Type) or type.kind not in kinds:
+        wanted = kinds[0].replace("_", " ")
+        raise mistake_here(
+            f"`{field}` takes the {wanted} of its numbers first, but got {type!r}; a default is `default=`"
+        )
+    return type
 
 
 class Attr(AttributeField[Any]):
@@ -140,6 +172,10 @@ class Attr(AttributeField[Any]):
 
     def __init__(self, *kinds: str, type: Constraint = None, **options: Any) -> None:
         super().__init__(**options)
+        for kind in kinds:
+            if kind not in _KINDS.split():
+                hint = registry.suggestion(str(kind), _KINDS.split()) or "; see `Attribute.kind`"
+                raise mistake_here(f"{kind!r} is no kind of attribute{hint}")
         self.detail, self.type = kinds, type
 
 
@@ -150,7 +186,7 @@ class IntAttr(AttributeField[int]):
 
     def __init__(self, type: Type = i64, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = type
+        self.detail = _of_kind(type, "IntAttr", "integer_type", "index_type")
 
 
 class FloatAttr(AttributeField[float]):
@@ -160,7 +196,7 @@ class FloatAttr(AttributeField[float]):
 
     def __init__(self, type: Type = f32, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = type
+        self.detail = _of_kind(type, "FloatAttr", "float_type")
 
 
 class BoolAttr(AttributeField[bool]):
@@ -206,7 +242,7 @@ class IntsAttr(AttributeField[tuple[int, ...]]):
 
     def __init__(self, element: Type = i64, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = element
+        self.detail = _of_kind(element, "IntsAttr", "integer_type", "float_type")
 
 
 class IntListAttr(AttributeField[tuple[int, ...]]):
@@ -228,7 +264,9 @@ class EnumAttr(AttributeField[str]):
 
     def __init__(self, enum: Enum, bare: bool = False, **options: Any) -> None:
         super().__init__(**options)
-        self.enum, self.detail = enum, (enum.sample, bare)
+        if not isinstance(enum, Enum) or enum.flags:
+            raise mistake_here("`EnumAttr` takes an `Enum` without flags; see also `FlagsAttr` and `IntEnumAttr`")
+        self.enum, self.detail = enum, (enum.sample, bare or enum.bare)
 
 
 class FlagsAttr(AttributeField[tuple[str, ...]]):
@@ -238,6 +276,8 @@ class FlagsAttr(AttributeField[tuple[str, ...]]):
 
     def __init__(self, enum: Enum, **options: Any) -> None:
         super().__init__(**options)
+        if not isinstance(enum, Enum):
+            raise mistake_here("`FlagsAttr` takes an `Enum`")
         self.enum, self.detail = enum, (enum.sample, False)
 
 
@@ -248,4 +288,4 @@ class IntEnumAttr(AttributeField[str]):
 
     def __init__(self, cases: Sequence[str], type: Type = i64, start: int = 0, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = (tuple(cases), type, start)
+        self.detail = (checked_cases(cases), type, start)

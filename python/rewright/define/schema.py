@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 from rewright.define import traits
-from rewright.define.fields import AttributeField, Body, DerivedType, Field, TypeVariable
-from rewright.define.syntax import SyntaxCompiler
+from rewright.define.fields import BLOCK_COUNTS, AttributeField, Body, DerivedType, Field, TypeVariable, fields_of
+from rewright.define.mistakes import check_class, check_syntax
+from rewright.define.syntax import SyntaxCompiler, spellings_of
 from rewright.define.traits import effects
 from rewright.define.traits.algebra import Elementwise
-from rewright.ir import DefinitionError, Diagnostic, Op, Place, registry
+from rewright.ir import Op, registry
+from rewright.ir.blame import mistake_in
 
 _ROLES = ("operand", "result", "attribute", "region", "successor")
 _ARITIES = ("one", "optional", "variadic")
-_BLOCKS = {"one": (1, 1), "at most one": (0, 1), "any": (0, 2**31)}
 _HOOKS = (
     "parse",
     "print",
@@ -30,47 +31,42 @@ _MAX_VARIABLES = 8
 _MAX_FIELDS = 60
 
 
-def fields_of(definition: type[Op]) -> list[Field[Any]]:
-    """The fields in the order of their first declaration, bases first."""
-    members: dict[str, object] = {}
-    for base in reversed(definition.__mro__):
-        members |= {name: item for name, item in vars(base).items() if isinstance(item, Field) or name in members}
-    return [member for member in members.values() if isinstance(member, Field)]
-
-
 def describe_op(definition: type[Op]) -> tuple[object, ...]:
     name = registry.names.get(definition)
 
-    def refuse(problem: str) -> NoReturn:
-        place = registry.places.get(definition, Place(definition.__module__))
-        raise DefinitionError(Diagnostic(problem, place=place))
-
-    def refuse_syntax(problem: str) -> NoReturn:
-        refuse(f"the syntax of '{name}' {problem}")
-
     if name is None:
-        refuse(f"{definition.__name__} is a trait, not an op; an op is defined with `name=`")
+        raise mistake_in(definition, "", f"{definition.__name__} is a trait, not an op; an op is defined with `name=`")
+    # The built-in ops are checked by the tests, and not at each start.
+    is_trusted = definition.__module__.startswith("rewright.")
+    if not is_trusted:
+        check_class(definition)
     declared = fields_of(definition)
     for field in declared:
         if field.name in vars(Op) and field.name not in _REPLACEABLE:
-            refuse(f"the field '{field.name}' of '{name}' hides Op.{field.name}; rename it, and pass its MLIR `name=`")
+            problem = (
+                f"the field '{field.name}' of '{name}' hides Op.{field.name}; rename it, and pass its MLIR `name=`"
+            )
+            raise mistake_in(definition, field.name, problem)
     fields = sorted(declared, key=lambda field: _ROLES.index(field.role))
     variables: list[TypeVariable] = []
     described = [_describe_field(field, variables) for field in fields]
     if len(variables) > _MAX_VARIABLES or len(fields) > _MAX_FIELDS:
-        refuse(f"'{name}' has more than {_MAX_VARIABLES} type variables or {_MAX_FIELDS} fields")
+        raise mistake_in(
+            definition, "", f"'{name}' has more than {_MAX_VARIABLES} type variables or {_MAX_FIELDS} fields"
+        )
     names = (*_HOOKS, "meaning") if issubclass(definition, Elementwise) else _HOOKS
     hooks = {hook: _function(getattr(definition, hook)) for hook in names if hasattr(definition, hook)}
     only_prints = hasattr(definition, "parse")
 
-    def compiled(text: str | None) -> object:
-        return (
-            SyntaxCompiler(text, fields, definition.directives, refuse_syntax).compile(only_prints)
-            if text is not None
-            else ()
-        )
+    def compiled(member: str, text: str | None) -> object:
+        def refuse(problem: str) -> NoReturn:
+            raise mistake_in(definition, member, f"the syntax of '{name}' {problem}")
 
-    formats = [[compiled(text) for text in texts] for texts in spellings_of(definition)]
+        return () if text is None else SyntaxCompiler(text, fields, definition.directives, refuse).compile(only_prints)
+
+    formats = [[compiled(member, text) for text in texts] for member, texts in spellings_of(definition).items()]
+    if not is_trusted:
+        check_syntax(definition)
     marks = [base.__name__ for base in definition.__mro__ if base.__module__.startswith(traits.__name__)]
     return (
         name,
@@ -87,17 +83,12 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     )
 
 
-def spellings_of(definition: type[Op]) -> list[tuple[str | None, ...]]:
-    """The formats of `syntax`, and those of `later_syntax`."""
-    return [(each,) if isinstance(each, str) else each or () for each in (definition.syntax, definition.later_syntax)]
-
-
 def _function(hook: object) -> object:
     return getattr(hook, "__func__", hook)
 
 
 def _describe_field(field: Field[Any], variables: list[TypeVariable]) -> tuple[object, ...]:
-    rule = getattr(field, "type", None)
+    rule: object = field.type
     if isinstance(rule, TypeVariable | DerivedType):
         variable, derive = (rule, None) if isinstance(rule, TypeVariable) else (rule.variable, rule.function)
         if variable not in variables:
@@ -107,5 +98,5 @@ def _describe_field(field: Field[Any], variables: list[TypeVariable]) -> tuple[o
     if isinstance(field, AttributeField):
         details = field.mlir_name or field.name, field.codec, field.detail, field.default, field.check
     elif isinstance(field, Body):
-        details = *_BLOCKS[field.blocks], field.terminator, field.implicit
+        details = *BLOCK_COUNTS[field.blocks], field.terminator, field.implicit
     return field.name, field.role, _ARITIES.index(field.arity), rule, details

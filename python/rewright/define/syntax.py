@@ -6,12 +6,19 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from rewright.define.fields import Field
+from rewright.ir import Op
 
 Element = tuple[Any, ...]
 Target = int | str
 
 _ROLES = {"operands": "operand", "results": "result", "regions": "region", "successors": "successor"}
 _DICTIONARIES = ("attr-dict", "attr-dict-with-keyword", "attr-dict-bare-enums")
+
+
+def spellings_of(definition: type[Op]) -> dict[str, tuple[str | None, ...]]:
+    """The formats of `syntax`, and those of `later_syntax`."""
+    given = {"syntax": definition.syntax, "later_syntax": definition.later_syntax}
+    return {member: (texts,) if isinstance(texts, str) else texts or () for member, texts in given.items()}
 
 
 def _tokens(text: str) -> list[str]:
@@ -30,6 +37,8 @@ class SyntaxCompiler:
     def __init__(
         self, text: str, fields: Sequence[Field[Any]], directives: Sequence[type], refuse: Callable[[str], NoReturn]
     ) -> None:
+        if text.count("`") % 2:
+            refuse("has a backquote that is not closed")
         self.tokens = ["", *reversed(_tokens(text))]
         self.fields, self.refuse = fields, refuse
         self.directives = {directive.__name__: directive for directive in directives}

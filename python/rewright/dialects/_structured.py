@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from rewright.define import Again, Edge, Evaluator, Lanes, Loop, Name, Parser, Printer, RecursiveEffects, RegionFlow
+from rewright.define import (
+    Again,
+    Edge,
+    Evaluator,
+    Lanes,
+    Loop,
+    Name,
+    Parser,
+    Printer,
+    RecursiveEffects,
+    RegionFlow,
+    Terminator,
+)
 from rewright.define.directives import parse_assignments, print_assignments
 from rewright.ir import Invalid, Region, Type, Value, index
 
@@ -43,6 +55,9 @@ def over_grid(
 
 class Choice(RegionFlow, RecursiveEffects):
     """Runs one of its regions, which has one block or none, and gives what that yields."""
+
+    def result_types(self) -> Sequence[Type]:
+        return yielded_types(self.regions[0])
 
     def chosen(self, constants: Sequence[int | None]) -> Region | None:
         """The region that runs, if what is known of the operands decides it."""
@@ -112,3 +127,9 @@ def parse_names(p: Parser) -> tuple[Name, ...]:
 
 def types_of(values: Sequence[Value]) -> list[Type]:
     return [value.type for value in values]
+
+
+def yielded_types(region: Region) -> list[Type]:
+    """The types that a region gives, if it was handed to a constructor with its terminator."""
+    end = None if region.is_empty else region.entry.last
+    return [value.type for value in end.operands] if isinstance(end, Terminator) else []

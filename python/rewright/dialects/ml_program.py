@@ -169,6 +169,9 @@ class _Load(_Access):
     result = Result()
     syntax = "$symbol `:` type($result) attr-dict"
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.definition.value_type,)
+
     def result_name(self) -> str:
         return str(self.symbol.value[-1])
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from rewright.define.fields import AttributeField, Body, Operand, Successor
-from rewright.define.schema import fields_of
+from rewright.define.fields import AttributeField, Body, Operand, Successor, fields_of
 from rewright.dialects import hls
 from rewright.ir import DYNAMIC, Attribute, Op, Region, Value, attribute
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, overload
 
 from rewright import _core
-from rewright.ir import registry
+from rewright.ir import blame, registry
 from rewright.ir.attributes import Attribute, Type
+from rewright.ir.definition import OpDefinition
 from rewright.ir.errors import Diagnostic
 from rewright.ir.handles import Block, Region, Value, describe_handle
 from rewright.ir.primitive import Member, primitive
@@ -17,7 +18,7 @@ OpT = TypeVar("OpT", bound="Op")
 
 
 @_core.bind
-class Op(_core.Handle):
+class Op(_core.Handle, metaclass=OpDefinition):
     """An operation. Subclass it, with `name=`, to define one; a subclass without a name is a trait.
 
     Calling the class builds the op at the insertion point. Positional arguments fill the operands,
@@ -59,11 +60,21 @@ class Op(_core.Handle):
     """The dialect whose prefix is left out in this op's regions."""
 
     def __init_subclass__(cls, name: str | None = None, aliases: Sequence[str] = ()) -> None:
+        blame.places[cls] = blame.author_place()
         if name is not None:
             registry.add_op(cls, name, aliases)
 
-    def __new__(cls, *arguments: Any, **fields: Any) -> Self:
+    def __new__(cls, /, *arguments: Any, **fields: Any) -> Self:
         return _core.construct(cls, arguments, fields)
+
+    if not TYPE_CHECKING:
+        # Anything but a field would be kept by this one handle, and lost with it.
+        def __setattr__(self, name, value):
+            member = getattr(builtins.type(self), name, None)
+            if isinstance(member, property):
+                member.__set__(self, value)
+            else:
+                Op.set(self, name, value)
 
     @property
     @primitive

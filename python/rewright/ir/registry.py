@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import CodeType, FrameType, ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rewright import _core
+from rewright.ir.blame import author_frame, mistake_here
 from rewright.ir.errors import DefinitionError, Diagnostic, Error, Place
 
 if TYPE_CHECKING:
+    from inspect import Signature
+
     from rewright.ir.op import Op
 
 ENTRY_POINT_GROUP = "rewright.plugins"
@@ -21,7 +23,6 @@ _LONGEST_NAME = 256
 ops: dict[str, type[Op]] = {}
 """Every op defined so far, by name and by alias."""
 names: dict[type[Op], str] = {}
-places: dict[type[Op], Place] = {}
 built_in_dialects: dict[str, str] = {}
 """The module that defines each."""
 replaceable_modules: list[str] = []
@@ -30,6 +31,8 @@ installed: dict[str, ModuleType | None] | None = None
 """The modules that installed packages declare as plugins, once they were looked for."""
 preview: Callable[[Op], str | None] | None = None
 """Draws an op as SVG."""
+signature: Callable[[type], Signature | None] | None = None
+"""Gives the signature of an op's constructor."""
 
 
 class Origin(NamedTuple):
@@ -43,9 +46,7 @@ class Origin(NamedTuple):
     @staticmethod
     def of_caller() -> Origin:
         """That of the nearest frame that is outside the authoring API."""
-        frame: FrameType = sys._getframe(1)
-        while frame.f_back and _is_machinery(frame):
-            frame = frame.f_back
+        frame = author_frame()
         top: FrameType | None = frame
         while top and top.f_code.co_name != "<module>":
             top = top.f_back
@@ -64,17 +65,14 @@ bytecode_encodings: dict[str, tuple[tuple[str, int, tuple[str, ...], Callable[..
 """By dialect: "type" or "attribute", its code, the kinds of its fields, and a staged function from those to text."""
 
 
-def _is_machinery(frame: FrameType) -> bool:
-    layers = "rewright.ir.", "rewright.define.", "rewright.staging.", "rewright.rewrite."
-    return str(frame.f_globals.get("__name__")).startswith(layers) or frame.f_code.co_name == "__init_subclass__"
-
-
 def _is_replaceable(module: object) -> bool:
     return any(f"{module}.".startswith(f"{other}.") for other in replaceable_modules)
 
 
-def claim(kind: str, name: str) -> Place:
+def claim(kind: str, name: str) -> None:
     """Refuses a second definition of a name, unless the first is replaceable, or its module or notebook runs again."""
+    if not isinstance(name, str) or name.split() != [name]:
+        raise mistake_here(f"the name of the {kind} must be a string without spaces, but is {name!r}")
     origin = Origin.of_caller()
     if kind in ("type", "attribute") and _is_replaceable(built_in_dialects.get(name.partition(".")[0], "")):
         _load_built_in(name.partition(".")[0])  # First, so that it cannot take the name back later.
@@ -83,14 +81,15 @@ def claim(kind: str, name: str) -> Place:
         first = Diagnostic("the first definition is here", "note", earlier.place)
         raise DefinitionError(Diagnostic(f"the {kind} '{name}' is defined twice", "error", origin.place, [first]))
     _origins[kind, name] = origin
-    return origin.place
 
 
 def add_op(definition: type[Op], name: str, aliases: Sequence[str]) -> None:
-    if not definition.__module__.startswith("rewright."):
+    if isinstance(aliases, str):
+        raise mistake_here(f'the aliases must be a tuple, as in `aliases=("{aliases}",)`')
+    if isinstance(name, str) and not definition.__module__.startswith("rewright."):
         _load_built_in(name.partition(".")[0])
     for spelling in (name, *aliases):
-        places[definition] = claim("op", spelling)
+        claim("op", spelling)
         ops[spelling] = definition
         _core.forget_op(spelling)
     names[definition] = name
@@ -129,7 +128,7 @@ def load_installed() -> None:
         try:
             plugins[name] = import_module(name)
         except ImportError as error:
-            raise Error(f"error: the installed plugin '{name}' cannot be imported: {error}") from None
+            raise Error(Diagnostic(f"the installed plugin '{name}' cannot be imported: {error}")) from None
 
 
 def suggestion(name: str, known: Sequence[str], cutoff: float = 0.6) -> str:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from rewright import _core
 from rewright.ir import Op, registry
+from rewright.ir.blame import mistake_here
 from rewright.rewrite.instruments import Instrument
 from rewright.rewrite.scope import Scope
 from rewright.staging import Rule
@@ -29,6 +31,12 @@ class Option(NamedTuple):
         return _OPTION_TYPES[self.type]
 
 
+def _fits(default: object, kind: str) -> bool:
+    """None is let through, since a pass can tell by it that the option was left out."""
+    classes = {"bool": int, "int": int, "float": int | float, "str": str}
+    return default is None or isinstance(default, classes.get(kind, tuple | list))
+
+
 class Pass:
     """Made by `@define_pass`. Calling it with a `Scope` and options runs it."""
 
@@ -40,7 +48,12 @@ class Pass:
         reassociates: bool | str,
         measure: Callable[[Op], Mapping[str, int]] | None,
     ) -> None:
-        self.name, self.function, self.rules = name, function, tuple(rules)
+        if not isinstance(function, FunctionType) or not function.__code__.co_argcount:
+            raise mistake_here(f"the pass '{name}' must be a function whose first parameter is its `Scope`")
+        self.name, self.function = name, function
+        self.rules = (rules,) if isinstance(rules, Rule) else tuple(rules)
+        if not all(isinstance(rule, Rule) for rule in self.rules):
+            raise mistake_here(f"the `rules` of '{name}' must be a list of functions with @rule or @pattern above them")
         self.reassociates, self.measure = reassociates, measure
         self.__doc__ = function.__doc__
         code, defaults = function.__code__, function.__kwdefaults__ or {}
@@ -52,7 +65,12 @@ class Pass:
                 types = ", ".join(_OPTION_TYPES)
                 problem = f"the option '{parameter}' must follow a `*`, have a default, and be one of {types}"
                 raise mistake(function, code.co_firstlineno, problem)
+            if not _fits(defaults[parameter], kind):
+                problem = f"the default of the option '{parameter}' must be of its type, {kind}"
+                raise mistake(function, code.co_firstlineno, problem)
             self.options[parameter.replace("_", "-")] = Option(parameter, kind, defaults[parameter])
+        if isinstance(reassociates, str) and reassociates.replace("_", "-") not in self.options:
+            raise mistake_here(f"`reassociates` names '{reassociates}', which is no option of '{name}'")
 
     def __call__(self, scope: Scope, **options: object) -> None:
         self.function(scope, **options)
@@ -75,8 +93,7 @@ def define_pass(
     for `--stats` to show before and after.
     """
     if not isinstance(name, str):
-        problem = 'the pass needs a name, as in `@define_pass("my-pass")`'
-        raise mistake(name, name.__code__.co_firstlineno, problem)
+        raise mistake_here('the pass needs a name, as in `@define_pass("my-pass")`')
 
     def define(function: Callable[..., Any]) -> Pass:
         made = Pass(name, function, rules, reassociates, measure)

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
-from typing import Any, overload
+from collections.abc import Callable, Iterable, Sequence
+from types import FunctionType
+from typing import Any, TypeVar, overload
 
 from rewright.ir import Op, Value, registry
+from rewright.ir.blame import mistake_here
 from rewright.ir.primitive import primitive
 from rewright.staging.source import can_stage, mistake
 
+T = TypeVar("T")
 Replacement = Value | Op | Sequence[Value | Op] | None
 """The type of what a rule returns: the values that replace the results of its root, or None."""
 RuleFunction = Callable[..., Replacement]
+
+_OPTIONS = ("canonical", "benefit", "commute", "on", "name", "repairs")
 
 defined: list[Rule] = []
 """Every rule so far. One that a module or a notebook defines again, when it runs again, takes the place of the old."""
@@ -34,11 +39,17 @@ class Rule:
         name: str = "",
         repairs: bool = False,
     ) -> None:
+        if not isinstance(function, FunctionType):
+            raise mistake_here(f"a rule is made from a function, but got {function!r}; its options go by keyword")
+        if not isinstance(benefit, int):
+            raise mistake_here(f"the `benefit` of a rule must be an integer, but is {benefit!r}")
+        if not function.__code__.co_argcount:
+            raise mistake_here(f"'{function.__name__}' needs a first parameter, for the op that it rewrites")
         staged = staged and can_stage(function, stacklevel=3)
         self.function, self.staged, self.canonical = function, staged, canonical
         self.benefit, self.commute, self.repairs = benefit, commute, repairs
         self.name = name or function.__name__
-        self.roots = tuple(on) or annotated_roots(function)
+        self.roots = listed_roots(on) or annotated_roots(function)
         self.__doc__ = function.__doc__
         self.number = next(_numbers)
         self._register()
@@ -85,13 +96,28 @@ def canonical_rules(kind: type[Op]) -> list[tuple[object, ...]]:
     return [rule.record() for rule in sorted(found, key=lambda rule: (rule.name, rule.function.__module__))]
 
 
+def _is_op_class(item: object) -> bool:
+    return isinstance(item, type) and issubclass(item, Op)
+
+
+def listed_roots(on: Iterable[type[Op]]) -> tuple[type[Op], ...]:
+    roots: tuple[Any, ...] = tuple(on) if isinstance(on, Iterable) else (None,)
+    if not all(map(_is_op_class, roots)):
+        raise mistake_here("`on` must be a list of ops' classes or traits, as in `on=[arith.AddI]`")
+    return roots
+
+
 def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
     code = function.__code__
     annotation = function.__annotations__.get(code.co_varnames[0]) if code.co_argcount else None
     if isinstance(annotation, str):
-        annotation = eval(annotation, function.__globals__)
+        try:
+            annotation = eval(annotation, function.__globals__)
+        except (NameError, AttributeError, SyntaxError) as error:
+            problem = f"the op that '{function.__name__}' is for cannot be found: {error}"
+            raise mistake(function, code.co_firstlineno, problem) from None
     roots: tuple[Any, ...] = getattr(annotation, "__args__", (annotation,))
-    if not all(isinstance(root, type) and issubclass(root, Op) for root in roots):
+    if not all(map(_is_op_class, roots)):
         raise mistake(
             function,
             code.co_firstlineno,
@@ -99,6 +125,12 @@ def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
             "`op: arith.AddI`",
         )
     return roots
+
+
+def _check_options(options: Iterable[str]) -> None:
+    for option in options:
+        if option not in _OPTIONS:
+            raise mistake_here(f"a rule has no option '{option}'{registry.suggestion(option, _OPTIONS)}")
 
 
 @overload
@@ -124,7 +156,8 @@ def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
     is also tried with the first two operands of a `Commutative` root exchanged. A rule that `repairs` runs
     in every `Scope.apply`. It is for an op that other rewrites can make invalid, as by folding a step to 0.
     """
-    return Rule(function, True) if function else lambda function: Rule(function, True, **options)
+    _check_options(options)
+    return Rule(function, True, **options) if function else lambda function: Rule(function, True, **options)
 
 
 @overload
@@ -141,9 +174,14 @@ def pattern(
 ) -> Callable[[RuleFunction], Rule]: ...
 def pattern(function: RuleFunction | None = None, /, **options: Any) -> Any:
     """As `rule`, but the function runs as plain Python, so it can use anything. It is slower, and serial."""
-    return Rule(function, False) if function else lambda function: Rule(function, False, **options)
+    _check_options(options)
+    return Rule(function, False, **options) if function else lambda function: Rule(function, False, **options)
 
 
 @primitive
-def require(condition: object) -> None:
-    """A guard: the rule does not apply unless the condition holds."""
+def require(condition: T | None) -> T:
+    """A guard: the rule does not apply unless the condition is true. Returns the condition.
+
+    So `literal = require(value.literal)` is not None for any type checker. With the plugin `rewright.mypy`,
+    mypy also narrows after `require(literal is not None)`, as it does after `assert`.
+    """

@@ -50,10 +50,7 @@ impl Attr {
                 let cases: Vec<&str> = parameters.iter().filter_map(|case| case.as_str()).collect();
                 return def.enum_attr(&cases).ok_or_else(|| format!("invalid cases for '{}'", def.name));
             }
-            Data::Dialect { def, parameters } if matches!(&def.syntax, DialectSyntax::Pieces(all) if *all == [Piece::Text]) =>
-            {
-                parameters[0] = crate::dialect::normalized(def, parameters[0])?;
-            }
+            &mut Data::Dialect { def, .. } => return crate::dialect::finished(def, Attr::new(data)),
             _ => {}
         }
         Ok(Attr::new(data))

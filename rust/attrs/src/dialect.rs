@@ -22,8 +22,8 @@ pub struct DialectDef {
 pub enum DialectSyntax {
     /// All that follows the name, `<` and `>` included.
     Pieces(Vec<Piece>),
-    /// `<case>`, or with `flags` any set of cases. A group is a name for such a set.
-    Enum { cases: Vec<String>, flags: bool, groups: Vec<(String, Vec<String>)>, separator: String },
+    /// `<case>`, or with `flags` any set of cases. A group is a name for such a set. A `bare` case has no brackets.
+    Enum { cases: Vec<String>, flags: bool, groups: Vec<(String, Vec<String>)>, separator: String, bare: bool },
 }
 
 /// Each piece but a literal is one parameter.
@@ -78,16 +78,30 @@ impl DialectDef {
     }
 }
 
+impl Attr {
+    /// The string that it compares equal with: the text of a string, or the one case or keyword that it consists of.
+    pub fn word(self) -> Option<Attr> {
+        match self.data() {
+            Data::Str { ty: Attr::NONE, .. } => Some(self),
+            Data::Dialect { def, parameters } if parameters.len() == 1 && !def.is_type => match &def.syntax {
+                DialectSyntax::Pieces(pieces) if !pieces.contains(&Piece::Keyword) => None,
+                _ => Some(parameters[0]),
+            },
+            _ => None,
+        }
+    }
+}
+
 #[derive(Default)]
 struct Registry {
     /// Attributes, then types: one of each may have the same name.
     defs: [HashMap<&'static str, &'static DialectDef>; 2],
     loader: Option<fn(&str)>,
-    normalizer: Option<Normalizer>,
+    finisher: Option<Finisher>,
 }
 
-/// Gives the normal form of a `Piece::Text`, or what is wrong with it.
-type Normalizer = fn(&'static DialectDef, &str) -> Result<Attr, String>;
+/// Gives the normal form of a type or attribute that is made of pieces, or says what is wrong with it.
+type Finisher = fn(&'static DialectDef, Attr) -> Result<Attr, String>;
 
 static REGISTRY: LazyLock<RwLock<Registry>> = LazyLock::new(RwLock::default);
 
@@ -110,13 +124,13 @@ pub fn set_dialect_loader(loader: fn(dialect: &str)) {
     REGISTRY.write().loader = Some(loader);
 }
 
-pub fn set_normalizer(normalizer: Normalizer) {
-    REGISTRY.write().normalizer = Some(normalizer);
+pub fn set_finisher(finisher: Finisher) {
+    REGISTRY.write().finisher = Some(finisher);
 }
 
-pub(crate) fn normalized(def: &'static DialectDef, text: Attr) -> Result<Attr, String> {
-    let normalizer = REGISTRY.read().normalizer;
-    normalizer.map_or(Ok(text), |normalize| normalize(def, text.as_str().unwrap_or_default()))
+pub(crate) fn finished(def: &'static DialectDef, attr: Attr) -> Result<Attr, String> {
+    let finisher = REGISTRY.read().finisher;
+    finisher.map_or(Ok(attr), |finish| finish(def, attr))
 }
 
 /// Looks up `dialect.mnemonic`, letting the loader load the dialect first.

@@ -25,7 +25,7 @@ pub use blob::{Blob, Resource};
 pub use check::check;
 pub use data::{AffineOp, DYNAMIC, Data, Sign};
 pub use dialect::{
-    DialectDef, DialectSyntax, Piece, dialect_defs, find_dialect_def, register, set_dialect_loader, set_normalizer,
+    DialectDef, DialectSyntax, Piece, dialect_defs, find_dialect_def, register, set_dialect_loader, set_finisher,
 };
 pub use float::FloatKind;
 pub use interner::{Attr, collect, garbage_bytes};

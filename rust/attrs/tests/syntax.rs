@@ -135,7 +135,8 @@ fn dialects_load_when_first_named() {
             define("demo.box", true, DialectSyntax::Pieces(pieces));
             define("demo.axis", false, DialectSyntax::Pieces(vec![Piece::Keyword]));
             let groups = vec![("none".into(), words("")), ("all".into(), words("a b c"))];
-            let flags = DialectSyntax::Enum { cases: words("a b c"), flags: true, groups, separator: ", ".into() };
+            let flags =
+                DialectSyntax::Enum { cases: words("a b c"), flags: true, groups, separator: ", ".into(), bare: false };
             define("demo.flags", false, flags);
         });
     }

@@ -1,6 +1,6 @@
 //! Dialect types and enums, and the bytes of constants.
 
-use crate::convert::to_python;
+use crate::convert::{to_python, to_val};
 use crate::errors::{OrRaise, error};
 use crate::handles::Interned;
 use crate::registry::class_of;
@@ -9,7 +9,7 @@ use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use rewright_attrs::{Attr, Data, DialectDef, DialectSyntax, Piece, register};
-use rewright_vm::schema::OpDef;
+use rewright_vm::schema::{Codec, OpDef};
 use rewright_vm::{builtin, prims};
 
 #[pyfunction]
@@ -58,9 +58,10 @@ pub fn define_enum(
     flags: bool,
     groups: Vec<(String, Vec<String>)>,
     separator: String,
+    bare: bool,
 ) -> PyResult<Bound<'_, PyAny>> {
     let (first, syntax) =
-        (cases.first().cloned().unwrap_or_default(), DialectSyntax::Enum { cases, flags, groups, separator });
+        (cases.first().cloned().unwrap_or_default(), DialectSyntax::Enum { cases, flags, groups, separator, bare });
     case_of(py, register(DialectDef { name, is_type: false, class: builtin::ATTRIBUTE, syntax }), &first)
 }
 
@@ -68,6 +69,17 @@ pub fn define_enum(
 pub fn enum_case<'py>(py: Python<'py>, sample: &Interned, case: &str) -> PyResult<Bound<'py, PyAny>> {
     let Data::Dialect { def, .. } = sample.attr()?.data() else { return Err(error(py, "Error", "not an enum")) };
     case_of(py, def, case)
+}
+
+/// Raises unless an attribute field with this codec can hold the value.
+#[pyfunction]
+pub fn check_default(codec: &str, detail: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> PyResult<()> {
+    let (py, _busy) = (value.py(), Busy::new(value.py()));
+    let codec = Codec::load(codec, &to_val(detail, &mut None)?).or_raise(py)?;
+    match codec.encode(&to_val(value, &mut None)?).or_raise(py)? {
+        attr if attr.is_none() || codec.accepts(attr) => Ok(()),
+        attr => Err(error(py, "Error", &format!("expected {}, but got {attr}", codec.describe()))),
+    }
 }
 
 #[pyfunction]

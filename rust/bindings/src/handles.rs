@@ -1,13 +1,14 @@
 //! The base classes of all Python objects that stand for something in the core.
 
+use crate::errors::OrRaise;
 use crate::registry::python_class;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyTuple, PyType};
-use pyo3::{PyClass, ffi};
+use pyo3::types::{PyString, PyTuple, PyType};
+use pyo3::{IntoPyObjectExt, PyClass, ffi};
 use rewright_attrs::Attr;
 use rewright_ir::{BlockId, Ir, OpId, PINNED, RegionId, ValueId};
-use rewright_vm::{Class, Val, builtin};
+use rewright_vm::{Class, Val, builtin, is_only_result};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,15 +78,23 @@ impl Handle {
         Handle(OnceLock::new())
     }
 
-    fn __eq__(&self, other: &Handle) -> PyResult<bool> {
+    fn __eq__(&self, py: Python<'_>, other: &Handle) -> PyResult<bool> {
         let ((ir, item), (other_ir, other_item)) = (self.parts()?, other.parts()?);
-        Ok(item == other_item && Arc::ptr_eq(ir, other_ir))
+        match (item, other_item) {
+            _ if !Arc::ptr_eq(ir, other_ir) => Ok(false),
+            (Item::Op(op), Item::Value(value)) | (Item::Value(value), Item::Op(op)) => {
+                is_only_result(ir, op, value).or_raise(py)
+            }
+            _ => Ok(item == other_item),
+        }
     }
 
-    fn __hash__(&self) -> PyResult<u32> {
-        let (Item::Op(OpId(id)) | Item::Value(ValueId(id)) | Item::Block(BlockId(id)) | Item::Region(RegionId(id))) =
-            self.parts()?.1;
-        Ok(id)
+    /// An op's is never that of a value, so that as keys the two stay apart, as they do in staged code.
+    fn __hash__(&self) -> PyResult<u64> {
+        Ok(match self.parts()?.1 {
+            Item::Op(OpId(id)) => u64::from(id) | 1 << 32,
+            Item::Value(ValueId(id)) | Item::Block(BlockId(id)) | Item::Region(RegionId(id)) => id.into(),
+        })
     }
 }
 
@@ -103,6 +112,10 @@ impl Interned {
     pub fn attr(&self) -> PyResult<Attr> {
         self.0.get().copied().ok_or_else(unbound)
     }
+
+    fn word(&self) -> PyResult<Option<&'static str>> {
+        Ok(self.attr()?.word().and_then(|word| word.as_str()))
+    }
 }
 
 impl Drop for Interned {
@@ -118,12 +131,19 @@ impl Interned {
         Interned(OnceLock::new())
     }
 
-    fn __eq__(&self, other: &Interned) -> bool {
-        self.0 == other.0
+    fn __eq__(&self, other: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
+        let py = other.py();
+        if let Ok(other) = other.cast::<Interned>() {
+            (self.0 == other.get().0).into_py_any(py)
+        } else if let Some(word) = self.word()?.filter(|_| other.is_instance_of::<PyString>()) {
+            other.eq(word)?.into_py_any(py)
+        } else {
+            Ok(py.NotImplemented())
+        }
     }
 
-    fn __hash__(&self) -> PyResult<u32> {
-        self.attr().map(|attr| attr.0)
+    fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
+        self.word()?.map_or_else(|| self.attr().map(|attr| attr.0 as isize), |word| PyString::new(py, word).hash())
     }
 
     fn __str__(&self) -> PyResult<String> {

@@ -25,7 +25,9 @@ mod _native {
     #[pymodule_export]
     use crate::{
         convert::Wrapped,
-        definitions::{define_enum, define_parametrized, enum_case, forget_op, from_raw_bytes, parameter, raw_bytes},
+        definitions::{
+            check_default, define_enum, define_parametrized, enum_case, forget_op, from_raw_bytes, parameter, raw_bytes,
+        },
         errors::render,
         execute::{Frame, Program},
         handles::{Handle, Interned},

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyCFunction};
 use rewright_attrs::Source;
 use rewright_ir::{Ir, Res};
-use rewright_vm::Machine;
+use rewright_vm::{Machine, with_faults_of_hooks};
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -116,13 +116,16 @@ impl<'py, 'a> Session<'py, 'a> {
 
     /// For short work.
     pub fn run<T>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T>) -> PyResult<T> {
-        self.interrupted_or(Machine::lend(self.ir, work)).map_err(|fault| to_exception(self.py, fault, self.ir))
+        self.interrupted_or(with_faults_of_hooks(|| Machine::lend(self.ir, work)))
+            .map_err(|fault| to_exception(self.py, fault, self.ir))
     }
 
     /// Lets other Python threads run meanwhile.
     pub fn try_detached<T: Send>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T> + Send) -> Res<T> {
         let ir = self.ir;
-        self.interrupted_or(self.py.detach(|| rewright_vm::working(|| Machine::lend(ir, work))))
+        self.interrupted_or(
+            self.py.detach(|| rewright_vm::working(|| with_faults_of_hooks(|| Machine::lend(ir, work)))),
+        )
     }
 
     pub fn run_detached<T: Send>(&self, work: impl FnOnce(&mut Machine<'a>) -> Res<T> + Send) -> PyResult<T> {

@@ -19,6 +19,24 @@ pub(super) fn record_constructor(class: &'static Class) -> Res<Option<&'static F
     })
 }
 
+/// The parameters of a dialect's type or attribute, with those that were given by name put in their places.
+fn in_order(class: &'static Class, mut arguments: Vec<Val>, keywords: &[Attr]) -> Res<Vec<Val>> {
+    let named = arguments.split_off(arguments.len() - keywords.len());
+    let mut placed = Vec::new();
+    for (keyword, value) in keywords.iter().map(|keyword| keyword.as_str().unwrap_or_default()).zip(named) {
+        match MemberName::new(keyword).of(class.id)? {
+            &Member::Parameter(index) if index >= arguments.len() => placed.push((index, value)),
+            Member::Parameter(_) => {
+                return usage(format!("{} got '{keyword}' both by position and by name", class.name));
+            }
+            _ => return usage(format!("{} has no parameter '{keyword}'", class.name)),
+        }
+    }
+    placed.sort_by_key(|(index, _)| *index);
+    arguments.extend(placed.into_iter().map(|(_, value)| value));
+    Ok(arguments)
+}
+
 impl Machine<'_> {
     #[inline(always)]
     pub fn new_frame(&mut self) -> Vec<Val> {
@@ -96,7 +114,7 @@ impl Machine<'_> {
             return op.map(Val::Op);
         }
         if let Some(&def) = class.dialect_def.get() {
-            let parameters = prims::parameters_for(def, &arguments)?;
+            let parameters = prims::parameters_for(def, &in_order(class, arguments, keywords)?)?;
             return Attr::checked(Data::Dialect { def, parameters }).map(Val::Attr).or_else(usage);
         }
         if let Some(new) = record_constructor(class)? {

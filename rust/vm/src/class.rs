@@ -216,5 +216,7 @@ impl Class {
 
 /// The members that the VM asks for by itself.
 pub fn core_members() -> Vec<&'static str> {
-    crate::Operator::methods().chain(["__new__", "__str__", "__repr__", "materialize", "normalize"]).collect()
+    crate::Operator::methods()
+        .chain(["__new__", "__str__", "__repr__", "materialize", "normalize", "_verifiers"])
+        .collect()
 }

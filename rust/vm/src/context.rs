@@ -89,7 +89,7 @@ impl Context {
             Class::define_builtins(&context);
             // A failure is met again, and reported, when an op needs the dialect.
             rewright_attrs::set_dialect_loader(|dialect| drop(ask(Question::Dialect(dialect))));
-            rewright_attrs::set_normalizer(crate::normalizing::normalize);
+            rewright_attrs::set_finisher(crate::type_hooks::finish);
             context
         });
     }

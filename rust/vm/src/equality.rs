@@ -5,7 +5,7 @@ use foldhash::fast::FixedState;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use rewright_attrs::Attr;
-use rewright_ir::{BlockId, OpId, RegionId, Res, ValueId, usage};
+use rewright_ir::{BlockId, Ir, OpId, RegionId, Res, ValueId, usage};
 use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
@@ -25,6 +25,18 @@ impl PartialEq for Val {
 }
 
 impl Eq for Val {}
+
+/// `op == value`. An op with several results stands for none of them, which a plain "no" would hide.
+pub fn is_only_result(ir: &Ir, op: OpId, value: ValueId) -> Res<bool> {
+    match ir.results(op).len() {
+        _ if ir.definer(value) != op => Ok(false),
+        1 => Ok(true),
+        count => usage(format!(
+            "'{}' has {count} results, so it cannot be compared with one of them; compare `value.op` with it",
+            ir.name(op)
+        )),
+    }
+}
 
 /// Exact, where turning the integer into a float would round. None for a NaN.
 pub(super) fn order_of(float: f64, integer: &Val) -> Option<Ordering> {
@@ -79,6 +91,38 @@ impl Val {
             return usage("Python takes two NaNs in containers as equal only if they are one object; use `math.isnan`");
         }
         Ok(false)
+    }
+
+    /// `is_or_equals`, where an op also equals its one result. As keys they stay apart, since a hash sees no IR.
+    #[inline]
+    pub fn equals_in(&self, other: &Val, ir: &Ir) -> Res<bool> {
+        let may_hold_op = matches!(self, Val::Op(_) | Val::Value(_) | Val::Seq(_) | Val::Map(_) | Val::Object(_));
+        Ok(self.is_or_equals(other)? || (may_hold_op && self.stands_for(other, ir)?))
+    }
+
+    /// Whether two that are not equal differ only where one has an op and the other has its result.
+    fn stands_for(&self, other: &Val, ir: &Ir) -> Res<bool> {
+        let same = |a: &Val, b: &Val| if a == b { Ok(true) } else { a.descend(|a| a.stands_for(b, ir))? };
+        match (self, other) {
+            (&Val::Op(op), &Val::Value(value)) | (&Val::Value(value), &Val::Op(op)) => is_only_result(ir, op, value),
+            (Val::Seq(a), Val::Seq(b)) | (Val::Object(a), Val::Object(b)) => {
+                let (left, right) = (a.items.borrow(), b.items.borrow());
+                let are_alike = match self {
+                    Val::Seq(_) => family(a.class) == family(b.class),
+                    _ => a.class == b.class && !builtin::has(a.class),
+                };
+                let mut pairs = left.iter().zip(right.iter()).map(|(a, b)| same(a, b));
+                Ok(are_alike
+                    && left.len() == right.len()
+                    && pairs.find(|is| !matches!(is, Ok(true))).unwrap_or(Ok(true))?)
+            }
+            (Val::Map(a), Val::Map(b)) if !a.is_set() && !b.is_set() => {
+                let (left, right) = (a.entries.borrow(), b.entries.borrow());
+                let mut pairs = left.iter().map(|(key, a)| right.get(key).map_or(Ok(false), |b| same(a, b)));
+                Ok(left.len() == right.len() && pairs.find(|is| !matches!(is, Ok(true))).unwrap_or(Ok(true))?)
+            }
+            _ => Ok(false),
+        }
     }
 
     #[inline]
@@ -139,6 +183,7 @@ impl Val {
         let same = |a: &Val, b: &Val| a.descend(|a| a == b).unwrap_or(false);
         match (self, other) {
             (Val::None, Val::None) => true,
+            (Val::Attr(attr), Val::Str(text)) | (Val::Str(text), Val::Attr(attr)) => attr.word() == Some(*text),
             (Val::Op(OpId(a)), Val::Op(OpId(b)))
             | (Val::Block(BlockId(a)), Val::Block(BlockId(b)))
             | (Val::Region(RegionId(a)), Val::Region(RegionId(b))) => a == b,
@@ -193,7 +238,8 @@ impl Hash for Val {
             Val::Float(value) if value.fract() == 0.0 && value.to_i64().is_some() => state.write_i64(*value as i64),
             Val::Float(value) if value.fract() == 0.0 => BigInt::from_f64(*value).unwrap_or_default().hash(state),
             Val::Float(value) => state.write_u64(value.to_bits()),
-            Val::Str(Attr(id)) | Val::Attr(Attr(id)) => state.write_u32(*id),
+            Val::Str(text) => state.write_u32(text.0),
+            Val::Attr(attr) => state.write_u32(attr.word().unwrap_or(*attr).0),
             Val::Op(OpId(id))
             | Val::Block(BlockId(id))
             | Val::Region(RegionId(id))

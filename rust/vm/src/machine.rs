@@ -4,7 +4,7 @@ use super::{Access, Class, Frozen, Function, Trail, Val, builtin, context};
 use crate::guest::Loan;
 use foldhash::HashMap;
 use rewright_attrs::Attr;
-use rewright_ir::{Editor, Ir, OpId, Res, Signatures, ValueId, caches_are_on, usage};
+use rewright_ir::{Editor, Ir, Memo, OpId, Res, Signatures, ValueId, caches_are_on, usage};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -26,6 +26,8 @@ pub struct Machine<'a> {
     /// The guard that failed last.
     pub failed_guard: Option<(&'static Function, u32)>,
     signatures: Signatures,
+    /// The signatures that a constructor has checked.
+    pub(crate) built: Memo<()>,
     pub(super) depth: u32,
     pub(super) spare_frames: Vec<Vec<Val>>,
     pub(super) thawed: HashMap<*const Frozen, Val>,
@@ -63,6 +65,7 @@ impl<'a> Machine<'a> {
             confined_to: OpId::NONE,
             failed_guard: None,
             signatures: Signatures::default(),
+            built: Memo::default(),
             depth: 0,
             spare_frames: Vec::new(),
             thawed: HashMap::default(),

@@ -247,9 +247,9 @@ fn index(container: &Val, key: &Val) -> Res<Val> {
 
 /// Where an item first stands in a sequence.
 #[inline]
-pub fn search(items: &[Val], item: &Val) -> Res<Option<usize>> {
+pub fn search(items: &[Val], item: &Val, ir: &rewright_ir::Ir) -> Res<Option<usize>> {
     for (position, other) in items.iter().enumerate() {
-        if item.is_or_equals(other)? {
+        if item.equals_in(other, ir)? {
             return Ok(Some(position));
         }
     }
@@ -302,8 +302,8 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn slow_binary(&mut self, operator: Operator, a: &Val, b: &Val) -> Res<Val> {
         match operator {
-            Eq | Ne if matches!(a, Val::Seq(_) | Val::Map(_) | Val::Object(_)) => {
-                Ok(Val::Bool(a.is_or_equals(b)? == (operator == Eq)))
+            Eq | Ne if matches!(a, Val::Seq(_) | Val::Map(_) | Val::Object(_) | Val::Op(_) | Val::Value(_)) => {
+                Ok(Val::Bool(a.equals_in(b, self.ir)? == (operator == Eq)))
             }
             Eq | Ne if !matches!(a, Val::Lane(..) | Val::WideLane(_)) => Ok(Val::Bool((a == b) == (operator == Eq))),
             Is => a.is(b).map(Val::Bool),
@@ -320,11 +320,11 @@ impl Machine<'_> {
 
     fn contains(&mut self, container: &Val, item: &Val) -> Res<bool> {
         match container {
-            Val::Seq(seq) => Ok(search(&seq.items.borrow(), item)?.is_some()),
+            Val::Seq(seq) => Ok(search(&seq.items.borrow(), item, self.ir)?.is_some()),
             Val::Map(map) => Ok(map.entries.borrow().contains_key(item.key()?)),
             Val::Str(_) => Ok(container.text()?.contains(item.text()?)),
             Val::Object(view) if view.class == builtin::KEYS => self.contains(&view.items.borrow()[0], item),
-            other => self.find(other, |_, other| item.is_or_equals(&other)),
+            other => self.find(other, |machine, other| item.equals_in(&other, machine.ir)),
         }
     }
 

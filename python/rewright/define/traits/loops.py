@@ -10,7 +10,7 @@ from rewright.define.lanes import Lanes
 from rewright.define.meaning import Again, Evaluator
 from rewright.define.traits.effects import Allocates, Reads, Writes
 from rewright.define.traits.flow import Edge, RegionFlow
-from rewright.ir import Value
+from rewright.ir import Type, Value
 from rewright.ir.errors import NoMatch
 
 
@@ -31,6 +31,10 @@ class Loop(RegionFlow):
     def set_initial_values(self, values: Sequence[Value]) -> None:
         """Gives it fewer initial values. Without this method, it keeps carrying those that it does not need."""
         raise NoMatch
+
+    def result_types(self) -> Sequence[Type]:
+        """The results have the types of the initial values."""
+        return [value.type for value in self.initial_values()]
 
     def is_transparent(self) -> bool:
         """Whether it does nothing but run one block, so that copies of that block can take its place."""

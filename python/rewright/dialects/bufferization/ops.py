@@ -24,7 +24,7 @@ from rewright.define import (
 from rewright.define.constraints import any_memref, any_tensor
 from rewright.dialects._shapes import check_shape, could_be_same_shape, evaluate, verify_count, verify_same_element
 from rewright.dialects._spellings import with_clauses
-from rewright.ir import DYNAMIC, Invalid, Type, i1, index
+from rewright.ir import DYNAMIC, Invalid, Type, i1, index, tensor_type
 
 T = TypeVariable(any_tensor)
 
@@ -81,6 +81,9 @@ class Clone(Reads, Allocates, name="bufferization.clone"):
     output = Result(any_memref)
     syntax = "$input attr-dict `:` type($input) `to` type($output)"
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.input.type,)
+
     def meaning(self, input: Buffer, *, run: Evaluator) -> Buffer:
         return run.buffer(input.load())
 
@@ -95,6 +98,10 @@ class ToTensor(Reads, name="bufferization.to_tensor"):
     syntax = """
         $buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($result)
     """
+
+    def result_types(self) -> Sequence[Type]:
+        buffer = self.buffer.type
+        return (tensor_type(buffer.shape if buffer.is_ranked else None, buffer.element),)
 
     def verify(self) -> None:
         _verify_holds(self.buffer.type, self.type)
@@ -131,12 +138,15 @@ class MaterializeInDestination(Reads, Writes, OnlyOnBuffers, name="bufferization
         `:` functional-type(operands, results)
     """
 
+    def result_types(self) -> Sequence[Type]:
+        return [self.dest.type] if self.dest.type.is_tensor else []
+
     def verify(self) -> None:
         source, dest = self.source.type, self.dest.type
         verify_same_element(source, dest)
         if source.is_ranked != dest.is_ranked or not could_be_same_shape(source, dest):
             raise Invalid(f"needs one shape for {source} and {dest}")
-        if [result.type for result in self.results] != ([dest] if dest.is_tensor else []):
+        if [result.type for result in self.results] != self.result_types():
             raise Invalid("needs one result of its destination's type if that is a tensor, and none otherwise")
         if self.writable != dest.is_memref or (self.restrict and dest.is_tensor):
             raise Invalid("needs 'writable' with a memref, and neither that nor 'restrict' with a tensor")

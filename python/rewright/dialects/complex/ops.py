@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rewright.define import (
@@ -63,6 +64,11 @@ class Constant(Pure, name="complex.constant"):
     value = ArrayAttr()
     result = Result(any_complex)
     syntax = "$value attr-dict `:` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        if len(self.value) != 2:
+            raise Invalid(f"needs two parts, but has {len(self.value)}")
+        return (parse_type(f"complex<{self.value[0].type}>"),)
 
     def result_name(self) -> str:
         return "cst"

@@ -188,7 +188,7 @@ class Call(CallLike, name="func.call"):
     res_attrs = optional(ArrayAttr(check=dictionaries))
     no_inline = UnitAttr()
     results = variadic(Result())
-    syntax = "$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)"
+    syntax = "$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)"
     later_syntax = with_clauses(
         syntax,
         "` ` `<` (`arg_attrs` `=` $arg_attrs^ `,` ` `)? (`res_attrs` `=` $res_attrs^ `,` ` `)? "
@@ -196,6 +196,9 @@ class Call(CallLike, name="func.call"):
         "` ` `<` (`arg_attrs` `=` $arg_attrs^ `,` ` `)? `res_attrs` `=` $res_attrs `>`",
         "` ` `<` `arg_attrs` `=` $arg_attrs `>`",
     )
+
+    def result_types(self) -> Sequence[Type]:
+        return self.function.function_type.results
 
     @property
     def function(self) -> Func:
@@ -217,6 +220,9 @@ class CallIndirect(CallLike, name="func.call_indirect"):
     arg_attrs = optional(ArrayAttr(check=dictionaries))
     res_attrs = optional(ArrayAttr(check=dictionaries))
     results = variadic(Result())
+
+    def result_types(self) -> Sequence[Type]:
+        return self.callee.type.results
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -256,6 +262,9 @@ class Constant(ConstantLike, name="func.constant"):
     value = SymbolAttr()
     result = Result()
     syntax = "attr-dict $value `:` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        return (self.function.function_type,)
 
     @property
     def function(self) -> Func:

@@ -5,8 +5,6 @@ An op computes what its body says, as in MLIR, and the generic form can give a n
 
 from __future__ import annotations
 
-from typing import cast
-
 from rewright.define.directives import join_mixed
 from rewright.dialects._indexing import lists_distinct_loops
 from rewright.dialects.linalg.by_dimension import Broadcast, Movement, Transpose
@@ -48,7 +46,7 @@ def refill(op: Fill) -> Replacement:
     """fill(a, fill(b, t)) = fill(a, t)"""
     inner = op.outputs[0].op
     require(isinstance(inner, Fill) and op.only_copies())
-    op.set_operand(1, cast(Fill, inner).outputs[0])
+    op.set_operand(1, inner.outputs[0])
     return None
 
 

@@ -237,6 +237,9 @@ class GetGlobal(Pure, name="memref.get_global"):
     result = Result(static_memref)
     syntax = "$symbol `:` type($result) attr-dict"
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.definition.memref_type,)
+
     @property
     def definition(self) -> Global:
         """The global that it names."""

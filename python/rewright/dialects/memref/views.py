@@ -47,7 +47,20 @@ from rewright.dialects.memref.layouts import (
     verify_identity_layouts,
     verify_same_memory,
 )
-from rewright.ir import DYNAMIC, AffineMap, Invalid, Op, Type, affine_dim, affine_map, i8, index, memref_type, strided
+from rewright.ir import (
+    DYNAMIC,
+    AffineMap,
+    Attribute,
+    Invalid,
+    Op,
+    Type,
+    affine_dim,
+    affine_map,
+    i8,
+    index,
+    memref_type,
+    strided,
+)
 
 
 def list_of_sizes(type: Type) -> bool:
@@ -134,6 +147,12 @@ class SubView(_Windowing, name="memref.subview"):
         custom<MixedList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)
     """
 
+    def result_types(self) -> Sequence[Type]:
+        source, full = self.source.type, self.full_layout()
+        return (
+            memref_type(self.static_sizes, source.element, strided(full.strides, full.offset), source.memory_space),
+        )
+
     def result_name(self) -> str:
         return "subview"
 
@@ -156,8 +175,7 @@ class SubView(_Windowing, name="memref.subview"):
             elif size != 1:
                 fits = False
         if not fits or len(kept) < len(wanted):
-            shape = self.static_sizes
-            made = memref_type(shape, self.type.element, strided(full.strides, full.offset), self.type.memory_space)
+            made = self.result_types()[0]
             raise Invalid(f"has type {self.type}, but needs {made}, or that without dimensions of size 1")
         return kept
 
@@ -276,14 +294,21 @@ class _Regrouping(Pure):
         """The result's strides, given those of the source."""
         raise NotImplementedError
 
+    def _result_layout(self) -> Attribute | None:
+        strides, offset = needed_layout(self.src.type)
+        return None if has_identity_layout(self.src.type) else strided(self.strides_from(strides), offset)
+
+    def regrouped(self, shape: Sequence[int]) -> Type:
+        """The type of a result with this shape."""
+        return memref_type(shape, self.src.type.element, self._result_layout(), self.src.type.memory_space)
+
     def verify_regrouping(self, expanded: Type, collapsed: Type) -> None:
         source, groups = self.src.type, self.groups
         verify_same_memory(source, self.type)
         verify_groups(groups, expanded, collapsed)
         if not groups and any(size != 1 for size in expanded.shape):
             raise Invalid(f"needs all sizes of {expanded} to be 1")
-        strides, offset = needed_layout(source)
-        layout = None if has_identity_layout(source) else strided(self.strides_from(strides), offset)
+        layout = self._result_layout()
         if self.type.layout != layout:
             raise Invalid(f"has type {self.type}, but needs the layout {layout or 'of the identity'}")
 
@@ -292,6 +317,9 @@ class CollapseShape(_Regrouping, name="memref.collapse_shape"):
     """Merges each group of dimensions, which must be contiguous in memory, into one."""
 
     syntax = "$src $reassociation attr-dict `:` type($src) `into` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        return (self.regrouped(collapsed_shape(self.src.type.shape, self.groups)),)
 
     def result_name(self) -> str:
         return "collapse_shape"
@@ -382,6 +410,11 @@ class Transpose(Pure, name="memref.transpose"):
     result = Result(strided_memref)
     directives = (BareMap,)
     syntax = "$source custom<BareMap>($permutation) attr-dict `:` type($source) `to` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        source, (strides, offset) = self.source.type, needed_layout(self.source.type)
+        layout = strided([strides[axis] for axis in self.axes], offset)
+        return (memref_type([source.shape[axis] for axis in self.axes], source.element, layout, source.memory_space),)
 
     @property
     def axes(self) -> list[int]:

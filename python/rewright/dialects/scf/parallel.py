@@ -34,7 +34,7 @@ from rewright.dialects._structured import (
     print_carried,
     types_of,
 )
-from rewright.ir import DYNAMIC, Attribute, Invalid, Value, at_end, index
+from rewright.ir import DYNAMIC, Attribute, Invalid, Type, Value, at_end, index
 
 _FORALL_BOUNDS = ("staticLowerBound", "staticUpperBound", "staticStep")
 
@@ -76,6 +76,9 @@ class Parallel(RecursiveEffects, name="scf.parallel"):
     init_vals = variadic(Operand())
     results = variadic(Result())
     body = Body(terminator="scf.reduce", implicit=True)
+
+    def result_types(self) -> Sequence[Type]:
+        return [value.type for value in self.init_vals]
 
     def ranges(self) -> list[tuple[Value | int, Value | int, Value | int]]:
         """The first value, the limit and the step of each counter."""
@@ -174,6 +177,9 @@ class Forall(RecursiveEffects, name="scf.forall"):
     mapping = optional(ArrayAttr(check=device_mappings))
     results = variadic(Result())
     body = Body(terminator="scf.forall.in_parallel", implicit=True)
+
+    def result_types(self) -> Sequence[Type]:
+        return [value.type for value in self.outputs]
 
     def ranges(self) -> list[tuple[Value | int, Value | int, Value | int]]:
         """The first value, the limit and the step of each counter."""

@@ -36,8 +36,9 @@ from rewright.dialects._structured import (
     print_carried,
     types_of,
     verify_counter,
+    yielded_types,
 )
-from rewright.ir import Invalid, Region, Value, function_type, i1, index
+from rewright.ir import Invalid, Region, Type, Value, function_type, i1, index
 
 _COUNTER = TypeVariable(integer_or_index)
 
@@ -211,6 +212,11 @@ class While(RegionFlow, RecursiveEffects, name="scf.while"):
     results = variadic(Result())
     before = Body(terminator="scf.condition")
     after = Body(terminator="scf.yield")
+
+    def result_types(self) -> Sequence[Type]:
+        # The condition comes first. Without a body yet, the loop is taken to give what it carries.
+        yielded = yielded_types(self.before)
+        return yielded[1:] if yielded else [value.type for value in self.inits]
 
     def flow(self) -> Sequence[Edge]:
         before, after = self.before, self.after

@@ -184,6 +184,9 @@ class Conceal(_Conversion, name="secret.conceal"):
     result = Result(any_secret)
     syntax = "$cleartext attr-dict `:` type($cleartext) `->` type($result)"
 
+    def result_types(self) -> Sequence[Type]:
+        return (Secret(self.cleartext.type),)
+
 
 class Reveal(_Conversion, name="secret.reveal"):
     """Decrypts a value."""
@@ -191,6 +194,10 @@ class Reveal(_Conversion, name="secret.reveal"):
     input = Operand(any_secret)
     result = Result()
     syntax = "$input attr-dict `:` type($input) `->` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        type = self.input.type
+        return (type.value_type if isinstance(type, Secret) else type,)
 
 
 class Cast(_Conversion, name="secret.cast"):

@@ -197,7 +197,8 @@ def cast_of_empty(op: Cast) -> Replacement:
     source = op.source.match(Empty)
     require(refines(op.type, source.type))
     sizes = join_mixed(source.dynamic_sizes, source.type.shape)
-    return Empty([sizes[axis] for axis, size in enumerate(op.type.shape) if size == DYNAMIC], type=op.type)
+    kept = [size for size, wanted in zip(sizes, op.type.shape) if wanted == DYNAMIC and isinstance(size, Value)]
+    return Empty(kept, type=op.type)
 
 
 @rule(canonical=True)

@@ -22,7 +22,7 @@ from rewright.define.constraints import any_tensor, ranked_tensor
 from rewright.dialects import arith
 from rewright.dialects._shapes import check_shape, evaluate, verify_count
 from rewright.dialects.tensor.shapes import coordinates
-from rewright.ir import DYNAMIC, Op, Region, Type, Value
+from rewright.ir import DYNAMIC, Invalid, Op, Region, Type, Value, tensor_type
 
 
 def static_tensor(type: Type) -> bool:
@@ -123,6 +123,11 @@ class FromElements(Pure, name="tensor.from_elements"):
     elements = variadic(Operand(Static.element))
     result = Result(Static)
     syntax = "$elements attr-dict `:` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        if not self.elements:
+            raise Invalid("needs `type=`, since it has no elements")
+        return (tensor_type([len(self.elements)], self.elements[0].type),)
 
     def result_name(self) -> str:
         return "from_elements"

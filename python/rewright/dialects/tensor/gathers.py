@@ -80,6 +80,9 @@ class Scatter(Pure, name="tensor.scatter"):
         "`:` functional-type(operands, results)"
     )
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.dest.type,)
+
     def result_name(self) -> str:
         return "scatter"
 

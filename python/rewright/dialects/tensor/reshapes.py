@@ -115,6 +115,9 @@ class CollapseShape(Regrouping, name="tensor.collapse_shape"):
 
     syntax = "$src $reassociation attr-dict `:` type($src) `into` type($result)"
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.src.type.with_shape(collapsed_shape(self.src.type.shape, self.groups)),)
+
     def result_name(self) -> str:
         return "collapsed"
 
@@ -135,6 +138,9 @@ class ExpandShape(Regrouping, name="tensor.expand_shape"):
         "$src $reassociation `output_shape` custom<MixedList>($output_shape, $static_output_shape) attr-dict "
         "`:` type($src) `into` type($result)"
     )
+
+    def result_types(self) -> Sequence[Type]:
+        return (self.src.type.with_shape(self.static_output_shape),)
 
     def result_name(self) -> str:
         return "expanded"
@@ -159,12 +165,17 @@ class Concat(Pure, name="tensor.concat"):
     result = Result(ranked_tensor)
     syntax = "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)"
 
+    def result_types(self) -> Sequence[Type]:
+        if not self.inputs or not all(0 <= self.dim < input.type.rank for input in self.inputs):
+            raise Invalid(f"needs inputs that have a dimension {self.dim}")
+        return (self.inputs[0].type.with_shape(self.joined_shape()),)
+
     def result_name(self) -> str:
         return "concat"
 
     def joined_shape(self) -> list[int]:
         """What the inputs' types say of the result's shape."""
-        shape = [DYNAMIC for _ in self.type.shape]
+        shape = [DYNAMIC for _ in self.inputs[0].type.shape]
         lengths: list[int] = []
         for input in self.inputs:
             sizes = list(input.type.shape)

@@ -84,6 +84,9 @@ class ExtractSlice(Pure, Slicing, _OfSource, name="tensor.extract_slice"):
     result = Result(ranked_tensor)
     syntax = f"$source {_WINDOW} attr-dict `:` type($source) `to` type($result)"
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.source.type.with_shape(self.static_sizes),)
+
     def result_name(self) -> str:
         return "extracted_slice"
 
@@ -165,6 +168,9 @@ class Pad(RecursiveEffects, name="tensor.pad"):
         "$source (`nofold` $nofold^)? `low` `` custom<MixedList>($low, $static_low) "
         "`high` `` custom<MixedList>($high, $static_high) $region attr-dict `:` type($source) `to` type($result)"
     )
+
+    def result_types(self) -> Sequence[Type]:
+        return (self.source.type.with_shape(padded_shape(self.source.type.shape, self.static_low, self.static_high)),)
 
     def result_name(self) -> str:
         return "padded"

@@ -60,6 +60,7 @@ from rewright.dialects.tosa.elementwise import (
     Tanh,
 )
 from rewright.dialects.tosa.elementwise_rules import value_range
+from rewright.dialects.tosa.inference import ShapeInference
 from rewright.dialects.tosa.movement import (
     Concat,
     Gather,
@@ -191,6 +192,7 @@ __all__ = [
     "Rsqrt",
     "Scatter",
     "Select",
+    "ShapeInference",
     "ShapeType",
     "Sigmoid",
     "Sin",

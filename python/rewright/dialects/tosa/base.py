@@ -19,6 +19,7 @@ from rewright.define import (
     TypeAttr,
 )
 from rewright.define.constraints import compatible_shapes
+from rewright.dialects import tosa
 from rewright.dialects._quantized import storage
 from rewright.dialects.tosa.legacy import explain_old_form
 from rewright.dialects.tosa.types import NAN_MODE, MXInt8Type, ShapeType
@@ -76,6 +77,9 @@ class TosaOp(Op):
 
 class Operator(TosaOp, Pure):
     """A TOSA op that only computes its results."""
+
+    def result_types(self) -> Sequence[Type]:
+        return tosa.ShapeInference({}, {}).result_types(self)
 
 
 class ShapeSource(Op):

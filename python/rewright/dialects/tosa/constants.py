@@ -36,6 +36,9 @@ class ConstShape(Operator, ShapeSource, ConstantLike, name="tosa.const_shape"):
     values = Attr("dense")
     result = Result(tosa_shape)
 
+    def result_types(self) -> Sequence[Type]:
+        return (ShapeType(self.values.type.count or 0),)
+
     def verify(self) -> None:
         given, wanted = self.values.type, length(self.result)
         if not given.element.is_index or given.rank != 1:

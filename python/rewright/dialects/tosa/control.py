@@ -139,6 +139,9 @@ class While(TosaOp, RecursiveEffects, RegionFlow, Sealed, name="tosa.while_loop"
     body_graph = Body(terminator="tosa.yield")
     syntax = None
 
+    def result_types(self) -> Sequence[Type]:
+        return [value.type for value in self.input_list]
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         arguments, initial = parse_assignments(p) if p.peek("(") else ([], [])

@@ -8,8 +8,8 @@ from typing import Any
 from rewright.define import Evaluator, IntAttr, Lanes, Operand, Result, variadic
 from rewright.dialects._shapes import fit_64_bits
 from rewright.dialects.tosa.base import ChecksConstants, ShapeSource, TakesShapes, agree, length, require_axis
-from rewright.dialects.tosa.types import single_i32, tensor_with_axes, tosa_shape
-from rewright.ir import i32, index
+from rewright.dialects.tosa.types import ShapeType, single_i32, tensor_with_axes, tosa_shape
+from rewright.ir import Type, i32, index
 
 
 class ShapeOp(TakesShapes, ShapeSource):
@@ -33,6 +33,9 @@ class ShapeFunction(ShapeOp):
 
 class ShapeArithmetic(ShapeFunction):
     """Works on each position by itself."""
+
+    def result_types(self) -> Sequence[Type]:
+        return (self.operands[0].type,)
 
     def lane(self, a: int, b: int) -> int | None:
         """One position of the result. An op with one operand gets it twice."""
@@ -142,6 +145,9 @@ class ConcatShape(ShapeFunction, name="tosa.concat_shape"):
 
     input = variadic(Operand(tosa_shape))
 
+    def result_types(self) -> Sequence[Type]:
+        return (ShapeType(sum([length(value) for value in self.input])),)
+
     def verify(self) -> None:
         agree("the length", sum([length(value) for value in self.input]), length(self.result))
 
@@ -174,6 +180,9 @@ class Dim(ShapeOp, name="tosa.dim"):
 
     input1 = Operand(tensor_with_axes)
     axis = IntAttr(i32)
+
+    def result_types(self) -> Sequence[Type]:
+        return (ShapeType(1),)
 
     def verify(self) -> None:
         agree("the length", 1, length(self.result))

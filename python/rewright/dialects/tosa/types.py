@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from rewright.define import DialectAttribute, DialectType, Enum, Parameter
 from rewright.dialects._quantized import is_quantized
-from rewright.ir import Type, i1, i8, i16, i32, i64, integer_type, parse_type
+from rewright.ir import Invalid, Type, i1, i8, i16, i32, i64, integer_type, parse_type
 
 Predicate = Callable[[Type], bool]
 
@@ -29,6 +29,10 @@ class ShapeType(DialectType, name="tosa.shape"):
     """A list of `length` sizes or offsets. It runs as elements of index."""
 
     length = Parameter("integer")
+
+    def verify(self) -> None:
+        if self.length < 0:
+            raise Invalid("cannot have a negative length")
 
 
 class MXInt8Type(DialectType, name="tosa.mxint8"):
@@ -152,4 +156,4 @@ def list_of_i8(type: Type) -> bool:
 
 
 def tosa_shape(type: Type) -> bool:
-    return isinstance(type, ShapeType) and type.length >= 0
+    return isinstance(type, ShapeType)

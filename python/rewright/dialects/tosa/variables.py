@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import cast
 
 from rewright.define import (
@@ -73,11 +74,13 @@ class VariableAccess(TosaOp):
     variable = SymbolNameAttr(name="name")
 
     def verify(self) -> None:
+        require_compatible((*self.operands, *self.results)[0].type, self._declared_type(), "the variable")
+
+    def _declared_type(self) -> Type:
         declared = self.lookup(self.variable)
         if not isinstance(declared, Variable):
             raise Invalid(f"names @{self.variable}, which no 'tosa.variable' declares")
-        value = (*self.operands, *self.results)[0]
-        require_compatible(value.type, _variable_type(declared.var_shape, declared.element_type), "the variable")
+        return _variable_type(declared.var_shape, declared.element_type)
 
     def memory(self, run: Evaluator) -> Buffer:
         declared = cast(Variable, self.lookup(self.variable))
@@ -92,6 +95,9 @@ class VariableRead(VariableAccess, Reads, name="tosa.variable_read"):
 
     result = Result(tensor)
     syntax = "$variable attr-dict `:` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        return (self._declared_type(),)
 
     def meaning(self, *, run: Evaluator) -> Lanes:
         return self.memory(run).load()

@@ -184,6 +184,9 @@ class OuterProduct(Combining, Maskable, KeepsElement, name="vector.outerproduct"
     kind = EnumAttr(KIND, default="add")
     result = Result(vector_with_dimensions)
 
+    def result_types(self) -> Sequence[Type]:
+        return (_outer_type(self.lhs.type, self.rhs.type),)
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         names = p.operands()

@@ -37,7 +37,7 @@ from rewright.dialects.vector.types import (
     mask_with_dimensions,
     require_type,
 )
-from rewright.ir import AffineMap, Invalid, Op, Strided, Type, Value, i1, index
+from rewright.ir import AffineMap, Invalid, Op, Strided, Type, Value, i1, index, memref_type, vector_type
 
 Loaded = TypeVariable(vector_with_dimensions)
 
@@ -252,6 +252,11 @@ class TypeCast(Pure, name="vector.type_cast"):
     memref = Operand(static_memref)
     result = Result(any_memref)
     syntax = "$memref attr-dict `:` type($memref) `to` type($result)"
+
+    def result_types(self) -> Sequence[Type]:
+        source = self.memref.type
+        lanes = vector_type([*source.shape, *source.element.shape], source.element.element)
+        return (memref_type((), lanes, None, source.memory_space),)
 
     def verify(self) -> None:
         source, target = self.memref.type, self.type

@@ -155,6 +155,9 @@ class FlatTranspose(Pure, KeepsElement, name="vector.flat_transpose"):
     res = Result(fixed_one_dimensional_vector)
     syntax = "$matrix attr-dict `:` type($matrix) `->` type($res)"
 
+    def result_types(self) -> Sequence[Type]:
+        return (self.matrix.type,)
+
     @property
     def fits(self) -> bool:
         """Whether both vectors have a lane for each element of the matrix, which MLIR does not verify."""

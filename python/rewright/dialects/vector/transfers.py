@@ -206,6 +206,9 @@ class TransferWrite(Transfer, Writes, name="vector.transfer_write"):
     mask = optional(Operand(mask_with_dimensions))
     written = optional(Result(ranked_tensor))
 
+    def result_types(self) -> Sequence[Type]:
+        return [self.base.type] if self.base.type.is_tensor else []
+
     @property
     def moved_type(self) -> Type:
         return self.value_to_store.type
@@ -233,7 +236,7 @@ class TransferWrite(Transfer, Writes, name="vector.transfer_write"):
     def verify(self) -> None:
         if affine_constant(0) in self.permutation_map.results:
             raise Invalid("cannot write a dimension that is broadcast")
-        require_types(self.results, [self.base.type] if self.base.type.is_tensor else [], "its results")
+        require_types(self.results, self.result_types(), "its results")
 
     def meaning(
         self, value: Lanes, base: Any, indices: Sequence[Lanes], mask: Lanes | None, *, run: Evaluator

@@ -259,7 +259,9 @@ class _Enumeration:
                         pending.append(varied)
 
     def _valid(self, base: Instance, result_choices: list[tuple[Type, ...]]) -> list[Instance]:
-        if len(self.lists) > 1 and hasattr(self.kind, "result_types"):
+        # An op may allow other result types than it infers, unless its verifier compares them.
+        verify = getattr(self.kind, "verify", None)
+        if len(self.lists) > 1 and verify and "result_types" in verify.__code__.co_names:
             inferred = self._verified(base, infer=True)
             return [] if inferred is None else [base._replace(results=inferred)]
         candidates = (base._replace(results=results) for results in result_choices)

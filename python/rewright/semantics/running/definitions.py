@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
-from rewright.define import ConstantLike, schema
+from rewright.define import ConstantLike, fields
 from rewright.define.fields import Field
 from rewright.ir import Op, Type
 
@@ -21,7 +21,7 @@ def cached(function: F) -> F:
 @cached
 def fields_of(kind: type[Op], role: str) -> tuple[Field[Any], ...]:
     """The operand, result, attribute, region or successor fields, in the order of their declaration."""
-    return tuple(field for field in schema.fields_of(kind) if field.role == role)
+    return tuple(field for field in fields.fields_of(kind) if field.role == role)
 
 
 def has_meaning(kind: type[Op]) -> bool:

@@ -150,10 +150,12 @@ impl Parser<'_> {
                 }
                 self.build(start, Data::Dialect { def, parameters: parameters.into() })
             }
-            DialectSyntax::Enum { cases, flags, groups, separator } => {
+            DialectSyntax::Enum { cases, flags, groups, separator, bare } => {
                 let known = || cases.iter().chain(groups.iter().map(|(name, _)| name)).map(String::as_str);
                 let separator = if separator.contains('|') { b'|' } else { b',' };
-                self.expect(b'<')?;
+                if !bare {
+                    self.expect(b'<')?;
+                }
                 let mut names = Vec::new();
                 let mut more = !(*flags && self.peek() == b'>');
                 while more {
@@ -166,7 +168,9 @@ impl Parser<'_> {
                     names.push(name);
                     more = *flags && self.eat(separator);
                 }
-                self.expect(b'>')?;
+                if !bare {
+                    self.expect(b'>')?;
+                }
                 self.located(start, def.enum_attr(&names).ok_or_else(|| format!("invalid cases for '{}'", def.name)))
             }
         }

@@ -5,7 +5,10 @@ use crate::{Attr, Data, DialectDef, DialectSyntax, Piece};
 
 /// Whether the body can follow `dialect.mnemonic`. If not, both go inside `dialect<...>`.
 fn has_dotted_form(syntax: &DialectSyntax) -> bool {
-    let DialectSyntax::Pieces(pieces) = syntax else { return true };
+    let pieces = match syntax {
+        DialectSyntax::Pieces(pieces) => pieces,
+        DialectSyntax::Enum { bare, .. } => return !bare,
+    };
     match &pieces[..] {
         [] | [Piece::Text] => true,
         [Piece::Literal(first), .., Piece::Literal(last)] => first == "<" && last == ">",
@@ -29,8 +32,9 @@ impl Printer {
     pub(super) fn dialect_attribute(&mut self, def: &DialectDef, attr: Attr) {
         self.put(if def.is_type { "!" } else { "#" });
         match (&def.syntax, def.name.split_once('.')) {
-            (DialectSyntax::Pieces(pieces), Some((dialect, mnemonic))) if !has_dotted_form(&def.syntax) => {
-                let space = if is_spaced(&Piece::Keyword, &pieces[0]) { " " } else { "" };
+            (syntax, Some((dialect, mnemonic))) if !has_dotted_form(syntax) => {
+                let is_tight = matches!(syntax, DialectSyntax::Pieces(all) if !is_spaced(&Piece::Keyword, &all[0]));
+                let space = if is_tight { "" } else { " " };
                 [dialect, "<", mnemonic, space].into_iter().for_each(|part| self.put(part));
                 self.dialect_body(attr);
                 self.put(">");
@@ -47,7 +51,11 @@ impl Printer {
         let Data::Dialect { def, parameters } = attr.data() else { return self.attribute(attr) };
         match &def.syntax {
             DialectSyntax::Pieces(pieces) => self.pieces(pieces, parameters),
-            DialectSyntax::Enum { groups, separator, .. } => self.enum_cases(parameters, groups, separator),
+            DialectSyntax::Enum { groups, separator, bare, .. } => {
+                self.put(if *bare { "" } else { "<" });
+                self.enum_cases(parameters, groups, separator);
+                self.put(if *bare { "" } else { ">" });
+            }
         }
     }
 
@@ -63,12 +71,10 @@ impl Printer {
                 names.push(&name[..]);
             }
         }
-        self.put("<");
         for (i, name) in names.iter().chain(&cases).enumerate() {
             self.put(if i > 0 { separator } else { "" });
             self.word_or_string(name.as_bytes());
         }
-        self.put(">");
     }
 
     fn pieces(&mut self, pieces: &[Piece], parameters: &[Attr]) {

@@ -1,12 +1,10 @@
 //! The verifier: structure and dominance for every op, and the definition's checks for every signature.
 
-mod signature;
-
 use foldhash::HashMap;
 use rewright_ir::{
     BlockId, Dominance, ERASED, Fault, Ir, MAX_NESTING, Memo, NESTED, OpId, RegionId, Res, Traits, invalid,
 };
-use rewright_vm::schema::{Role, Schema};
+use rewright_vm::schema::{Role, Schema, check_signature};
 use rewright_vm::{Machine, Outcomes, Val, context};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -101,7 +99,7 @@ impl<'a> Verifier<'a> {
         let ir: &Ir = machine.ir;
         let (record, def) = (ir.op(op), ir.def(op));
         if known.is_none() {
-            signature::verify(machine, op).map_err(|fault| machine.explained(fault, def, record.offset.get()))?;
+            check_signature(machine, op).map_err(|fault| machine.explained(fault, def, record.offset.get()))?;
         }
         if record.has(NESTED) {
             successors(ir, op)?;

@@ -322,9 +322,9 @@ primitives! { ALL, access: PURE;
     };
     "Int.bit_count" (_, value) => value.big()?.magnitude().count_ones() as i64;
 
-    "Tuple.index" (_, items, item) => search(&items.seq()?, item)?.map_or_else(|| usage("the item is not in the sequence"), Ok)?;
-    "Tuple.count" (_, items, item) => {
-        items.seq()?.iter().try_fold(0, |count, other| item.is_or_equals(other).map(|is_one| count + usize::from(is_one)))?
+    "Tuple.index" (m, items, item) => search(&items.seq()?, item, m.ir)?.map_or_else(|| usage("the item is not in the sequence"), Ok)?;
+    "Tuple.count" (m, items, item) => {
+        items.seq()?.iter().try_fold(0, |count, other| item.equals_in(other, m.ir).map(|is_one| count + usize::from(is_one)))?
     };
     "List.append" (_, items, item) => list(items)?.push(item.clone());
     "List.extend" (m, items, more) => m.extend(items, more)?;

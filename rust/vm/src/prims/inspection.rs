@@ -49,7 +49,7 @@ fn lookup(m: &Machine, op: OpId, symbol: &Val) -> Res<Option<OpId>> {
 primitives! { PURE, access: PURE;
     "Value.type" (m, value) => m.ir.ty(m.live_value(value)?);
     "op_class" (_, name) => OpDef::require(name.text()?)?.class;
-    "require" (_, condition) => condition.truth()?.then_some(()).ok_or(Fault::NO_MATCH)?;
+    "require" (_, condition) => condition.truth()?.then(|| condition.clone()).ok_or(Fault::NO_MATCH)?;
 }
 
 primitives! { OWN, access: OWN;

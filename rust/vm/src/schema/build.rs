@@ -1,10 +1,10 @@
 //! Builds an op from a constructor call, and infers the types that its definition fixes.
 
-use super::{Arity, Field, OpDef, Role, TypeRule, Variables, attribute_from};
-use crate::schema::Schema;
+use super::check::check_fields;
+use super::{Arity, Codec, Field, OpDef, Role, Schema, Slot, TypeRule, Variables, attribute_from, check_signature};
 use crate::{Class, Machine, Val};
 use rewright_attrs::Attr;
-use rewright_ir::{BlockId, Draft, OpId, RegionId, Res, immortal, usage};
+use rewright_ir::{BlockId, Cause, Draft, Fault, OpId, RegionId, Res, SYM_NAME, immortal, usage};
 use smallvec::{SmallVec, smallvec};
 use std::sync::LazyLock;
 
@@ -29,6 +29,22 @@ impl Field {
 }
 
 impl OpDef {
+    /// Makes a complaint about an op, or about one of its fields, the mistake of the code that builds or edits it.
+    #[cold]
+    pub(super) fn misused(&self, mut fault: Fault, field: Option<&Field>) -> Fault {
+        let is_complaint = |cause: &Cause| matches!(cause, Cause::Input | Cause::Usage);
+        if let Some(error) = fault.0.as_mut().filter(|error| is_complaint(&error.cause) && error.offset.is_none()) {
+            error.message = match field {
+                Some(field) => {
+                    format!("in the {} '{}' of '{}': {}", field.role.name(), field.label(), self.name, error.message)
+                }
+                None => format!("'{}' op {}", self.name, error.message),
+            };
+            error.cause = Cause::Usage;
+        }
+        fault
+    }
+
     #[inline]
     pub fn set_segments(&self, draft: &mut Draft, role: Role, sizes: &[i64]) {
         if let Some(slot) = self.group(role).segments {
@@ -104,25 +120,61 @@ impl Machine<'_> {
         let op = self.editor.create(ir, draft);
         self.editor.insert(ir, op, block, before);
         if let Some(hook) = OpDef::of_draft(draft).hooks.result_types.filter(|_| !typed) {
-            let types = self.call(hook, &[Val::Op(op)]).and_then(|types| types_in(&types));
+            let mut types = self.call(hook, &[Val::Op(op)]).and_then(|types| types_in(&types));
+            if types.is_err() {
+                // The hook may have tripped over an operand that the op does not allow, which says more.
+                types = check_fields(self, op, &[Role::Operand]).and(types);
+            }
             self.editor.set_results(ir, op, types.as_deref().unwrap_or_default());
-            types.inspect_err(|_| self.editor.erase(ir, op))?;
+            types.inspect_err(|_| self.take_back(op, draft))?;
         }
         Ok(op)
     }
 
+    /// Undoes `place`. The regions that were given get their blocks back.
+    #[cold]
+    fn take_back(&mut self, op: OpId, draft: &Draft) {
+        for (region, &source) in self.ir.regions(op).zip(&draft.regions).filter(|(_, source)| source.is_some()) {
+            self.editor.take_blocks(self.ir, source, region, BlockId::NONE);
+        }
+        self.editor.erase(self.ir, op);
+    }
+
     /// `place` for staged code and the API, which share constants while the driver runs.
-    pub fn emit(&mut self, draft: &Draft, typed: bool) -> Res<OpId> {
+    fn emit(&mut self, draft: &Draft, typed: bool, checked: bool) -> Res<OpId> {
         self.spoil_trail();
         let (point, outer) = (self.insertion_point()?, self.editor.origin);
         // Outside a rule, an op is said to come from where it is put.
         if outer.offset == u32::MAX {
             self.editor.origin = self.ir.origin(point.1.some().unwrap_or(self.ir.owner(point.0)));
         }
-        let op =
-            self.editor.shared_constant(self.ir, draft, point.0).map_or_else(|| self.place(draft, typed, point), Ok);
+        let op = self.editor.shared_constant(self.ir, draft, point.0).map_or_else(
+            || self.place(draft, typed, point).and_then(|op| if checked { self.checked(op, draft) } else { Ok(op) }),
+            Ok,
+        );
         self.editor.origin = outer;
         op
+    }
+
+    /// Takes a new op back unless it has the counts, attributes and types that its fields declare.
+    fn checked(&mut self, op: OpId, draft: &Draft) -> Res<OpId> {
+        let signature = self.signature(op);
+        if self.built.get(signature).is_none() {
+            check_signature(self, op).inspect_err(|_| self.take_back(op, draft))?;
+            self.built.set(signature, ());
+        }
+        Ok(op)
+    }
+
+    /// A Python value as the attribute of a field. An op with a name stands for a reference to it.
+    pub(super) fn encoded(&self, def: &OpDef, field: &Field, value: &Val) -> Res<Attr> {
+        match (&def.slots[field.index as usize].codec, value) {
+            (Codec::Symbol, Val::Op(_)) => match self.ir.attribute(self.live_op(value)?, *SYM_NAME) {
+                name if name.as_bytes().is_some() => Codec::Symbol.encode(&Val::Str(name)),
+                _ => value.expected("a name, or an op that has one"),
+            },
+            (codec, _) => codec.encode(value),
+        }
     }
 
     pub fn build(&mut self, class: &'static Class, arguments: &[Val], keywords: &[Attr]) -> Res<OpId> {
@@ -151,7 +203,11 @@ impl Machine<'_> {
                 all_operands = Some(self.live_values(value)?);
             } else if keyword != *ATTRIBUTES {
                 let field = def.require_field(keyword)?;
-                given[def.group(field.role).fields.start + field.index as usize] = value;
+                let index = def.group(field.role).fields.start + field.index as usize;
+                if def.positional[..positional.len()].contains(&index) {
+                    return usage(format!("'{}' got '{}' both by position and by name", def.name, field.label()));
+                }
+                given[index] = value;
             } else if !value.is_none() {
                 draft.add_attributes(attribute_from(value)?);
             }
@@ -159,33 +215,42 @@ impl Machine<'_> {
         let (mut variables, mut sizes) = (Variables::default(), Sizes::new());
         let mut results: SmallVec<[(u8, Attr); 4]> = SmallVec::new();
         for (index, (field, value)) in def.fields.iter().zip(given).enumerate() {
-            match field.role {
-                Role::Operand if all_operands.is_some() => {}
+            let taken = match field.role {
+                Role::Operand if all_operands.is_some() && value.is_none() => Ok(()),
+                Role::Operand if all_operands.is_some() => usage("it is given by `operands=` too"),
+                Role::Operand | Role::Successor if value.is_none() && field.arity == Arity::One => {
+                    return usage(format!("'{}' needs the {} '{}'", def.name, field.role.name(), field.label()));
+                }
                 Role::Operand => {
                     let before = draft.operands.len();
-                    value.spread(|value| self.live_value(value).map(|value| draft.operands.push(value)))?;
-                    field.check_count(draft.operands.len() - before)?;
+                    let taken = value.spread(|value| self.live_value(value).map(|value| draft.operands.push(value)));
                     sizes.push((draft.operands.len() - before) as i64);
                     draft.operands.get(before).inspect(|&&value| field.bind(&mut variables, self.ir.ty(value)));
+                    taken.and_then(|()| field.check_count(draft.operands.len() - before))
                 }
+                Role::Result if !value.is_none() && !all_types.is_none() => usage("it is given by `type=` too"),
                 Role::Result => value.spread(|ty| {
                     field.bind(&mut variables, ty.ty()?);
                     ty.ty().map(|ty| results.push((index as u8, ty)))
-                })?,
-                Role::Attribute if value.is_none() => {}
-                Role::Attribute => {
-                    draft.slots[field.index as usize] = def.slots[field.index as usize].codec.encode(value)?
-                }
-                Role::Region if value.is_none() && field.arity == Arity::One => draft.regions.push(RegionId::NONE),
+                }),
+                Role::Attribute if value.is_none() => Ok(()),
+                Role::Attribute => self.encoded(def, field, value).map(|attr| draft.slots[field.index as usize] = attr),
                 Role::Region => match value {
-                    Val::Int(count) if *count > MAX_REGIONS => return usage(format!("{count} regions are too many")),
-                    Val::Int(_) => draft.regions.extend((0..value.natural()?).map(|_| RegionId::NONE)),
-                    _ => value.spread(|region| self.movable_region(region).map(|region| draft.regions.push(region)))?,
+                    Val::None if field.arity == Arity::One => {
+                        draft.regions.push(RegionId::NONE);
+                        Ok(())
+                    }
+                    Val::Int(count) if *count > MAX_REGIONS => usage(format!("{count} regions are too many")),
+                    Val::Int(_) => {
+                        value.natural().map(|count| draft.regions.extend((0..count).map(|_| RegionId::NONE)))
+                    }
+                    _ => value.spread(|region| self.movable_region(region).map(|region| draft.regions.push(region))),
                 },
                 Role::Successor => {
-                    value.spread(|block| self.live_block(block).map(|block| draft.successors.push(block)))?
+                    value.spread(|block| self.live_block(block).map(|block| draft.successors.push(block)))
                 }
-            }
+            };
+            taken.map_err(|fault| def.misused(fault, Some(field)))?;
         }
         if let Some(operands) = all_operands {
             draft.operands = operands;
@@ -193,8 +258,21 @@ impl Machine<'_> {
         def.set_segments(&mut draft, Role::Operand, &sizes);
         def.bind_attributes(&draft, &mut variables);
         draft.results = types_in(all_types)?;
+        let is_missing = |(slot, attr): &(&Slot, &Attr)| slot.required && attr.is_none();
+        if let Some((slot, _)) =
+            def.visible_slots().iter().zip(&draft.slots).find(is_missing).filter(|_| !self.allows_placeholders)
+        {
+            return usage(format!("'{}' needs the attribute '{}'", def.name, slot.name.as_str().unwrap_or_default()));
+        }
         let typed = !all_types.is_none() || self.infer_results(&mut draft, &variables, &results)?;
-        self.emit(&draft, typed)
+        // A fault in an op that a `parse` hook builds is the text's, and is left for the verifier to place.
+        if self.allows_placeholders {
+            return self.emit(&draft, typed, false);
+        }
+        self.emit(&draft, typed, true).map_err(|fault| match &fault.0 {
+            Some(error) if matches!(error.cause, Cause::Input) => def.misused(fault, None),
+            _ => fault,
+        })
     }
 
     /// Joins the groups that take the places of an op's operands or results, and notes the new sizes of its fields.
@@ -247,7 +325,7 @@ impl Machine<'_> {
                 draft.results[ir.span(op, field)].iter_mut().filter(|_| ty.is_some()).for_each(|result| *result = ty);
             }
         }
-        self.emit(&draft, true)
+        self.emit(&draft, true, false)
     }
 }
 

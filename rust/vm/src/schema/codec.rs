@@ -1,7 +1,7 @@
 //! How a declared attribute is stored, seen from Python, and spelled in a custom form.
 
 use crate::{Val, prims};
-use rewright_attrs::{Attr, Data, DialectDef, Parser, Printer};
+use rewright_attrs::{Attr, Data, DialectDef, DialectSyntax, Parser, Printer};
 use rewright_ir::{Res, immortal, usage};
 
 pub enum Codec {
@@ -46,6 +46,19 @@ pub fn attribute_from(value: &Val) -> Res<Attr> {
         other => return other.expected("an attribute, a number of at most 64 bits, a string, a sequence or a dict"),
     };
     Attr::checked(data).or_else(usage)
+}
+
+/// The value, unless it is an integer that `ty` cannot hold in either its signed or its unsigned reading.
+fn fitting(value: &Val, ty: Attr) -> Res<&Val> {
+    let &Data::IntType { width, .. } = ty.data() else { return Ok(value) };
+    let bits = match value {
+        Val::Int(value) if *value < 0 => u64::from(65 - value.leading_ones()),
+        Val::Int(value) => u64::from(64 - value.leading_zeros()),
+        Val::Big(value) if value.sign() == num_bigint::Sign::Minus => (&**value + 1u8).bits() + 1,
+        Val::Big(value) => value.bits(),
+        _ => 0,
+    };
+    if bits <= width.into() { Ok(value) } else { usage(format!("a number of {bits} bits does not fit in {ty}")) }
 }
 
 fn parse_list<'a, T>(p: &mut Parser<'a>, mut item: impl FnMut(&mut Parser<'a>) -> Res<T>) -> Res<Vec<T>> {
@@ -151,13 +164,19 @@ impl Codec {
         let encoded = match (self, value) {
             (_, Val::None) => Some(Attr::NONE),
             (_, Val::Attr(attr)) => Some(*attr),
-            (Codec::Number(ty), _) => Attr::from_number(*ty, &value.number(*ty)?),
+            (Codec::Number(ty), _) => Attr::from_number(*ty, &fitting(value, *ty)?.number(*ty)?),
+            (Codec::Bool | Codec::Unit, _) if !matches!(value, Val::Bool(_) | Val::Int(0 | 1)) => {
+                return value.expected("True or False");
+            }
             (Codec::Bool, _) => Some(attribute_from(&value.truth()?.into())?),
             (Codec::Unit, _) => Some(if value.truth()? { Attr::UNIT } else { Attr::NONE }),
             (Codec::Symbol, _) => Some(Attr::new(Data::Symbol([value.string()?].into()))),
-            (Codec::Ints(element), _) => Some(prims::dense_array(value, *element)?),
+            (Codec::Ints(element), _) => {
+                value.spread(|item| fitting(item, *element).map(drop))?;
+                Some(prims::dense_array(value, *element)?)
+            }
             (Codec::Enum { def, .. }, Val::Str(_)) => def.enum_attr(&[value.text()?]),
-            (Codec::Enum { def, .. }, _) => {
+            (Codec::Enum { def, .. }, Val::Seq(_) | Val::Map(_) | Val::Object(_)) => {
                 def.enum_attr(&value.items()?.iter().map(Val::text).collect::<Res<Vec<_>>>()?)
             }
             (Codec::IntEnum { cases, ty, start }, Val::Str(case)) => {
@@ -165,7 +184,17 @@ impl Codec {
             }
             _ => Some(attribute_from(value)?).filter(|&attr| self.accepts(attr)),
         };
-        encoded.map_or_else(|| value.expected(&self.describe()), Ok)
+        let refuse = || {
+            let got = value.text().map_or_else(|_| value.class_name().into(), |text| format!("'{text}'"));
+            let cases = match self {
+                Codec::Enum { def: DialectDef { syntax: DialectSyntax::Enum { cases, .. }, .. }, .. } => {
+                    format!(" ({})", cases.join(", "))
+                }
+                _ => String::new(),
+            };
+            usage(format!("expected {}{cases}, but got {got}", self.describe()))
+        };
+        encoded.map_or_else(refuse, Ok)
     }
 
     /// Whether the next token could start this attribute.

@@ -321,7 +321,12 @@ impl OpDef {
     }
 
     pub fn require_field(&self, name: Attr) -> Res<&Field> {
-        self.field_named(name).map_or_else(|| usage(format!("'{}' has no field {name}", self.name)), Ok)
+        let missing = || {
+            let known: Vec<_> = self.fields.iter().map(Field::label).collect();
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            usage(format!("'{}' has no field '{}'; it has {known}", self.name, name.as_str().unwrap_or_default()))
+        };
+        self.field_named(name).map_or_else(missing, Ok)
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Finds, reads and writes an op's fields.
 
+use super::check::check_attribute;
 use super::{Arity, Codec, Field, OpDef, Role, Slot};
 use crate::operators::position;
 use crate::{Machine, Val};
@@ -146,8 +147,12 @@ impl Machine<'_> {
         match field.role {
             Role::Attribute => {
                 let slot = &def.slots[field.index as usize];
-                let attr = slot.codec.encode(value)?;
-                self.editor.set_slot(ir, op, field.index, if attr.is_none() { slot.default } else { attr });
+                let attr = self.encoded(def, field, value).map_err(|fault| def.misused(fault, Some(field)))?;
+                let attr = if attr.is_none() { slot.default } else { attr };
+                if !self.allows_placeholders {
+                    check_attribute(self, slot, attr).map_err(|fault| def.misused(fault, None))?;
+                }
+                self.editor.set_slot(ir, op, field.index, attr);
             }
             Role::Operand => {
                 let new = self.live_values(value)?;

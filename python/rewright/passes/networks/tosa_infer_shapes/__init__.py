@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from rewright.dialects import func
 from rewright.ir import DYNAMIC, Diagnostic, Error
 from rewright.passes._uses import names_in_program
-from rewright.passes.networks.tosa_infer_shapes.operators import Shape
-from rewright.passes.networks.tosa_infer_shapes.propagation import first_conflict, refine
+from rewright.passes.networks.tosa_infer_shapes.propagation import Shape, first_conflict, refine
 from rewright.rewrite import Scope, define_pass, run_staged
 
 

@@ -10,22 +10,20 @@ from rewright.dialects import func, hls, tensor, tosa
 from rewright.ir import DYNAMIC, Op, Region, Type, Value, before, function_type, tensor_type
 from rewright.passes._uses import blocks_of
 from rewright.passes.networks._graph import erase_unused, own_ops
-from rewright.passes.networks.tosa_infer_shapes.operators import (
-    INFERABLE,
-    Facts,
-    Shape,
-    common,
-    result_shape,
-)
 
+Shape = Sequence[int]
 _LARGEST_SIZE = 2**63 - 1
 
 
 class Search(NamedTuple):
-    facts: Facts
+    facts: tosa.ShapeInference
     conflicts: dict[Op, bool]
     carried: dict[Op, list[Shape | None]]
     """What each loop is assumed to carry. It only ever gets vaguer, so nested loops converge together."""
+
+
+def _is_inferable(op: Op) -> bool:
+    return tosa.ShapeInference.covers(op) or isinstance(op, tensor.Cast)
 
 
 def _shape(type: Type) -> Shape | None:
@@ -43,7 +41,7 @@ def _refine(op: Op, values: Sequence[Value], shapes: Sequence[Shape | None], sea
     for value, shape in zip(values, shapes):
         type = search.facts.types[value] = value.type
         if shape is not None and type.is_tensor:
-            sizes = [common(pair) for pair in zip(shape, type.shape)] if type.is_ranked else shape
+            sizes = [tosa.ShapeInference.common(pair) for pair in zip(shape, type.shape)] if type.is_ranked else shape
             is_possible = all(size == DYNAMIC or 0 < size <= _LARGEST_SIZE for size in sizes)
             if is_possible and (not type.is_ranked or type.rank == len(shape)):
                 search.facts.types[value] = tensor_type(sizes, type.element, type.encoding)
@@ -74,7 +72,7 @@ def _visit_loop(op: tosa.While, search: Search) -> None:
     _refine(op, op.results, carried, search)
 
 
-def _computed_list(op: Op, facts: Facts) -> Sequence[int] | None:
+def _computed_list(op: Op, facts: tosa.ShapeInference) -> Sequence[int] | None:
     if isinstance(op, tosa.Dim):
         size = facts.type_of(op.input1).shape[op.axis : op.axis + 1]
         return size if size and DYNAMIC not in size else None
@@ -86,8 +84,8 @@ def _visit_all(ops: Sequence[Op], search: Search) -> None:
     facts = search.facts
     for op in ops:
         search.conflicts[op] = False
-        if isinstance(op, INFERABLE):
-            _refine(op, op.results, [result_shape(op, facts)] * len(op.results), search)
+        if _is_inferable(op):
+            _refine(op, op.results, [facts.result_shape(op)] * len(op.results), search)
         elif isinstance(op, tosa.If):
             first, second = [_through(region, _shapes(op.input_list, search), search) for region in op.regions]
             _refine(op, op.results, [_either(a, b) for a, b in zip(first, second)], search)
@@ -118,10 +116,10 @@ def _type_wanted(op: Op, position: int, old: Type, search: Search) -> Type | Non
         return old if is_test else facts.type_of(parent.results[position])
     if isinstance(op, tosa.If):
         return None if position else old
-    return None if isinstance(op, (*INFERABLE, tosa.Dim, tensor.Dim)) else old
+    return None if _is_inferable(op) or isinstance(op, tosa.Dim | tensor.Dim) else old
 
 
-def _spell_out(op: Op, facts: Facts) -> list[Op | None]:
+def _spell_out(op: Op, facts: tosa.ShapeInference) -> list[Op | None]:
     """Makes constants of the shapes that an op takes, without sizes of -1. Returns the ops that gave them."""
     old: list[Op | None] = []
     for position, value in enumerate(op.operands):
@@ -155,7 +153,7 @@ def _commit(root: Op, search: Search, may_retype: bool) -> None:
         root.function_type = function_type([value.type for value in root.body.arguments], results)
     replaced: list[Op | None] = []
     for op in ops:
-        if isinstance(op, INFERABLE) and not search.conflicts[op]:
+        if _is_inferable(op) and not search.conflicts[op]:
             replaced += _spell_out(op, facts)
             if isinstance(op, tensor.Cast) and op.source.type == op.type:
                 op.replace(op.source)
@@ -164,7 +162,7 @@ def _commit(root: Op, search: Search, may_retype: bool) -> None:
 
 def _infer(root: Op, arguments: Sequence[Shape | None]) -> tuple[Search, list[Op]]:
     """What follows from these shapes of a function's arguments, and the ops that contradict it. Nothing is changed."""
-    search = Search(Facts({}, {}), {}, {})
+    search = Search(tosa.ShapeInference({}, {}), {}, {})
     _refine(root, root.regions[0].arguments, arguments, search)
     _visit_all([op for block in blocks_of(root) for op in block.ops], search)
     return search, [op for op, is_wrong in search.conflicts.items() if is_wrong]

@@ -1,9 +1,9 @@
 //! Checks an op's counts, types and attributes against its definition.
 
+use super::{Arity, Field, Role, Schema, Slot, TypeRule, Variables, sizes_in};
+use crate::{Function, Machine};
 use rewright_attrs::Attr;
 use rewright_ir::{Ir, OpId, Res, Traits, invalid};
-use rewright_vm::schema::{Arity, Field, Role, Schema, TypeRule, Variables, sizes_in};
-use rewright_vm::{Function, Machine};
 
 fn check_counts(ir: &Ir, op: OpId, role: Role) -> Res<()> {
     let (def, count, what) = (ir.def(op), ir.count(op, role), role.name());
@@ -38,26 +38,33 @@ fn description(check: &Function) -> String {
     check.name.rsplit('.').next().unwrap_or_default().replace('_', " ").trim().into()
 }
 
-pub fn verify(machine: &mut Machine, op: OpId) -> Res<()> {
+pub(super) fn check_attribute(machine: &mut Machine, slot: &Slot, attr: Attr) -> Res<()> {
+    let name = slot.name.as_str().unwrap_or_default();
+    if attr.is_none() {
+        if slot.required { invalid(format!("requires attribute '{name}'")) } else { Ok(()) }
+    } else if !slot.codec.accepts(attr) {
+        invalid(format!("attribute '{name}' must be {}, but is {attr}", slot.codec.describe()))
+    } else if let Some(check) = slot.check
+        && !machine.call(check, &[slot.codec.decode(attr)])?.truth()?
+    {
+        invalid(format!("attribute '{name}' must be {}, but is {attr}", description(check)))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn check_signature(machine: &mut Machine, op: OpId) -> Res<()> {
+    check_fields(machine, op, &[Role::Operand, Role::Result, Role::Region, Role::Successor])
+}
+
+/// Checks the attributes, and the fields of these roles.
+pub(super) fn check_fields(machine: &mut Machine, op: OpId, roles: &[Role]) -> Res<()> {
     let (ir, def) = (machine.ir, machine.ir.def(op));
     if def.traits.any(Traits::UNREGISTERED) {
         return Ok(());
     }
-    for (slot, attr) in def.slots.iter().zip(ir.slots(op)) {
-        let name = slot.name.as_str().unwrap_or_default();
-        if attr.is_none() {
-            if slot.required {
-                return invalid(format!("requires attribute '{name}'"));
-            }
-        } else if !slot.codec.accepts(attr) {
-            return invalid(format!("attribute '{name}' must be {}, but is {attr}", slot.codec.describe()));
-        } else if let Some(check) = slot.check
-            && !machine.call(check, &[slot.codec.decode(attr)])?.truth()?
-        {
-            return invalid(format!("attribute '{name}' must be {}, but is {attr}", description(check)));
-        }
-    }
-    for role in [Role::Operand, Role::Result, Role::Region, Role::Successor] {
+    def.slots.iter().zip(ir.slots(op)).try_for_each(|(slot, attr)| check_attribute(machine, slot, attr))?;
+    for &role in roles {
         check_counts(ir, op, role)?;
     }
     let mut typed: Vec<(&Field, Attr)> = Vec::new();

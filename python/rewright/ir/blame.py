@@ -1,0 +1,67 @@
+"""Reports a mistake in a definition at the line that has it."""
+
+from __future__ import annotations
+
+import sys
+from types import FrameType
+
+from rewright.ir.errors import DefinitionError, Diagnostic, Place
+
+_LAYERS = "rewright.ir.", "rewright.define.", "rewright.staging.", "rewright.rewrite."
+
+places: dict[type, Place] = {}
+"""The `class` statement of each op, trait, type and attribute."""
+
+
+def author_frame() -> FrameType:
+    """The nearest frame that is outside the authoring API."""
+    frame = sys._getframe(1)
+    while frame.f_back and (
+        str(frame.f_globals.get("__name__")).startswith(_LAYERS) or frame.f_code.co_name == "__init_subclass__"
+    ):
+        frame = frame.f_back
+    return frame
+
+
+def author_place() -> Place:
+    frame = author_frame()
+    return Place(frame.f_code.co_filename, frame.f_lineno)
+
+
+def mistake_here(message: str) -> DefinitionError:
+    """An error at the line that is calling the authoring API."""
+    return _mistake(author_place(), message)
+
+
+def mistake_in(definition: type, member: str, message: str) -> DefinitionError:
+    """An error at the line that declares a member of a class or of a base. Without one it is at the class."""
+    owner = next((base for base in definition.__mro__ if member in vars(base) and base in places), definition)
+    if owner.__module__.startswith("rewright.") and not definition.__module__.startswith("rewright."):
+        owner = definition
+    place = places.get(owner, Place(owner.__module__))
+    return _mistake(place._replace(line=_line_of(member, place)), message)
+
+
+def _line_of(member: str, statement: Place) -> int:
+    """The source is read only now, so that definitions without mistakes cost nothing."""
+    import ast
+    import linecache
+
+    linecache.checkcache(statement.file)
+    try:
+        tree = ast.parse("".join(linecache.getlines(statement.file)))
+    except (SyntaxError, ValueError):
+        return statement.line
+    classes = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef) and node.lineno == statement.line)
+    for node in reversed([node for owner in classes for node in owner.body]):
+        targets = getattr(node, "targets", [getattr(node, "target", node)])
+        if any(getattr(target, "id", getattr(target, "name", None)) == member for target in targets):
+            return node.lineno
+    return statement.line
+
+
+def _mistake(place: Place, message: str) -> DefinitionError:
+    import linecache
+
+    text = linecache.getline(place.file, place.line).strip()
+    return DefinitionError(Diagnostic(message, place=place._replace(excerpt=f"  {text}" if text else None)))

@@ -1,0 +1,116 @@
+"""A wrong definition is blamed at its own line, and traits combine in any order."""
+
+import itertools
+import runpy
+
+import pytest
+
+import rewright
+from rewright import define, ir
+from rewright.define import Elementwise, Operand, Pure
+from rewright.ir import registry
+
+HEAD = """\
+from rewright.define import *
+from rewright.dialects import arith
+from rewright.ir import *
+from rewright.rewrite import *
+from rewright.staging import *
+"""
+OP = "class A(Op, name='NAME.a'):\n    first = Operand(i32)\n"
+TYPE = "class A(DialectType, name='NAME.a'):\n    first = Parameter()\n"
+RULE = "\ndef r(op: arith.AddI): pass"
+numbers = itertools.count()
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (OP + "    b = Operand('i32')  # here", "must be a type, a predicate or a TypeVariable"),
+        (OP + "    b = Operand(),  # here", "is a comma too many"),
+        (OP + "    b = c = Operand()  # here", "are one field"),
+        (OP + "    b: IntAttr  # here", "is only annotated"),
+        (OP + "    b = variadic(Operand)  # here", "takes one plain field"),
+        (OP + "    b = variadic(IntAttr())  # here", "cannot be variadic"),
+        (OP + "    b = IntAttr(3)  # here", "default="),
+        (OP + "    b = IntAttr(default='x')  # here", "in the default of 'b'"),
+        (OP + "    b = IntAttr(defualt=1)  # here", "no option 'defualt'; did you mean 'default'"),
+        (OP + "    b = IntAttr(check=3)  # here", "must be a function"),
+        (OP + "    b = IntEnumAttr('ab')  # here", "sequence of different strings"),
+        (OP + "    b = IntEnumAttr(['x'], default='y')  # here", "one of x, but got 'y'"),
+        (OP + "    b = EnumAttr(['x'])  # here", "takes an `Enum`"),
+        (OP + "    b = Attr('int')  # here", "no kind of attribute"),
+        (OP + "    b = Body('two')  # here", "`blocks` is"),
+        (OP + "    b = IntAttr()\n    c = StrAttr(name='b')  # here", "same name as 'b'"),
+        (OP + "    name = StrAttr()  # here", "hides Op.name"),
+        (OP + "    syntax = '$frist attr-dict'  # here", "has '$frist'"),
+        (OP + "    syntax = '$first `: attr-dict'  # here", "backquote"),
+        (OP + "    later_syntax = '$first'  # here", "needs one `attr-dict`"),
+        (OP + "    b = Result()\n    syntax = '$first attr-dict'  # here", "does not give the type of 'b'"),
+        (OP + "    parents = 'func.func'  # here", "tuple of strings"),
+        (OP + "    def parse(cls, p): pass  # here", "must be a classmethod"),
+        (OP + "    @property\n    def result_types(self): pass  # here", "must be a plain method"),
+        ("class B(Op):\n    b = Result(3)  # here\nclass A(B, name='NAME.a'): pass", "the type of 'b'"),
+        ("class A(Op, name='NAME.a', aliases='NAME.b'): pass  # here", "must be a tuple"),
+        ("class A(Op, name='NAME. a'): pass  # here", "without spaces"),
+        ("T = TypeVariable(i32)  # here", "takes a function"),
+        (TYPE + "    b = Parameter('int')  # here", "no kind of parameter"),
+        (TYPE + "    b = Parameter  # here", "is not made"),
+        (TYPE + "    b = Parameter('text')  # here", "needs `normalize`"),
+        (TYPE + "    syntax = '`<` $frist `>`'  # here", "must name its parameters"),
+        (TYPE + "    def verify(self, other): pass  # here", "takes only `self`"),
+        ("class A(DialectType, name='a'): pass  # here", "lacks its dialect"),
+        ("E = Enum('NAME.e', ['a', 'a'])  # here", "different strings"),
+        ("E = Enum('NAME.e', ['a'], flags=True, groups={'all': ['b']})  # here", "'b', which is no case"),
+        ("@rule(canonicall=True)  # here" + RULE, "did you mean 'canonical'"),
+        ("@rule('r')  # here" + RULE, "options go by keyword"),
+        ("@rule(benefit='high')  # here" + RULE, "must be an integer"),
+        ("@rule(on=['arith.addi'])  # here" + RULE, "list of ops' classes"),
+        ("@pattern(on=arith.AddI)  # here" + RULE, "list of ops' classes"),
+        ("@rule  # here\ndef r(op: 'arith.Add'): pass", "cannot be found"),
+        ("@define_pass('NAME', rules=[len])  # here\ndef p(scope): pass", "@rule or @pattern"),
+        ("@define_pass('NAME')  # here\ndef p(): pass", "first parameter is its `Scope`"),
+        ("@define_pass('NAME', reassociates='fast')  # here\ndef p(scope): pass", "no option of"),
+        ("@define_pass('NAME')  # here\ndef p(scope, *, n: int = 'many'): pass", "the default of the option 'n'"),
+    ],
+)
+def test_a_mistake_is_blamed_at_its_line(tmp_path, monkeypatch, code, message):
+    """The file runs as a script would, so nothing relies on the checks of `load`."""
+    monkeypatch.setattr(registry, "ops", dict(registry.ops))
+    monkeypatch.setattr(registry, "names", dict(registry.names))
+    name, path = f"wrong{next(numbers)}", tmp_path / "mine.py"
+    path.write_text(text := HEAD + code.replace("NAME", name) + "\n")
+    with pytest.raises(ir.DefinitionError) as caught:
+        runpy.run_path(str(path), run_name=name)
+        rewright.parse(f'"{name}.a"() : () -> ()')
+    assert message in caught.value.message
+    assert caught.value.place[:2] == (str(path), text[: text.index("# here")].count("\n") + 1)
+
+
+TRAITS = [ir.Op, *(item for item in vars(define).values() if isinstance(item, type) and issubclass(item, ir.Op))]
+
+
+def test_traits_combine_in_any_order():
+    def ancestors(*bases):
+        return type(ir.Op)("Combined", bases, {}).__mro__[1:]
+
+    for first, second in itertools.combinations(TRAITS, 2):
+        assert ancestors(first, second) == ancestors(second, first)
+        assert set(ancestors(first, second)) == {*first.__mro__, *second.__mro__}
+
+
+def test_bases_that_list_their_traits_differently_combine():
+    class Left(Pure, Elementwise):
+        operand = Operand()
+
+    class Right(Elementwise, Pure):
+        def materialize(self, value):
+            pass
+
+    class Derived(Left):
+        pass
+
+    class Both(ir.Op, Elementwise, Left, Derived, Right):
+        pass
+
+    assert Both.__mro__[:4] == (Both, Derived, Left, Right) and Both.materialize is Right.materialize
