@@ -53,7 +53,7 @@ def test_full_spellings_are_read_too(imported):
     [
         ('%0 = "shelf.first"(%arg1) : (index) -> index', "operand 'all' must be"),
         ('%0 = "shelf.first"(%arg2) : (tensor<2xi8>) -> f32', "must have type i8"),
-        ("%0 = shelf.compare #shelf<order up>(%arg0, %arg0) : <3 of f32>", "pred"),
+        ("%0 = shelf.compare #shelf<order up>(%arg0, %arg0) : <3 of f32>", "expected a case of 'shelf.order'"),
         ("%0 = shelf.put left[] in %arg1 : index at <row = 1, rank = 2>", "must be"),
         ("shelf.room { %0 = shelf.first %arg2 : tensor<2xi8> }", "%arg2"),
     ],

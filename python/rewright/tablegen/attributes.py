@@ -67,7 +67,7 @@ def attribute_field(constraint: Record, definitions: Definitions) -> AttributeFi
         return made
     made.is_optional = bool(constraint["isOptional"])
     if constraint["defaultValue"] and not made.is_optional:
-        if default := _default(constraint.text("defaultValue"), made, base, definitions):
+        if default := _default(constraint.text("defaultValue"), made, base):
             made.arguments.append(f"default={default}")
         else:
             made.is_optional = made.lacks_default = True
@@ -103,23 +103,20 @@ def _plain_field(base: Record, definitions: Definitions) -> AttributeField:
 def _dialect_field(base: Record, definitions: Definitions) -> AttributeField:
     definition = definitions.written.get(base)
     if definition and definition.is_enum:
-        return AttributeField("FlagsAttr" if base["enum"]["separator"] else "EnumAttr", [definition.name])
+        kind = "FlagsAttr" if base["enum"]["separator"] else "EnumAttr"
+        return AttributeField(kind, [definition.name], definition=base if definition.cases else None)
     code = is_instance(base, definitions, "value")
-    if definition and definition.cases:
-        code += f" and value.case in {definition.cases}"
     check = definitions.source.predicate(f"is {base['mnemonic']}", "value: Attribute", code)
     return AttributeField("Attr", [f"check={check}"], definition=base)
 
 
-def _default(cpp: str, made: AttributeField, base: Record, definitions: Definitions) -> str | None:
+def _default(cpp: str, made: AttributeField, base: Record) -> str | None:
     """The Python for a default, which TableGen has as C++."""
     if enum := base["enum"] or (base if made.kind == "IntEnumAttr" else None):
         symbol = re.fullmatch(r"[\w:]*::(\w+)", cpp)
         word = next((case["str"] for case in enum["enumerants"] if symbol and case["symbol"] == symbol[1]), None)
-        if word is None or (made.kind == "Attr" and base not in definitions.written):
+        if word is None or made.kind == "Attr":
             return None
-        if made.kind == "Attr":
-            return f"{definitions.written[base].name}({quoted(word)})"
         return strings([word]) if made.kind == "FlagsAttr" else quoted(word)
     if made.kind == "BoolAttr":
         return {"true": "True", "false": "False"}.get(cpp)

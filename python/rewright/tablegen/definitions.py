@@ -93,12 +93,12 @@ class Definitions:
             return Definition(name, is_enum=True)
         if syntax != "$value" or is_flags or not all(map(is_keyword, words)):
             return None
-        name = self.source.global_name(_class_name(record))
-        constant = self.source.global_name(f"{snake_case(record['mnemonic']).upper()}_CASES")
-        self.source.add(f"{constant} = {strings(words)}")
-        body = [*docstring(record.text("summary")), 'case = Parameter("keyword")', 'syntax = "$case"']
-        self.source.add(f"class {name}(DialectAttribute, name={quoted(full_name(record))}):", body)
-        return Definition(name, cases=constant, pieces=[("keyword", "case")])
+        name = self.source.global_name(snake_case(record["mnemonic"]).upper())
+        constant = self.source.global_name(f"{name}_CASES")
+        self.source.add(
+            f"{constant} = {strings(words)}\n{name} = Enum({quoted(full_name(record))}, {constant}, bare=True)"
+        )
+        return Definition(name, is_enum=True, cases=constant)
 
     def _parametrized(self, record: Record, label: str) -> Definition | None:
         kinds = {name: _kind(parameter) for parameter, name in record["parameters"]}
@@ -143,8 +143,8 @@ class Definitions:
         name, pieces = definition.name, definition.pieces
         sigil, kind = ("!", "Type") if record.is_a("TypeDef") else ("#", "Attribute")
         if definition.cases:
-            read = [f"return {name}(p.keyword()) if p.peek_keyword() in {definition.cases} else None"]
-            printed = '" ", value.case'  # MLIR too writes the space that follows the name in the full spelling.
+            read = [f"return p.keyword() if p.peek_keyword() in {definition.cases} else None"]
+            name, printed = "str", '" ", value'  # MLIR too writes the space that follows the name.
         elif pieces[:1] == [("literal", "<")] and all(y != "x" if x == "literal" else x in _READERS for x, y in pieces):
             read = ['if not p.accept("<"):', "    return None"]
             read += [f"p.expect({quoted(y)})" if x == "literal" else f"the_{y} = {_READERS[x]}" for x, y in pieces[1:]]
@@ -152,11 +152,11 @@ class Definitions:
             printed = f"str(value)[{len(full_name(record)) + 1}:]"
         else:
             return None
-        definition.directive = self.source.global_name(f"Short{name}")
+        definition.directive = self.source.global_name(f"Short{_class_name(record)}")
         body = [
             *docstring(f"`{sigil}{full_name(record)}` without its name."),
             "@staticmethod",
-            f"def parse(p: Parser) -> {kind} | None:",
+            f"def parse(p: Parser) -> {kind}{' | str' * bool(definition.cases)} | None:",
             f'    if p.peek("{sigil}"):',
             f"        return {_READERS[kind.lower()]}",
             *(f"    {line}" for line in read),

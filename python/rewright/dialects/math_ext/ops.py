@@ -1,12 +1,10 @@
-"""HEIR's additions to the math dialect, which it later approximates by polynomials."""
+"""The ops of the dialect `math_ext`."""
 
 from __future__ import annotations
 
 from rewright.define import Elementwise, Evaluator, Lanes, Operand, Pure, Result, TypeVariable
 from rewright.define.constraints import float_like, integer_like
 from rewright.ir import Type
-
-__all__ = ["Sigmoid", "Sign", "Softmax"]
 
 
 def integer_or_float_like(type: Type) -> bool:

@@ -1,4 +1,4 @@
-"""The globals of a machine-learning program, and its functions as graphs."""
+"""The ops of the dialect `ml_program`."""
 
 from __future__ import annotations
 
@@ -34,21 +34,6 @@ from rewright.define import (
 from rewright.dialects.builtin.ops import VISIBILITIES, verify_symbol
 from rewright.dialects.func.ops import Function
 from rewright.ir import Invalid, Op, Type, Value
-
-__all__ = [
-    "Func",
-    "Global",
-    "GlobalLoad",
-    "GlobalLoadConst",
-    "GlobalLoadGraph",
-    "GlobalStore",
-    "GlobalStoreGraph",
-    "Output",
-    "Return",
-    "Subgraph",
-    "Token",
-    "TokenType",
-]
 
 
 class TokenType(DialectType, name="ml_program.token"):

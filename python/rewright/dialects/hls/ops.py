@@ -1,4 +1,4 @@
-"""The stages of a hardware pipeline."""
+"""The ops of the dialect `hls`."""
 
 from __future__ import annotations
 
@@ -18,8 +18,6 @@ from rewright.define import (
     variadic,
 )
 from rewright.ir import Invalid, Op, at_end, before
-
-__all__ = ["Node", "Output", "enclose"]
 
 
 class Node(RecursiveEffects, RegionFlow, name="hls.dataflow.node"):

@@ -1,7 +1,4 @@
-"""HEIR's management of ciphertexts: their levels, scales and sizes. The dialect's attributes are kept as written.
-
-On plain values each op is the identity. None is folded, since they are there for what they do to a ciphertext.
-"""
+"""The ops of the dialect `mgmt`."""
 
 from __future__ import annotations
 
@@ -9,8 +6,6 @@ from typing import Any, ClassVar
 
 from rewright.define import Allocates, IntAttr, Operand, Pure, Result, TypeVariable
 from rewright.ir import Op
-
-__all__ = ["AdjustScale", "Bootstrap", "Init", "LevelReduce", "LevelReduceMin", "ModReduce", "Relinearize"]
 
 T = TypeVariable()
 

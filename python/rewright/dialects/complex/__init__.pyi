@@ -1,0 +1,96 @@
+# Generated from the definitions by `make stubs`. Do not edit.
+
+from collections.abc import Iterable, Mapping, Sequence
+from rewright.dialects.complex import rules as rules
+from rewright.dialects.complex.ops import Abs as _Abs
+from rewright.dialects.complex.ops import Add as _Add
+from rewright.dialects.complex.ops import Angle as _Angle
+from rewright.dialects.complex.ops import Atan2 as _Atan2
+from rewright.dialects.complex.ops import Bitcast as _Bitcast
+from rewright.dialects.complex.ops import Conj as _Conj
+from rewright.dialects.complex.ops import Constant as _Constant
+from rewright.dialects.complex.ops import Cos as _Cos
+from rewright.dialects.complex.ops import Create as _Create
+from rewright.dialects.complex.ops import Div as _Div
+from rewright.dialects.complex.ops import Equal as _Equal
+from rewright.dialects.complex.ops import Exp as _Exp
+from rewright.dialects.complex.ops import Expm1 as _Expm1
+from rewright.dialects.complex.ops import Im as _Im
+from rewright.dialects.complex.ops import Log as _Log
+from rewright.dialects.complex.ops import Log1p as _Log1p
+from rewright.dialects.complex.ops import Mul as _Mul
+from rewright.dialects.complex.ops import Neg as _Neg
+from rewright.dialects.complex.ops import NotEqual as _NotEqual
+from rewright.dialects.complex.ops import Pow as _Pow
+from rewright.dialects.complex.ops import PowI as _PowI
+from rewright.dialects.complex.ops import Re as _Re
+from rewright.dialects.complex.ops import Rsqrt as _Rsqrt
+from rewright.dialects.complex.ops import Sign as _Sign
+from rewright.dialects.complex.ops import Sin as _Sin
+from rewright.dialects.complex.ops import Sqrt as _Sqrt
+from rewright.dialects.complex.ops import Sub as _Sub
+from rewright.dialects.complex.ops import Tan as _Tan
+from rewright.dialects.complex.ops import Tanh as _Tanh
+from rewright.ir import Attribute, Op, Type, Value
+from typing import Any, Self
+
+__all__ = ['Abs', 'Add', 'Angle', 'Atan2', 'Bitcast', 'Conj', 'Constant', 'Cos', 'Create', 'Div', 'Equal', 'Exp', 'Expm1', 'Im', 'Log', 'Log1p', 'Mul', 'Neg', 'NotEqual', 'Pow', 'PowI', 'Re', 'Rsqrt', 'Sign', 'Sin', 'Sqrt', 'Sub', 'Tan', 'Tanh']
+
+class Abs(_Abs):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Add(_Add):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Angle(_Angle):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Atan2(_Atan2):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Bitcast(_Bitcast):
+    def __new__(cls, /, operand: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Conj(_Conj):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Constant(_Constant):
+    def __new__(cls, /, value: Sequence[Any] | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Cos(_Cos):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Create(_Create):
+    def __new__(cls, /, real: Value | Op, imaginary: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Div(_Div):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Equal(_Equal):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Exp(_Exp):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Expm1(_Expm1):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Im(_Im):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Log(_Log):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Log1p(_Log1p):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Mul(_Mul):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Neg(_Neg):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class NotEqual(_NotEqual):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Pow(_Pow):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class PowI(_PowI):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = None, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Re(_Re):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Rsqrt(_Rsqrt):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Sign(_Sign):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Sin(_Sin):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Sqrt(_Sqrt):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Sub(_Sub):
+    def __new__(cls, /, lhs: Value | Op, rhs: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Tan(_Tan):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Tanh(_Tanh):
+    def __new__(cls, /, operand: Value | Op, fastmath: Iterable[str] | Attribute | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...

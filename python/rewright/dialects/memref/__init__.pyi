@@ -1,0 +1,126 @@
+# Generated from the definitions by `make stubs`. Do not edit.
+
+from collections.abc import Mapping, Sequence
+from rewright.dialects.memref import rules as rules
+from rewright.dialects.memref.access import AtomicRMW as _AtomicRMW
+from rewright.dialects.memref.access import AtomicYield as _AtomicYield
+from rewright.dialects.memref.access import Copy as _Copy
+from rewright.dialects.memref.access import DmaStart as _DmaStart
+from rewright.dialects.memref.access import DmaWait as _DmaWait
+from rewright.dialects.memref.access import GenericAtomicRMW as _GenericAtomicRMW
+from rewright.dialects.memref.access import Load as _Load
+from rewright.dialects.memref.access import Prefetch as _Prefetch
+from rewright.dialects.memref.access import Store as _Store
+from rewright.dialects.memref.allocation import Alloc as _Alloc
+from rewright.dialects.memref.allocation import Alloca as _Alloca
+from rewright.dialects.memref.allocation import AllocaScope as _AllocaScope
+from rewright.dialects.memref.allocation import AllocaScopeReturn as _AllocaScopeReturn
+from rewright.dialects.memref.allocation import Dealloc as _Dealloc
+from rewright.dialects.memref.allocation import GetGlobal as _GetGlobal
+from rewright.dialects.memref.allocation import Global as _Global
+from rewright.dialects.memref.allocation import Realloc as _Realloc
+from rewright.dialects.memref.layouts import layout_of as layout_of
+from rewright.dialects.memref.queries import AssumeAlignment as _AssumeAlignment
+from rewright.dialects.memref.queries import Dim as _Dim
+from rewright.dialects.memref.queries import DistinctObjects as _DistinctObjects
+from rewright.dialects.memref.queries import ExtractAlignedPointerAsIndex as _ExtractAlignedPointerAsIndex
+from rewright.dialects.memref.queries import ExtractStridedMetadata as _ExtractStridedMetadata
+from rewright.dialects.memref.queries import Rank as _Rank
+from rewright.dialects.memref.views import Cast as _Cast
+from rewright.dialects.memref.views import CollapseShape as _CollapseShape
+from rewright.dialects.memref.views import ExpandShape as _ExpandShape
+from rewright.dialects.memref.views import MemorySpaceCast as _MemorySpaceCast
+from rewright.dialects.memref.views import ReinterpretCast as _ReinterpretCast
+from rewright.dialects.memref.views import Reshape as _Reshape
+from rewright.dialects.memref.views import SubView as _SubView
+from rewright.dialects.memref.views import Transpose as _Transpose
+from rewright.dialects.memref.views import View as _View
+from rewright.ir import Attribute, Op, Region, Type, Value
+from typing import Any, Self, overload
+
+__all__ = ['Alloc', 'Alloca', 'AllocaScope', 'AllocaScopeReturn', 'AssumeAlignment', 'AtomicRMW', 'AtomicYield', 'Cast', 'CollapseShape', 'Copy', 'Dealloc', 'Dim', 'DistinctObjects', 'DmaStart', 'DmaWait', 'ExpandShape', 'ExtractAlignedPointerAsIndex', 'ExtractStridedMetadata', 'GenericAtomicRMW', 'GetGlobal', 'Global', 'Load', 'MemorySpaceCast', 'Prefetch', 'Rank', 'Realloc', 'ReinterpretCast', 'Reshape', 'Store', 'SubView', 'Transpose', 'View']
+
+class Alloc(_Alloc):
+    def __new__(cls, /, dynamic_sizes: Sequence[Value | Op] | Value | Op | None = (), symbol_operands: Sequence[Value | Op] | Value | Op | None = (), alignment: int | Attribute | None = None, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Alloca(_Alloca):
+    def __new__(cls, /, dynamic_sizes: Sequence[Value | Op] | Value | Op | None = (), symbol_operands: Sequence[Value | Op] | Value | Op | None = (), alignment: int | Attribute | None = None, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class AllocaScope(_AllocaScope):
+    def __new__(cls, /, *, results: Sequence[Type] | Type | None = (), body: Region | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class AllocaScopeReturn(_AllocaScopeReturn):
+    def __new__(cls, /, operands: Sequence[Value | Op] | Value | Op | None = (), *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class AssumeAlignment(_AssumeAlignment):
+    def __new__(cls, /, memref: Value | Op, alignment: int | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class AtomicRMW(_AtomicRMW):
+    @overload
+    def __new__(cls, /, value: Value | Op, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None, kind: str | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @overload
+    def __new__(cls, /, value: Value | Op, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None = (), *, kind: str | Attribute, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class AtomicYield(_AtomicYield):
+    def __new__(cls, /, value: Value | Op, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Cast(_Cast):
+    def __new__(cls, /, source: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class CollapseShape(_CollapseShape):
+    def __new__(cls, /, src: Value | Op, reassociation: Sequence[Any] | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Copy(_Copy):
+    def __new__(cls, /, source: Value | Op, target: Value | Op, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Dealloc(_Dealloc):
+    def __new__(cls, /, memref: Value | Op, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Dim(_Dim):
+    def __new__(cls, /, source: Value | Op, axis: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class DistinctObjects(_DistinctObjects):
+    def __new__(cls, /, operands: Sequence[Value | Op] | Value | Op | None = (), *, results: Sequence[Type] | Type | None = (), type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class DmaStart(_DmaStart):
+    def __new__(cls, /, operands: Sequence[Value | Op] | Value | Op | None = (), *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class DmaWait(_DmaWait):
+    @overload
+    def __new__(cls, /, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None, num_elements: Value | Op, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @overload
+    def __new__(cls, /, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None = (), *, num_elements: Value | Op, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class ExpandShape(_ExpandShape):
+    @overload
+    def __new__(cls, /, src: Value | Op, reassociation: Sequence[Any] | Attribute, output_shape: Sequence[Value | Op] | Value | Op | None, static_output_shape: Sequence[int] | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @overload
+    def __new__(cls, /, src: Value | Op, reassociation: Sequence[Any] | Attribute, output_shape: Sequence[Value | Op] | Value | Op | None = (), *, static_output_shape: Sequence[int] | Attribute, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class ExtractAlignedPointerAsIndex(_ExtractAlignedPointerAsIndex):
+    def __new__(cls, /, source: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class ExtractStridedMetadata(_ExtractStridedMetadata):
+    def __new__(cls, /, source: Value | Op, *, base_buffer: Type | None = None, offset: Type | None = None, sizes: Sequence[Type] | Type | None = (), strides: Sequence[Type] | Type | None = (), type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class GenericAtomicRMW(_GenericAtomicRMW):
+    def __new__(cls, /, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None = (), *, result: Type | None = None, body: Region | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class GetGlobal(_GetGlobal):
+    def __new__(cls, /, symbol: str | Op | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @property
+    def definition(self) -> Global: 'The global that it names.'
+class Global(_Global):
+    def __new__(cls, /, sym_name: str | Attribute, memref_type: Type | Attribute, sym_visibility: str | Attribute | None = None, initial_value: Attribute | float | str | Sequence[Any] | Mapping[str, Any] | None = None, constant: bool | Attribute | None = False, alignment: int | Attribute | None = None, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Load(_Load):
+    def __new__(cls, /, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None = (), nontemporal: bool | Attribute | None = None, alignment: int | Attribute | None = None, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class MemorySpaceCast(_MemorySpaceCast):
+    def __new__(cls, /, source: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Prefetch(_Prefetch):
+    @overload
+    def __new__(cls, /, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None, is_write: bool | Attribute, locality_hint: int | Attribute, is_data_cache: bool | Attribute, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @overload
+    def __new__(cls, /, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None = (), *, is_write: bool | Attribute, locality_hint: int | Attribute, is_data_cache: bool | Attribute, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Rank(_Rank):
+    def __new__(cls, /, memref: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Realloc(_Realloc):
+    def __new__(cls, /, source: Value | Op, dynamic_result_size: Value | Op | None = None, alignment: int | Attribute | None = None, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class ReinterpretCast(_ReinterpretCast):
+    @overload
+    def __new__(cls, /, source: Value | Op, offsets: Sequence[Value | Op] | Value | Op | None, sizes: Sequence[Value | Op] | Value | Op | None, strides: Sequence[Value | Op] | Value | Op | None, static_offsets: Sequence[int] | Attribute, static_sizes: Sequence[int] | Attribute, static_strides: Sequence[int] | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @overload
+    def __new__(cls, /, source: Value | Op, offsets: Sequence[Value | Op] | Value | Op | None = (), sizes: Sequence[Value | Op] | Value | Op | None = (), strides: Sequence[Value | Op] | Value | Op | None = (), *, static_offsets: Sequence[int] | Attribute, static_sizes: Sequence[int] | Attribute, static_strides: Sequence[int] | Attribute, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Reshape(_Reshape):
+    def __new__(cls, /, source: Value | Op, shape: Value | Op, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Store(_Store):
+    def __new__(cls, /, value: Value | Op, memref: Value | Op, indices: Sequence[Value | Op] | Value | Op | None = (), nontemporal: bool | Attribute | None = None, alignment: int | Attribute | None = None, *, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class SubView(_SubView):
+    @overload
+    def __new__(cls, /, source: Value | Op, offsets: Sequence[Value | Op] | Value | Op | None, sizes: Sequence[Value | Op] | Value | Op | None, strides: Sequence[Value | Op] | Value | Op | None, static_offsets: Sequence[int] | Attribute, static_sizes: Sequence[int] | Attribute, static_strides: Sequence[int] | Attribute, *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+    @overload
+    def __new__(cls, /, source: Value | Op, offsets: Sequence[Value | Op] | Value | Op | None = (), sizes: Sequence[Value | Op] | Value | Op | None = (), strides: Sequence[Value | Op] | Value | Op | None = (), *, static_offsets: Sequence[int] | Attribute, static_sizes: Sequence[int] | Attribute, static_strides: Sequence[int] | Attribute, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class Transpose(_Transpose):
+    def __new__(cls, /, source: Value | Op, permutation: Attribute | float | str | Sequence[Any] | Mapping[str, Any], *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
+class View(_View):
+    def __new__(cls, /, source: Value | Op, byte_shift: Value | Op, sizes: Sequence[Value | Op] | Value | Op | None = (), *, result: Type | None = None, type: Type | Sequence[Type] | None = None, attributes: Attribute | Mapping[str, Any] | None = None) -> Self: ...
