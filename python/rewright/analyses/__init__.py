@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rewright.analyses._lanes import lane_operand_count
+    from rewright.analyses.aliases import Aliases
     from rewright.analyses.constants import Constants
     from rewright.analyses.demanded_bits import DemandedBits
     from rewright.analyses.known_bits import KnownBitsAnalysis
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from rewright.analyses.secrets import Secrets, marks_secrets, secret_values
 
 __all__ = [
+    "Aliases",
     "Constants",
     "DemandedBits",
     "KnownBitsAnalysis",
@@ -36,6 +38,7 @@ CATALOG = {
 """The module under this package that defines each analysis."""
 
 _MODULES = {
+    "Aliases": "aliases",
     "Constants": "constants",
     "DemandedBits": "demanded_bits",
     "KnownBitsAnalysis": "known_bits",

@@ -30,9 +30,23 @@ from rewright.define.meaning import Again, Buffer, Evaluator, Jump
 from rewright.define.text import Directive, Name, Parser, Printer
 from rewright.define.traits.algebra import Associative, Commutative, ConstantLike, Elementwise
 from rewright.define.traits.calls import CallLike, FunctionLike, ReturnLike
-from rewright.define.traits.effects import Allocates, Contextual, OnlyOnBuffers, Pure, Reads, RecursiveEffects, Writes
+from rewright.define.traits.effects import (
+    Allocates,
+    Contextual,
+    Effect,
+    Frees,
+    OnlyOnBuffers,
+    Pure,
+    Reads,
+    RecursiveEffects,
+    Speculatable,
+    Writes,
+    can_speculate,
+    effects_of,
+)
 from rewright.define.traits.flow import Branch, Edge, RegionFlow, require_types
-from rewright.define.traits.loops import Loop
+from rewright.define.traits.loops import Loop, LoopLike
+from rewright.define.traits.memory import Address, GlobalReference, LoadLike, ShapeQuery, StoreLike, ViewLike
 from rewright.define.traits.structure import (
     FixedBody,
     Graph,
@@ -45,6 +59,7 @@ from rewright.define.traits.structure import (
 )
 
 __all__ = [
+    "Address",
     "Again",
     "Allocates",
     "ArrayAttr",
@@ -62,6 +77,7 @@ __all__ = [
     "DialectType",
     "Directive",
     "Edge",
+    "Effect",
     "Elementwise",
     "Enum",
     "EnumAttr",
@@ -69,7 +85,9 @@ __all__ = [
     "FixedBody",
     "FlagsAttr",
     "FloatAttr",
+    "Frees",
     "FunctionLike",
+    "GlobalReference",
     "Graph",
     "IntAttr",
     "IntEnumAttr",
@@ -78,7 +96,9 @@ __all__ = [
     "Isolated",
     "Jump",
     "Lanes",
+    "LoadLike",
     "Loop",
+    "LoopLike",
     "Name",
     "NoTerminator",
     "OnlyOnBuffers",
@@ -93,6 +113,9 @@ __all__ = [
     "Result",
     "ReturnLike",
     "Sealed",
+    "ShapeQuery",
+    "Speculatable",
+    "StoreLike",
     "StrAttr",
     "Successor",
     "Symbol",
@@ -103,8 +126,11 @@ __all__ = [
     "TypeAttr",
     "TypeVariable",
     "UnitAttr",
+    "ViewLike",
     "Writes",
     "bytecode_encodings",
+    "can_speculate",
+    "effects_of",
     "optional",
     "require_types",
     "variadic",

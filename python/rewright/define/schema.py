@@ -25,7 +25,6 @@ _HOOKS = (
     "block_name",
     "has_custom_form",
 )
-_EFFECTS = (effects.Pure, effects.Reads, effects.Writes, effects.Allocates, effects.RecursiveEffects)
 _REPLACEABLE = ("operands", "results", "result", "regions", "successors")
 _MAX_VARIABLES = 8
 _MAX_FIELDS = 60
@@ -70,7 +69,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     marks = [base.__name__ for base in definition.__mro__ if base.__module__.startswith(traits.__name__)]
     return (
         name,
-        marks if issubclass(definition, _EFFECTS) else [*marks, "UnknownEffects"],
+        marks if issubclass(definition, effects.DECLARING) else [*marks, "UnknownEffects"],
         described,
         [fields.index(field) for field in declared if field.role not in ("result", "region")],
         [variable.allowed for variable in variables],

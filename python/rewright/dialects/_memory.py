@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rewright.define import BoolAttr, IntAttr, Parser, Printer, Writes
-from rewright.ir import i32
+from rewright.ir import Value, i32
 
 
 def from_0_to_3(value: int) -> bool:
@@ -16,6 +18,10 @@ class Prefetching(Writes):
     is_write = BoolAttr(name="isWrite")
     locality_hint = IntAttr(i32, check=from_0_to_3, name="localityHint")
     is_data_cache = BoolAttr(name="isDataCache")
+
+    def written_buffers(self) -> Sequence[Value]:
+        """It counts as a write, so that it stays for as long as its buffer does."""
+        return self.operands[:1]
 
     def print_hints(self, p: Printer) -> None:
         p.write(", write" if self.is_write else ", read", ", locality<", self.locality_hint, ">")

@@ -56,6 +56,18 @@ def inline_constants(items: Sequence[Value | int], least: int = 0) -> list[Value
     ]
 
 
+def are_below(indices: Sequence[Value], limits: Sequence[int]) -> bool:
+    """Whether each index is a constant from 0 up to its limit, which must be static."""
+    return all(value.splat is not None and 0 <= value.splat < limit for value, limit in zip(indices, limits))
+
+
+def only_forgets(source: Type, result: Type) -> bool:
+    """Whether a cast claims no size that its source does not have."""
+    if not (source.is_ranked and result.is_ranked):
+        return not result.is_ranked
+    return all(after in (before, DYNAMIC) for before, after in zip(source.shape, result.shape))
+
+
 def evaluate(values: Sequence[Lanes], integers: Sequence[int]) -> list[int]:
     """A mixed list at run time."""
     left = iter(values)
@@ -101,6 +113,14 @@ class Windowed(Op):
             join_mixed(self.sizes, self.static_sizes),
             join_mixed(self.strides, self.static_strides),
         )
+
+    def lies_inside(self, whole: Type) -> bool:
+        """Whether the window is constant, and known to hold distinct elements of a value of this type."""
+        for length, entries in zip(whole.shape, zip(*self.window)):
+            numbers = [number for number in inline_constants(entries) if isinstance(number, int) and number >= 0]
+            if len(numbers) < 3 or not numbers[2] or numbers[0] + max(numbers[1] - 1, 0) * numbers[2] >= length:
+                return False
+        return True
 
     def _verify_signs(self) -> None:
         if any(DYNAMIC < entry < 0 for entry in (*self.static_offsets, *self.static_sizes)):

@@ -16,6 +16,7 @@ from rewright.define import (
     Printer,
     RecursiveEffects,
     RegionFlow,
+    Speculatable,
     Terminator,
 )
 from rewright.define.directives import parse_assignments, print_assignments
@@ -53,11 +54,15 @@ def over_grid(
     return cast("Sequence[Any]", run.repeat(turn, [*starts, *values]))
 
 
-class Choice(RegionFlow, RecursiveEffects):
+class Choice(RegionFlow, RecursiveEffects, Speculatable):
     """Runs one of its regions, which has one block or none, and gives what that yields."""
 
     def result_types(self) -> Sequence[Type]:
         return yielded_types(self.regions[0])
+
+    def is_speculatable(self) -> bool:
+        """To choose by poison is undefined behaviour."""
+        return all(value.splat is not None for value in self.operands)
 
     def chosen(self, constants: Sequence[int | None]) -> Region | None:
         """The region that runs, if what is known of the operands decides it."""

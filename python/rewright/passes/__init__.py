@@ -1,12 +1,14 @@
 """The built-in passes, grouped by field."""
 
 CATALOG = {
+    "affine-scalrep": "general.affine_scalrep",
     "canonicalize": "general.canonicalize",
     "convert-scf-to-cf": "general.convert_scf_to_cf",
     "cse": "general.cse",
     "full-loop-unroll": "general.full_loop_unroll",
     "inline": "general.inline",
     "lower-affine": "general.lower_affine",
+    "loop-invariant-code-motion": "general.loop_invariant_code_motion",
     "sccp": "general.sccp",
     "symbol-dce": "general.symbol_dce",
     "minimize-rotations": "encrypted.minimize_rotations",

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rewright.define.traits.effects import Pure
+from rewright.define.traits.effects import Pure, Speculatable
 from rewright.ir import Attribute, Op, op_class
 from rewright.ir.primitive import primitive
 
 
-class ConstantLike(Pure):
+class ConstantLike(Pure, Speculatable):
     """Its one result is the value of its first attribute field."""
 
 

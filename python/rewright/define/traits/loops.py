@@ -1,4 +1,4 @@
-"""Counted loops."""
+"""Loops."""
 
 from __future__ import annotations
 
@@ -8,13 +8,21 @@ from typing import Any, cast
 
 from rewright.define.lanes import Lanes
 from rewright.define.meaning import Again, Evaluator
-from rewright.define.traits.effects import Allocates, Reads, Writes
+from rewright.define.traits.effects import Allocates, Reads, Speculatable, Writes
 from rewright.define.traits.flow import Edge, RegionFlow
-from rewright.ir import Type, Value
+from rewright.ir import Op, Region, Type, Value
 from rewright.ir.errors import NoMatch
 
 
-class Loop(RegionFlow):
+class LoopLike(Op):
+    """Runs its regions any number of times. What is the same on every trip may be computed before it."""
+
+    def surely_runs(self, region: Region) -> bool:
+        """Whether the region is known to run at least once, and before any other."""
+        return False
+
+
+class Loop(RegionFlow, LoopLike, Speculatable):
     """Runs its first region for each value of a counter, which is that region's first argument.
 
     A step that is not positive, in a loop that runs, and a counter that overflows are undefined behaviour.
@@ -58,6 +66,15 @@ class Loop(RegionFlow):
             return None
         stride = step if not isinstance(step, Value) else step.splat if known is None else known.get(step)
         return _trip_count(first, limit, stride, self.regions[0].arguments[0].type.width, self.is_unsigned())
+
+    def surely_runs(self, region: Region) -> bool:
+        return region == self.regions[0] and bool(self.trip_count())
+
+    def is_speculatable(self) -> bool:
+        """A bound that is poison is undefined behaviour."""
+        initial = set(self.initial_values())
+        bounds = [*self.bounds(), *[value for value in self.operands if value not in initial]]
+        return self.trip_count() is not None and all(not isinstance(v, Value) or v.splat is not None for v in bounds)
 
     def flow(self) -> Sequence[Edge]:
         body = self.regions[0]

@@ -5,7 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-from rewright.define import Attr, Buffer, Evaluator, Lanes, Operand, Parser, Printer, Reads, Result, Writes, variadic
+from rewright.define import (
+    Address,
+    Attr,
+    Buffer,
+    Evaluator,
+    Lanes,
+    LoadLike,
+    Operand,
+    Parser,
+    Printer,
+    Reads,
+    Result,
+    StoreLike,
+    Writes,
+    variadic,
+)
 from rewright.define.constraints import ranked_memref
 from rewright.dialects._memory import Prefetching, parse_hints
 from rewright.dialects._shapes import vector_with_dimensions, verify_indices
@@ -29,6 +44,9 @@ class Access(Op):
     memref = Operand(ranked_memref)
     map = Attr("affine_map")
     indices = variadic(Operand(index))
+
+    def address(self) -> Address:
+        return Address(self.memref, self.indices, self.map)
 
     def has_custom_form(self) -> bool:
         return can_spell(self.map.results, self.map.dims, self.indices)
@@ -74,7 +92,7 @@ def _parse_vector_type(p: Parser) -> Type:
     return p.type()
 
 
-class Load(Access, Reads, name="affine.load"):
+class Load(Access, LoadLike, name="affine.load"):
     """Reads one element."""
 
     result = Result()
@@ -98,7 +116,7 @@ class Load(Access, Reads, name="affine.load"):
         return memref.load(self.place(indices, run))
 
 
-class VectorLoad(Access, Reads, name="affine.vector_load"):
+class VectorLoad(Access, LoadLike, name="affine.vector_load"):
     """Reads consecutive elements as a vector."""
 
     result = Result(vector_with_dimensions)
@@ -120,7 +138,7 @@ class VectorLoad(Access, Reads, name="affine.vector_load"):
         return self.window(memref, indices, self.type, run).load()
 
 
-class _Storing(Writes):
+class _Storing(StoreLike):
     value = Operand()
 
 

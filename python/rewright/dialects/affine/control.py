@@ -14,6 +14,7 @@ from rewright.define import (
     IntListAttr,
     Lanes,
     Loop,
+    LoopLike,
     Name,
     Operand,
     Parser,
@@ -245,7 +246,7 @@ class If(Conditional, name="affine.if"):
         return run.region(self.region_for(run_on_scalars(conditions(self.condition), operands, run)))
 
 
-class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
+class Parallel(HasCounters, RecursiveEffects, LoopLike, name="affine.parallel"):
     """Runs its body for each point of a grid, and reduces what the trips yield.
 
     Each bound is a group of a map's results: the greatest for a lower bound, and the least for an upper one.
@@ -261,6 +262,14 @@ class Parallel(HasCounters, RecursiveEffects, name="affine.parallel"):
     results = variadic(Result())
     body = Body(terminator="affine.yield", implicit=True)
     counts_all = True
+
+    def surely_runs(self, region: Region) -> bool:
+        known, split = [value.splat for value in self.operands], self.lower_operand_count
+        lower, upper = evaluate(self.lower_bounds_map, known[:split]), evaluate(self.upper_bounds_map, known[split:])
+        if lower is None or upper is None:
+            return False
+        ranges = zip(_grouped(lower, self.lower_bounds_groups), _grouped(upper, self.upper_bounds_groups))
+        return all(max(first) < min(limit) for first, limit in ranges)
 
     @property
     def lower_operand_count(self) -> int:

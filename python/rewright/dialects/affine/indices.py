@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -17,6 +18,7 @@ from rewright.define import (
     Printer,
     Pure,
     Result,
+    Speculatable,
     optional,
     variadic,
 )
@@ -32,12 +34,17 @@ from rewright.dialects.affine.operands import (
 from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Value, attribute, index, unit
 
 
-class Mapping(Pure):
+class Mapping(Pure, Speculatable):
     """Computes one index from the results of a map."""
 
     map = Attr("affine_map")
     operands = variadic(Operand(index))
     result = Result(index)
+
+    def is_speculatable(self) -> bool:
+        parts = [part for expr in self.map.results for part in expr.parts]
+        divisors = [part.rhs for part in parts if part.kind in ("mod", "floordiv", "ceildiv")]
+        return all(divisor.kind == "constant" and divisor.value > 0 for divisor in divisors)
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -135,7 +142,7 @@ class Radix(Pure):
         return [next(remaining) if size == DYNAMIC else run.lanes(size, index) for size in self.get("static_basis")]
 
 
-class DelinearizeIndex(Radix, name="affine.delinearize_index"):
+class DelinearizeIndex(Radix, Speculatable, name="affine.delinearize_index"):
     """The digits of an index."""
 
     linear_index = Operand(index)
@@ -144,6 +151,9 @@ class DelinearizeIndex(Radix, name="affine.delinearize_index"):
     multi_index = variadic(Result(index))
     directives = (Basis,)
     syntax = "$linear_index `into` custom<Basis>($dynamic_basis, $static_basis) attr-dict `:` type($multi_index)"
+
+    def is_speculatable(self) -> bool:
+        return not self.dynamic_basis and math.prod(self.static_basis) < 2**63
 
     def verify(self) -> None:
         self.verify_digits(len(self.results))
@@ -175,7 +185,7 @@ def _is_set(flag: Attribute | None) -> bool:
     return flag is not None and (flag == unit or bool(flag.splat))
 
 
-class LinearizeIndex(Radix, name="affine.linearize_index"):
+class LinearizeIndex(Radix, Speculatable, name="affine.linearize_index"):
     """The index that has these digits. With `disjoint`, a digit outside its size gives poison."""
 
     multi_index = variadic(Operand(index))

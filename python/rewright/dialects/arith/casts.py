@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from rewright.define import Elementwise, FlagsAttr, IntEnumAttr, Lanes, Operand, Pure, Result, optional
+from rewright.define import Elementwise, FlagsAttr, IntEnumAttr, Lanes, Operand, Pure, Result, Speculatable, optional
 from rewright.define.constraints import compatible_shapes, fixed_width_integer_like, float_like, integer_or_index
 from rewright.dialects.arith.constants import constant
 from rewright.dialects.arith.flags import (
@@ -73,7 +73,7 @@ class _Narrowing(Op):
             raise Invalid(f"needs a result narrower than {self.operands[0].type.element}, but has {self.type.element}")
 
 
-class _IntToInt(Cast):
+class _IntToInt(Cast, Speculatable):
     operand = Operand(fixed_width_integer_like)
     result = Result(fixed_width_integer_like)
 
@@ -105,7 +105,7 @@ class TruncI(_IntToInt, _Narrowing, Overflowing, name="arith.trunci"):
         return ~result.cast(operands[0].type, signed).eq(operands[0])
 
 
-class IndexConversion(Cast):
+class IndexConversion(Cast, Speculatable):
     """Converts between index and an integer type."""
 
     operand = Operand(integer_or_index_elements)
@@ -136,7 +136,7 @@ def to_index(value: Value, signed: bool = True) -> Value:
     return (IndexCast if signed else IndexCastUI)(value, type=type.with_element(index)).result
 
 
-class IntToFloat(Cast):
+class IntToFloat(Cast, Speculatable):
     """Gives the float nearest to an integer."""
 
     operand = Operand(fixed_width_integer_like)
@@ -153,7 +153,7 @@ class UIToFP(IntToFloat, name="arith.uitofp"):
     signed = False
 
 
-class _FloatToInt(Cast):
+class _FloatToInt(Cast, Speculatable):
     operand = Operand(float_like)
     result = Result(fixed_width_integer_like)
 
@@ -168,7 +168,7 @@ class FPToUI(_FloatToInt, name="arith.fptoui"):
     signed = False
 
 
-class Bitcast(Cast, name="arith.bitcast"):
+class Bitcast(Cast, Speculatable, name="arith.bitcast"):
     """The same bits as another type."""
 
     operand = Operand(integer_or_float_elements)
@@ -182,7 +182,7 @@ class Bitcast(Cast, name="arith.bitcast"):
         return self._lanes(operand).bitcast(self.type.element)
 
 
-class _FloatToFloat(Cast):
+class _FloatToFloat(Cast, Speculatable):
     operand = Operand(float_like)
     result = Result(float_like)
 
@@ -227,7 +227,7 @@ class TruncF(_FloatToFloat, _Narrowing, name="arith.truncf"):
         return check_fastmath(self.fastmath, _round(operand, self.type.element, self.roundingmode), (operand,))
 
 
-class _Scaling(Pure, Elementwise):
+class _Scaling(Pure, Elementwise, Speculatable):
     operand = Operand(float_like)
     scale = Operand(float_like)
     result = Result(float_like)

@@ -14,6 +14,7 @@ from rewright.define import (
     Printer,
     Pure,
     Result,
+    Speculatable,
     TypeVariable,
 )
 from rewright.define.constraints import bool_like, bools_of, float_like, integer_like
@@ -38,7 +39,7 @@ def related(relation: str, lhs: Lanes, rhs: Lanes, signed: bool = True) -> Lanes
     return strictly if relation.endswith("t") else strictly | lhs.eq(rhs)
 
 
-class CmpI(Pure, Elementwise, name="arith.cmpi"):
+class CmpI(Pure, Elementwise, Speculatable, name="arith.cmpi"):
     """Compares integers. A predicate that starts with `s` reads them as signed, and with `u` as unsigned."""
 
     predicate = IntEnumAttr(INT_PREDICATES)
@@ -51,7 +52,7 @@ class CmpI(Pure, Elementwise, name="arith.cmpi"):
         return related(self.predicate[-2:], lhs, rhs, self.predicate.startswith("s"))
 
 
-class CmpF(Pure, Elementwise, FastMath, name="arith.cmpf"):
+class CmpF(Pure, Elementwise, FastMath, Speculatable, name="arith.cmpf"):
     """Compares floats. On NaN, a predicate that starts with `o` is false, and with `u` true."""
 
     predicate = IntEnumAttr(FLOAT_PREDICATES)
@@ -74,13 +75,17 @@ class CmpF(Pure, Elementwise, FastMath, name="arith.cmpf"):
         return self.checked(result, lhs, rhs)
 
 
-class Select(Pure, Elementwise, name="arith.select"):
+class Select(Pure, Elementwise, Speculatable, name="arith.select"):
     """Chooses lane by lane, or between whole values of any type if the condition is a scalar."""
 
     condition = Operand(bool_like)
     true_value = Operand(T)
     false_value = Operand(T)
     result = Result(T)
+
+    def is_speculatable(self) -> bool:
+        """What has no lanes cannot be poison, so it needs a condition that is not."""
+        return bool(self.type.width) and not self.type.is_memref
 
     @classmethod
     def parse(cls, p: Parser) -> Self:

@@ -5,7 +5,18 @@ from __future__ import annotations
 from types import MappingProxyType
 from typing import ClassVar
 
-from rewright.define import Associative, Commutative, Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, TypeVariable
+from rewright.define import (
+    Associative,
+    Commutative,
+    Elementwise,
+    FlagsAttr,
+    Lanes,
+    Operand,
+    Pure,
+    Result,
+    Speculatable,
+    TypeVariable,
+)
 from rewright.define.constraints import float_like
 from rewright.dialects.arith.flags import FASTMATH, FASTMATH_SYNTAX, FastMath, is_nan
 from rewright.ir import Type
@@ -40,42 +51,42 @@ class FloatBinary(Pure, Elementwise, FastMath):
     syntax = f"$lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($result)"
 
 
-class NegF(FloatUnary, name="arith.negf"):
+class NegF(FloatUnary, Speculatable, name="arith.negf"):
     """The operand with its sign flipped."""
 
     def meaning(self, operand: Lanes) -> Lanes:
         return self.checked(-operand)
 
 
-class AddF(FloatBinary, Commutative, Associative, name="arith.addf"):
+class AddF(FloatBinary, Commutative, Associative, Speculatable, name="arith.addf"):
     """The sum."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs + rhs, lhs, rhs)
 
 
-class SubF(FloatBinary, name="arith.subf"):
+class SubF(FloatBinary, Speculatable, name="arith.subf"):
     """The difference."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs - rhs, lhs, rhs)
 
 
-class MulF(FloatBinary, Commutative, Associative, name="arith.mulf"):
+class MulF(FloatBinary, Commutative, Associative, Speculatable, name="arith.mulf"):
     """The product."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs * rhs, lhs, rhs)
 
 
-class DivF(FloatBinary, name="arith.divf"):
+class DivF(FloatBinary, Speculatable, name="arith.divf"):
     """The quotient."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs / rhs, lhs, rhs)
 
 
-class RemF(FloatBinary, name="arith.remf"):
+class RemF(FloatBinary, Speculatable, name="arith.remf"):
     """The remainder, which has the dividend's sign."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
@@ -91,7 +102,7 @@ def float_extremum(lhs: Lanes, rhs: Lanes, greatest: bool, propagates_nan: bool 
     return (lhs.eq(rhs) & lhs.eq(-rhs)).select(zero, (lhs_loses | nan_decides).select(rhs, lhs))
 
 
-class FloatExtremum(FloatBinary, Commutative, Associative):
+class FloatExtremum(FloatBinary, Commutative, Associative, Speculatable):
     """Chooses the greater or the lesser operand, with -0.0 below 0.0."""
 
     greatest: ClassVar[bool]

@@ -13,13 +13,14 @@ from rewright.define import (
     Operand,
     Pure,
     Result,
+    Speculatable,
     TypeVariable,
     UnitAttr,
 )
 from rewright.define.constraints import bools_of, integer_like
-from rewright.dialects.arith.constants import signed_min
+from rewright.dialects.arith.constants import as_signed, signed_min
 from rewright.dialects.arith.flags import OVERFLOW, OVERFLOW_SYNTAX, Overflowing
-from rewright.ir import integer_type
+from rewright.ir import Value, integer_type
 
 T = TypeVariable(integer_like)
 
@@ -33,7 +34,7 @@ class IntBinary(Pure, Elementwise):
     syntax = "$lhs `,` $rhs attr-dict `:` type($result)"
 
 
-class _OverflowingBinary(IntBinary, Overflowing):
+class _OverflowingBinary(IntBinary, Overflowing, Speculatable):
     overflow = FlagsAttr(OVERFLOW, default=(), name="overflowFlags")
     syntax = f"$lhs `,` $rhs {OVERFLOW_SYNTAX} attr-dict `:` type($result)"
 
@@ -81,28 +82,28 @@ class MulI(_OverflowingBinary, Commutative, Associative, name="arith.muli"):
         return ~product.eq(result.cast(product.type, signed))
 
 
-class AndI(IntBinary, Commutative, Associative, name="arith.andi"):
+class AndI(IntBinary, Commutative, Associative, Speculatable, name="arith.andi"):
     """Bitwise and."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs & rhs
 
 
-class OrI(IntBinary, Commutative, Associative, name="arith.ori"):
+class OrI(IntBinary, Commutative, Associative, Speculatable, name="arith.ori"):
     """Bitwise or."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs | rhs
 
 
-class XOrI(IntBinary, Commutative, Associative, name="arith.xori"):
+class XOrI(IntBinary, Commutative, Associative, Speculatable, name="arith.xori"):
     """Bitwise exclusive or."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs ^ rhs
 
 
-class IntExtremum(IntBinary, Commutative, Associative):
+class IntExtremum(IntBinary, Commutative, Associative, Speculatable):
     """Chooses the greater or the lesser operand."""
 
     signed: ClassVar[bool]
@@ -151,7 +152,7 @@ class ShLI(_OverflowingBinary, name="arith.shli"):
         return ~result.shr(operands[1], signed).eq(operands[0])
 
 
-class RightShift(_ExactBinary):
+class RightShift(_ExactBinary, Speculatable):
     """An amount from the width up gives poison, and so does an `exact` shift that drops a set bit."""
 
     signed: ClassVar[bool]
@@ -173,17 +174,32 @@ class ShRUI(RightShift, name="arith.shrui"):
     signed = False
 
 
-class Division(IntBinary):
-    """Undefined for a divisor of 0, and if signed for the least integer over -1: it must not run speculatively."""
+def is_undefined_division(lhs: Lanes, rhs: Lanes, signed: bool) -> Lanes:
+    return rhs.eq(-1).select(lhs.eq(signed_min(lhs.width)), rhs.eq(0)) if signed else rhs.eq(0)
+
+
+def is_safe_divisor(divisor: Value, signed: bool) -> bool:
+    """Whether it is a constant by which any number can be divided. An index may have only 32 bits."""
+    literal = divisor.literal
+    numbers = None if literal is None else literal.elements if literal.splat is None else (literal.splat,)
+    if numbers is None:
+        return False
+    if divisor.type.element.is_index:
+        numbers = tuple([as_signed(number, 32) for number in numbers])
+    return 0 not in numbers and not (signed and -1 in numbers)
+
+
+class Division(IntBinary, Speculatable):
+    """Undefined for a divisor of 0, and if signed for the least integer over -1."""
 
     signed: ClassVar[bool]
 
+    def is_speculatable(self) -> bool:
+        return is_safe_divisor(self.rhs, self.signed)
+
     def defined(self, result: Lanes, lhs: Lanes, rhs: Lanes) -> Lanes:
         """The result, with the cases of undefined behaviour attached."""
-        undefined = rhs.eq(0)
-        if self.signed:
-            undefined = rhs.eq(-1).select(lhs.eq(signed_min(lhs.width)), undefined)
-        return result.undefined_if(undefined)
+        return result.undefined_if(is_undefined_division(lhs, rhs, self.signed))
 
 
 class _TruncatingDivision(Division, _ExactBinary):
@@ -251,7 +267,7 @@ class RemUI(_Remainder, name="arith.remui"):
     signed = False
 
 
-class _Extended(Pure, Elementwise, Commutative):
+class _Extended(Pure, Elementwise, Commutative, Speculatable):
     lhs = Operand(T)
     rhs = Operand(T)
 

@@ -10,6 +10,7 @@ from rewright.define import (
     Attr,
     Buffer,
     Evaluator,
+    Frees,
     Lanes,
     OnlyOnBuffers,
     Operand,
@@ -24,7 +25,7 @@ from rewright.define import (
 from rewright.define.constraints import any_memref, any_tensor
 from rewright.dialects._shapes import check_shape, could_be_same_shape, evaluate, verify_count, verify_same_element
 from rewright.dialects._spellings import with_clauses
-from rewright.ir import DYNAMIC, Invalid, Type, i1, index, tensor_type
+from rewright.ir import DYNAMIC, Invalid, Type, Value, i1, index, tensor_type
 
 T = TypeVariable(any_tensor)
 
@@ -84,10 +85,14 @@ class Clone(Reads, Allocates, name="bufferization.clone"):
     def result_types(self) -> Sequence[Type]:
         return (self.input.type,)
 
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.input,)
+
     def meaning(self, input: Buffer, *, run: Evaluator) -> Buffer:
         return run.buffer(input.load())
 
 
+# It names no buffer, since after bufferization the tensor is a reference to it.
 class ToTensor(Reads, name="bufferization.to_tensor"):
     """What a buffer holds now."""
 
@@ -118,6 +123,10 @@ class ToBuffer(Allocates, name="bufferization.to_buffer"):
     buffer = Result(any_memref)
     syntax = "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)"
 
+    def new_buffers(self) -> Sequence[Value]:
+        """Bufferization gives it the memory of the tensor, which others may have too."""
+        return ()
+
     def verify(self) -> None:
         _verify_holds(self.type, self.tensor.type)
 
@@ -141,6 +150,12 @@ class MaterializeInDestination(Reads, Writes, OnlyOnBuffers, name="bufferization
     def result_types(self) -> Sequence[Type]:
         return [self.dest.type] if self.dest.type.is_tensor else []
 
+    def read_buffers(self) -> Sequence[Value]:
+        return ()
+
+    def written_buffers(self) -> Sequence[Value]:
+        return (self.dest,)
+
     def verify(self) -> None:
         source, dest = self.source.type, self.dest.type
         verify_same_element(source, dest)
@@ -160,7 +175,7 @@ class MaterializeInDestination(Reads, Writes, OnlyOnBuffers, name="bufferization
         return None
 
 
-class Dealloc(Reads, Writes, name="bufferization.dealloc"):
+class Dealloc(Frees, name="bufferization.dealloc"):
     """Frees each allocation once whose condition holds, unless it is retained. The results say which were spared."""
 
     memrefs = variadic(Operand(any_memref))
@@ -171,6 +186,9 @@ class Dealloc(Reads, Writes, name="bufferization.dealloc"):
         (` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
         (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict
     """
+
+    def freed_buffers(self) -> Sequence[Value]:
+        return self.memrefs
 
     def result_types(self) -> list[Type]:
         return [i1 for _ in self.retained]

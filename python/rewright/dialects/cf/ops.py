@@ -39,6 +39,9 @@ class Assert(Writes, name="cf.assert"):
     msg = StrAttr()
     syntax = "$arg `,` $msg attr-dict"
 
+    def written_buffers(self) -> Sequence[Value]:
+        return ()
+
     def meaning(self, arg: Lanes, *, run: Evaluator) -> None:
         if not arg.to_int():
             run.undefined(f"failed: {self.msg}")

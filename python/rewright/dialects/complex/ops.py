@@ -13,6 +13,7 @@ from rewright.define import (
     Operand,
     Pure,
     Result,
+    Speculatable,
     TypeVariable,
     optional,
 )
@@ -58,7 +59,7 @@ def _through_numpy(run: Evaluator, function: Any, type: Type, *operands: Any) ->
     return run.lanes(result, type)
 
 
-class Constant(Pure, name="complex.constant"):
+class Constant(Pure, Speculatable, name="complex.constant"):
     """A number, given as its two parts."""
 
     value = ArrayAttr()
@@ -83,7 +84,7 @@ class Constant(Pure, name="complex.constant"):
         return run.constant(self.value[0]), run.constant(self.value[1])
 
 
-class Create(Pure, name="complex.create"):
+class Create(Pure, Speculatable, name="complex.create"):
     """The number with these parts."""
 
     real = Operand(Part)
@@ -106,7 +107,7 @@ def any_number(type: Type) -> bool:
     return any_complex(type) or type.is_integer or type.is_float
 
 
-class Bitcast(Pure, name="complex.bitcast"):
+class Bitcast(Pure, Speculatable, name="complex.bitcast"):
     """The same bits as another type. The real part has the low ones."""
 
     operand = Operand(any_number)
@@ -130,7 +131,7 @@ class Bitcast(Pure, name="complex.bitcast"):
         return (low | high << width).bitcast(self.type)
 
 
-class _Unary(Pure):
+class _Unary(Pure, Speculatable):
     operand = Operand(C)
     fastmath = FlagsAttr(FASTMATH, default=())
     result = Result(C)
@@ -252,7 +253,7 @@ class Tanh(_Unary, name="complex.tanh"):
     function = staticmethod(lambda np, z: np.tanh(z))
 
 
-class _Binary(Pure):
+class _Binary(Pure, Speculatable):
     lhs = Operand(C)
     rhs = Operand(C)
     fastmath = FlagsAttr(FASTMATH, default=())
@@ -306,7 +307,7 @@ class Atan2(_BinaryFunction, name="complex.atan2"):
     function = staticmethod(lambda np, y, x: -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y)))
 
 
-class PowI(Pure, name="complex.powi"):
+class PowI(Pure, Speculatable, name="complex.powi"):
     """A power with a signed integer as its exponent."""
 
     lhs = Operand(C)
@@ -319,7 +320,7 @@ class PowI(Pure, name="complex.powi"):
         return _through_numpy(run, lambda np, z, n: z ** float(n), self.type, _to_numpy(lhs), rhs.to_numpy())
 
 
-class _Comparison(Pure):
+class _Comparison(Pure, Speculatable):
     lhs = Operand(C)
     rhs = Operand(C)
     result = Result(i1)

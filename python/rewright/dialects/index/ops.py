@@ -25,9 +25,11 @@ from rewright.define import (
     Printer,
     Pure,
     Result,
+    Speculatable,
 )
 from rewright.dialects import arith
 from rewright.dialects.arith.comparisons import INT_PREDICATES, related
+from rewright.dialects.arith.integers import is_safe_divisor, is_undefined_division
 from rewright.ir import Attribute, Invalid, Op, Type, i1, index
 
 
@@ -53,7 +55,7 @@ class BoolConstant(ConstantLike, name="index.bool.constant"):
         return "true" if self.value else "false"
 
 
-class SizeOf(Pure, name="index.sizeof"):
+class SizeOf(Pure, Speculatable, name="index.sizeof"):
     """The number of bits in an index, which is never folded."""
 
     result = Result(index)
@@ -75,7 +77,7 @@ class Binary(Pure):
     """The right operand that leaves the left one as it is."""
 
 
-class _AnyWidth(Binary, Elementwise):
+class _AnyWidth(Binary, Elementwise, Speculatable):
     def materialize(self, value: Attribute) -> Op:
         return Constant(value.splat)
 
@@ -142,12 +144,16 @@ class WidthDependent(Binary):
     """The op of arith that does the same on a known width."""
 
 
-class _Division(WidthDependent):
+class _Dividing(WidthDependent, Speculatable):
+    def is_speculatable(self) -> bool:
+        return is_safe_divisor(self.rhs, self.signed)
+
+
+class _Division(_Dividing):
     identity: ClassVar[int | None] = 1
 
     def defined(self, result: Lanes, lhs: Lanes, rhs: Lanes) -> Lanes:
-        result = result.undefined_if(rhs.eq(0))
-        return result.undefined_if(lhs.eq(-(2**63)) & rhs.eq(-1)) if self.signed else result
+        return result.undefined_if(is_undefined_division(lhs, rhs, self.signed))
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.defined(lhs.div(rhs, self.signed), lhs, rhs)
@@ -197,7 +203,7 @@ class FloorDivS(_Division, name="index.floordivs"):
         return self.defined(is_over.select(quotient - 1, quotient), lhs, rhs)
 
 
-class _Remainder(WidthDependent):
+class _Remainder(_Dividing):
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.rem(rhs, self.signed).undefined_if(rhs.eq(0))
 
@@ -215,7 +221,7 @@ class RemU(_Remainder, name="index.remu"):
     signed = False
 
 
-class _Maximum(WidthDependent, Commutative):
+class _Maximum(WidthDependent, Commutative, Speculatable):
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.lt(rhs, self.signed).select(rhs, lhs)
 
@@ -234,7 +240,7 @@ class MaxU(_Maximum, name="index.maxu"):
     identity = 0
 
 
-class _Minimum(WidthDependent, Commutative):
+class _Minimum(WidthDependent, Commutative, Speculatable):
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return lhs.lt(rhs, self.signed).select(lhs, rhs)
 
@@ -253,7 +259,7 @@ class MinU(_Minimum, name="index.minu"):
     identity = -1
 
 
-class Shl(WidthDependent, name="index.shl"):
+class Shl(WidthDependent, Speculatable, name="index.shl"):
     """A left shift. An amount from the width up gives poison."""
 
     counterpart = arith.ShLI
@@ -263,7 +269,7 @@ class Shl(WidthDependent, name="index.shl"):
         return (lhs << rhs).poison_if(~rhs.lt(lhs.width, False))
 
 
-class _RightShift(WidthDependent):
+class _RightShift(WidthDependent, Speculatable):
     identity = 0
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
@@ -287,7 +293,7 @@ def any_integer_or_index(type: Type) -> bool:
     return type.is_integer or type.is_index
 
 
-class Cast(Pure):
+class Cast(Pure, Speculatable):
     """Truncates or extends an integer to an index, or the other way."""
 
     input = Operand(any_integer_or_index)
@@ -325,7 +331,7 @@ def comparison_predicate(value: Attribute) -> bool:
     return isinstance(value, Predicate) and value.case in INT_PREDICATES
 
 
-class Cmp(Pure, name="index.cmp"):
+class Cmp(Pure, Speculatable, name="index.cmp"):
     """Compares indices, with the predicates of `arith.cmpi`."""
 
     pred = Attr(check=comparison_predicate)

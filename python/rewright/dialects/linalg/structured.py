@@ -22,6 +22,7 @@ from rewright.define import (
     Reads,
     RecursiveEffects,
     Result,
+    Speculatable,
     StrAttr,
     Terminator,
     Writes,
@@ -169,10 +170,24 @@ class LoopNest(DestinationStyle):
             raise Invalid(reason)
 
 
-class Structured(LoopNest, Reads, Writes, OnlyOnBuffers, RecursiveEffects):
+class Structured(LoopNest, Reads, Writes, OnlyOnBuffers, RecursiveEffects, Speculatable):
     """A nest of loops whose body takes an element of each operand, and yields one for each destination."""
 
     body = Body(terminator="linalg.yield")
+
+    def read_buffers(self) -> Sequence[Value]:
+        """Those whose elements the body uses."""
+        operands, arguments = self.operands, self.body.arguments
+        return [value for value, element in zip(operands, arguments) if element.is_used and value.type.is_memref]
+
+    def written_buffers(self) -> Sequence[Value]:
+        return self.destinations()
+
+    def is_speculatable(self) -> bool:
+        """The verifier has compared static shapes, but follows other subscripts only at both ends."""
+        maps = self.maps()
+        is_static = all(operand.type.count for operand in self.operands if operand.type.is_shaped)
+        return is_static and all(expr.kind in ("dim", "constant") for map in maps for expr in map.results)
 
     def add_body(self) -> Block:
         """Gives a newly built op its block."""
@@ -283,7 +298,7 @@ class Yield(Pure, Terminator, name="linalg.yield"):
             raise Invalid("must end the body of a structured op")
 
 
-class Index(Pure, Contextual, name="linalg.index"):
+class Index(Pure, Contextual, Speculatable, name="linalg.index"):
     """The counter of one loop of the structured op that holds it."""
 
     dim = IntAttr()

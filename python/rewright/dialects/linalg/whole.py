@@ -27,7 +27,7 @@ from rewright.define.directives import MixedList
 from rewright.dialects._indexing import ranked_tensor_or_memref
 from rewright.dialects._shapes import verify_same_element
 from rewright.dialects.linalg.structured import DestinationStyle, contents_of
-from rewright.ir import DYNAMIC, Invalid, Type, i32, index
+from rewright.ir import DYNAMIC, Invalid, Type, Value, i32, index
 
 Destination = TypeVariable(ranked_tensor)
 
@@ -154,6 +154,12 @@ class Softmax(DestinationStyle, Reads, Writes, OnlyOnBuffers, name="linalg.softm
     dimension = IntAttr()
     results = variadic(Result(ranked_tensor))
     syntax = f"attr-dict `dimension` `(` $dimension `)` {_INS_OUTS} (`->` type($results)^)?"
+
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.input,)
+
+    def written_buffers(self) -> Sequence[Value]:
+        return (self.output,)
 
     def verify(self) -> None:
         input = self.input.type

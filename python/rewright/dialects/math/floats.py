@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rewright.define import Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, TypeVariable
+from rewright.define import Elementwise, FlagsAttr, Lanes, Operand, Pure, Result, Speculatable, TypeVariable
 from rewright.define.constraints import bools_of, float_like, integer_like
 from rewright.dialects import arith
 from rewright.dialects._spellings import with_clauses
@@ -12,14 +12,14 @@ from rewright.ir import f64, integer_type
 T = TypeVariable(float_like)
 
 
-class Rsqrt(arith.FloatUnary, name="math.rsqrt"):
+class Rsqrt(arith.FloatUnary, Speculatable, name="math.rsqrt"):
     """1 / sqrt(x)."""
 
     def meaning(self, operand: Lanes) -> Lanes:
         return self.checked(operand.like(1) / operand.apply("sqrt"), operand)
 
 
-class SinCos(Pure, Elementwise, arith.FastMath, name="math.sincos"):
+class SinCos(Pure, Elementwise, arith.FastMath, Speculatable, name="math.sincos"):
     """The sine and the cosine."""
 
     operand = Operand(T)
@@ -35,7 +35,7 @@ class SinCos(Pure, Elementwise, arith.FastMath, name="math.sincos"):
         return self.checked(operand.apply("sin"), operand), self.checked(operand.apply("cos"), operand)
 
 
-class Fma(Pure, Elementwise, arith.FastMath, name="math.fma"):
+class Fma(Pure, Elementwise, arith.FastMath, Speculatable, name="math.fma"):
     """a * b + c, rounded once."""
 
     a = Operand(T)
@@ -49,7 +49,7 @@ class Fma(Pure, Elementwise, arith.FastMath, name="math.fma"):
         return self.checked(a.apply("fma", b, c), a, b, c)
 
 
-class ClampF(Pure, Elementwise, arith.FastMath, name="math.clampf"):
+class ClampF(Pure, Elementwise, arith.FastMath, Speculatable, name="math.clampf"):
     """The value, limited to lie between `min` and `max`. NaN spreads."""
 
     value = Operand(T)
@@ -64,7 +64,7 @@ class ClampF(Pure, Elementwise, arith.FastMath, name="math.clampf"):
         return self.checked(arith.float_extremum(capped, low, greatest=True), value, low, high)
 
 
-class FPowI(Pure, Elementwise, arith.FastMath, name="math.fpowi"):
+class FPowI(Pure, Elementwise, arith.FastMath, Speculatable, name="math.fpowi"):
     """A float to the power of a signed integer."""
 
     lhs = Operand(T)
@@ -83,7 +83,7 @@ class FPowI(Pure, Elementwise, arith.FastMath, name="math.fpowi"):
         return self.checked((rhs & 1).eq(0).select(size, size.apply("copysign", lhs)), lhs)
 
 
-class _Classification(Pure, Elementwise, arith.FastMath):
+class _Classification(Pure, Elementwise, arith.FastMath, Speculatable):
     operand = Operand(T)
     fastmath = FlagsAttr(FASTMATH, default=())
     result = Result(T.map(bools_of))

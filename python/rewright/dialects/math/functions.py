@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from rewright.define import Lanes
+from rewright.define import Lanes, Speculatable
 from rewright.dialects import arith
 
 
-class _OfOne(arith.FloatUnary):
+class _OfOne(arith.FloatUnary, Speculatable):
     function: ClassVar[str]
 
     def meaning(self, operand: Lanes) -> Lanes:
         return self.checked(operand.apply(self.function), operand)
 
 
-class _OfTwo(arith.FloatBinary):
+class _OfTwo(arith.FloatBinary, Speculatable):
     function: ClassVar[str]
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from rewright.define import Elementwise, Lanes, Operand, Pure, Result, TypeVariable
+from rewright.define import Elementwise, Lanes, Operand, Pure, Result, Speculatable, TypeVariable
 from rewright.define.constraints import integer_like
 from rewright.dialects import arith
 
 T = TypeVariable(integer_like)
 
 
-class _IntUnary(Pure, Elementwise):
+class _IntUnary(Pure, Elementwise, Speculatable):
     operand = Operand(T)
     result = Result(T)
     syntax = "$operand attr-dict `:` type($result)"
@@ -43,8 +43,11 @@ class CtPop(_IntUnary, name="math.ctpop"):
         return operand.apply("ctpop")
 
 
-class IPowI(arith.IntBinary, name="math.ipowi"):
+class IPowI(arith.IntBinary, Speculatable, name="math.ipowi"):
     """`lhs` to the power of `rhs`, both signed. A negative power divides, so it is undefined for 0."""
+
+    def is_speculatable(self) -> bool:
+        return self.rhs.splat is not None and self.rhs.splat >= 0
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         power, square = lhs.like(1), lhs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rewright.define import Elementwise, Evaluator, Lanes, Operand, Pure, Result, TypeVariable
+from rewright.define import Elementwise, Evaluator, Lanes, Operand, Pure, Result, Speculatable, TypeVariable
 from rewright.define.constraints import float_like, integer_like
 from rewright.ir import Type
 
@@ -22,7 +22,7 @@ Numbers = TypeVariable(integer_or_float_like)
 _SYNTAX = "$value attr-dict `:` type($result)"
 
 
-class Sign(Pure, Elementwise, name="math_ext.sign"):
+class Sign(Pure, Elementwise, Speculatable, name="math_ext.sign"):
     """-1 for a negative number, and 1 for a positive one. Zero and NaN stay as they are."""
 
     value = Operand(Numbers)
@@ -33,7 +33,7 @@ class Sign(Pure, Elementwise, name="math_ext.sign"):
         return value.lt(0).select(value.like(-1), value.like(0).lt(value).select(value.like(1), value))
 
 
-class Sigmoid(Pure, Elementwise, name="math_ext.sigmoid"):
+class Sigmoid(Pure, Elementwise, Speculatable, name="math_ext.sigmoid"):
     """1 / (1 + exp(-x))."""
 
     value = Operand(Floats)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from rewright.define import (
+    Address,
     Body,
     BoolAttr,
     Buffer,
@@ -13,6 +14,7 @@ from rewright.define import (
     IntAttr,
     IntEnumAttr,
     Lanes,
+    LoadLike,
     Name,
     Operand,
     Parser,
@@ -20,6 +22,7 @@ from rewright.define import (
     Pure,
     Reads,
     Result,
+    StoreLike,
     Terminator,
     TypeVariable,
     Writes,
@@ -51,6 +54,9 @@ class Access(Op):
     memref = Operand(M)
     indices = variadic(Operand(index))
 
+    def address(self) -> Address:
+        return Address(self.memref, self.indices)
+
     def verify(self) -> None:
         verify_indices(self.memref.type, self.indices)
 
@@ -64,7 +70,7 @@ class _OfValue(Op):
     value = Operand(M.element)
 
 
-class Load(_Hinted, Access, Reads, name="memref.load"):
+class Load(_Hinted, Access, LoadLike, name="memref.load"):
     """Reads one element."""
 
     result = Result(M.element)
@@ -75,7 +81,7 @@ class Load(_Hinted, Access, Reads, name="memref.load"):
         return memref.load(indices)
 
 
-class Store(_Hinted, Access, _OfValue, Writes, name="memref.store"):
+class Store(_Hinted, Access, _OfValue, StoreLike, name="memref.store"):
     """Writes one element."""
 
     syntax = "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)"
@@ -92,6 +98,12 @@ class Copy(Reads, Writes, name="memref.copy"):
     target = Operand(any_memref)
     syntax = "$source `,` $target attr-dict `:` type($source) `to` type($target)"
 
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.source,)
+
+    def written_buffers(self) -> Sequence[Value]:
+        return (self.target,)
+
     def verify(self) -> None:
         verify_same_element(self.source.type, self.target.type)
         if not could_be_same_shape(self.source.type, self.target.type):
@@ -104,7 +116,7 @@ class Copy(Reads, Writes, name="memref.copy"):
 
 
 class _Atomic(Access, Reads, Writes):
-    """Replaces an element in one indivisible step."""
+    """Replaces an element in one indivisible step. It names no buffer, since it orders the accesses of threads."""
 
     result = Result(M.element)
 

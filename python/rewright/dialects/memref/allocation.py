@@ -13,6 +13,8 @@ from rewright.define import (
     Directive,
     Edge,
     Evaluator,
+    Frees,
+    GlobalReference,
     IntAttr,
     Lanes,
     Operand,
@@ -23,6 +25,7 @@ from rewright.define import (
     RecursiveEffects,
     RegionFlow,
     Result,
+    Speculatable,
     StrAttr,
     Symbol,
     SymbolAttr,
@@ -31,7 +34,6 @@ from rewright.define import (
     Terminator,
     TypeAttr,
     UnitAttr,
-    Writes,
     optional,
     variadic,
 )
@@ -41,7 +43,7 @@ from rewright.dialects._spellings import with_clauses
 from rewright.dialects._structured import parse_block, types_of
 from rewright.dialects.builtin.ops import verify_symbol
 from rewright.dialects.memref.layouts import verify_identity_layouts, verify_same_memory
-from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Strided, Type, index, tensor_type, unit
+from rewright.ir import DYNAMIC, AffineMap, Attribute, Invalid, Strided, Type, Value, index, tensor_type, unit
 
 _ALIGNMENT = "`alignment` `=` $alignment"
 _ELEMENTS = ("dense", "dense_strings", "dense_resource", "sparse")
@@ -99,7 +101,7 @@ class Alloca(Allocation, name="memref.alloca"):
             raise Invalid("needs a function or another scope around it, at whose end it is freed")
 
 
-class Realloc(Reads, Writes, name="memref.realloc"):
+class Realloc(Reads, Frees, Allocates, name="memref.realloc"):
     """Frees a buffer, and gives one of another length that starts with the same elements."""
 
     source = Operand(memref_of_rank_1)
@@ -108,6 +110,12 @@ class Realloc(Reads, Writes, name="memref.realloc"):
     result = Result(memref_of_rank_1)
     syntax = "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)"
     later_syntax = with_clauses(syntax, _ALIGNMENT)
+
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.source,)
+
+    def freed_buffers(self) -> Sequence[Value]:
+        return (self.source,)
 
     def verify(self) -> None:
         verify_identity_layouts(self.source.type, self.type)
@@ -122,11 +130,14 @@ class Realloc(Reads, Writes, name="memref.realloc"):
         return run.buffer(contents)
 
 
-class Dealloc(Writes, name="memref.dealloc"):
+class Dealloc(Frees, name="memref.dealloc"):
     """Frees a buffer."""
 
     memref = Operand(any_memref)
     syntax = "$memref attr-dict `:` type($memref)"
+
+    def freed_buffers(self) -> Sequence[Value]:
+        return (self.memref,)
 
     def meaning(self, memref: Buffer) -> None:
         memref.free()
@@ -230,7 +241,7 @@ class Global(Symbol, name="memref.global"):
             raise Invalid(f"has type {self.memref_type}, but an initial value of type {given}")
 
 
-class GetGlobal(Pure, name="memref.get_global"):
+class GetGlobal(Pure, Speculatable, GlobalReference, name="memref.get_global"):
     """The buffer of a global."""
 
     symbol = SymbolAttr(name="name")

@@ -12,16 +12,19 @@ from rewright.define import (
     Operand,
     Pure,
     Result,
+    ShapeQuery,
+    Speculatable,
     Symbol,
     TypeVariable,
+    ViewLike,
     require_types,
     variadic,
 )
 from rewright.define.constraints import any_memref, ranked_memref
-from rewright.dialects._shapes import power_of_two
+from rewright.dialects._shapes import are_below, power_of_two
 from rewright.dialects._structured import types_of
 from rewright.dialects.memref.layouts import dense_strides, running_layout, strided_memref
-from rewright.ir import DYNAMIC, Invalid, Type, i32, index, memref_type
+from rewright.ir import DYNAMIC, Invalid, Type, Value, i32, index, memref_type
 
 M = TypeVariable(ranked_memref)
 
@@ -30,13 +33,16 @@ def memref_with_dimensions(type: Type) -> bool:
     return type.is_memref and (type.rank > 0 or not type.is_ranked)
 
 
-class Dim(Pure, name="memref.dim"):
+class Dim(Pure, ShapeQuery, Speculatable, name="memref.dim"):
     """The size of one dimension."""
 
     source = Operand(memref_with_dimensions)
     axis = Operand(index)
     result = Result(index)
     syntax = "attr-dict $source `,` $axis `:` type($source)"
+
+    def is_speculatable(self) -> bool:
+        return are_below([self.axis], [self.source.type.rank])
 
     def result_name(self) -> str:
         return "dim"
@@ -47,7 +53,7 @@ class Dim(Pure, name="memref.dim"):
         return axis.like(source.shape[axis.to_int()])
 
 
-class Rank(Pure, name="memref.rank"):
+class Rank(Pure, ShapeQuery, Speculatable, name="memref.rank"):
     """The number of dimensions."""
 
     memref = Operand(any_memref)
@@ -58,7 +64,7 @@ class Rank(Pure, name="memref.rank"):
         return run.lanes(len(memref.shape), index)
 
 
-class ExtractAlignedPointerAsIndex(Pure, name="memref.extract_aligned_pointer_as_index"):
+class ExtractAlignedPointerAsIndex(Pure, Speculatable, name="memref.extract_aligned_pointer_as_index"):
     """The address of the allocation."""
 
     source = Operand(any_memref)
@@ -69,7 +75,7 @@ class ExtractAlignedPointerAsIndex(Pure, name="memref.extract_aligned_pointer_as
         return "intptr"
 
 
-class ExtractStridedMetadata(Pure, name="memref.extract_strided_metadata"):
+class ExtractStridedMetadata(Pure, Speculatable, ViewLike, name="memref.extract_strided_metadata"):
     """The allocation, the offset into it, and the size and stride of each dimension."""
 
     source = Operand(strided_memref)
@@ -107,12 +113,13 @@ class ExtractStridedMetadata(Pure, name="memref.extract_strided_metadata"):
         return [source.base.view(lambda array: array[0]), *(run.lanes(number, index) for number in numbers)]
 
 
-class AssumeAlignment(Pure, name="memref.assume_alignment"):
+class AssumeAlignment(Pure, ViewLike, name="memref.assume_alignment"):
     """The same memref, with a promise that its address is a multiple of a number of bytes."""
 
     memref = Operand(M)
     alignment = IntAttr(i32, check=power_of_two)
     result = Result(M)
+    keeps_indices = True
     syntax = "$memref `,` $alignment attr-dict `:` type($memref)"
 
     def result_name(self) -> str:
@@ -122,12 +129,16 @@ class AssumeAlignment(Pure, name="memref.assume_alignment"):
         return memref
 
 
-class DistinctObjects(Pure, name="memref.distinct_objects"):
+class DistinctObjects(Pure, ViewLike, name="memref.distinct_objects"):
     """The same memrefs, with a promise that they do not overlap."""
 
     operands = variadic(Operand(ranked_memref))
     results = variadic(Result())
+    keeps_indices = True
     syntax = "$operands attr-dict `:` type($operands)"
+
+    def viewed(self, result: Value) -> Value:
+        return self.operands[result.index]
 
     def result_types(self) -> Sequence[Type]:
         return types_of(self.operands)

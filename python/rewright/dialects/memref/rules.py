@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rewright.define.directives import join_mixed, split_mixed
 from rewright.dialects import arith
-from rewright.dialects._shapes import inline_constants
+from rewright.dialects._shapes import inline_constants, only_forgets
 from rewright.dialects.memref.access import Access, Copy, Store
 from rewright.dialects.memref.allocation import Allocation, Dealloc
 from rewright.dialects.memref.queries import Dim, Rank
@@ -48,8 +48,7 @@ def merge_memref_casts(op: Cast) -> Replacement:
 def _uncast(cast: Cast) -> Value:
     """A guard: the memref before a cast that only forgets sizes."""
     source = cast.source.type
-    require(source.is_ranked and source.rank > 0)
-    require(all(after in (before, DYNAMIC) for before, after in zip(source.shape, cast.type.shape)))
+    require(source.is_ranked and source.rank > 0 and only_forgets(source, cast.type))
     return cast.source
 
 

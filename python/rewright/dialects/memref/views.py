@@ -19,6 +19,8 @@ from rewright.define import (
     Pure,
     Reads,
     Result,
+    Speculatable,
+    ViewLike,
     variadic,
 )
 from rewright.define.constraints import any_memref, compatible_shapes, integer_or_index, ranked_memref
@@ -31,6 +33,7 @@ from rewright.dialects._shapes import (
     evaluate,
     first_overrun,
     lists_of_axes,
+    only_forgets,
     verify_count,
     verify_groups,
     verify_same_element,
@@ -54,6 +57,7 @@ from rewright.ir import (
     Invalid,
     Op,
     Type,
+    Value,
     affine_dim,
     affine_map,
     i8,
@@ -87,10 +91,14 @@ def can_cast(source: Type, result: Type) -> bool:
     return compatible_shapes([first.offset, *first.strides], [second.offset, *second.strides])
 
 
-class _Retyping(Pure):
+class _Retyping(Pure, ViewLike, Speculatable):
     source = Operand(any_memref)
     result = Result(any_memref)
+    keeps_indices = True
     syntax = "$source attr-dict `:` type($source) `to` type($result)"
+
+    def is_speculatable(self) -> bool:
+        return only_forgets(self.source.type, self.type)
 
     def meaning(self, source: Buffer, *, run: Evaluator) -> Buffer:
         check_shape(run, source.shape, self.type)
@@ -126,7 +134,7 @@ class _OfSource(Op):
     source = Operand(any_memref)
 
 
-class _Windowing(Pure, Windowed, _OfSource):
+class _Windowing(Pure, Windowed, _OfSource, ViewLike):
     result = Result(strided_memref)
 
     def verify_window(self, offsets: int, rank: int) -> None:
@@ -138,7 +146,7 @@ class _Windowing(Pure, Windowed, _OfSource):
         verify_same_memory(self.source.type, self.type)
 
 
-class SubView(_Windowing, name="memref.subview"):
+class SubView(_Windowing, Speculatable, name="memref.subview"):
     """A strided window of a memref. The result may lack dimensions of size 1."""
 
     source = Operand(strided_memref)
@@ -152,6 +160,9 @@ class SubView(_Windowing, name="memref.subview"):
         return (
             memref_type(self.static_sizes, source.element, strided(full.strides, full.offset), source.memory_space),
         )
+
+    def is_speculatable(self) -> bool:
+        return self.lies_inside(self.source.type)
 
     def result_name(self) -> str:
         return "subview"
@@ -207,7 +218,7 @@ class SubView(_Windowing, name="memref.subview"):
         return source.view(lambda array: array[key].reshape([shape[axis] for axis in self.kept_axes()]))
 
 
-class ReinterpretCast(_Windowing, name="memref.reinterpret_cast"):
+class ReinterpretCast(_Windowing, Speculatable, name="memref.reinterpret_cast"):
     """The allocation behind a memref, under any offset, sizes and strides."""
 
     syntax = """
@@ -215,6 +226,9 @@ class ReinterpretCast(_Windowing, name="memref.reinterpret_cast"):
         `sizes` `` `:` custom<MixedList>($sizes, $static_sizes) `` `,`
         `strides` `` `:` custom<MixedList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)
     """
+
+    def is_speculatable(self) -> bool:
+        return len(self.operands) == 1
 
     def result_name(self) -> str:
         return "reinterpret_cast"
@@ -257,13 +271,16 @@ def _reshaped(run: Evaluator, source: Buffer, shape: Sequence[int], type: Type) 
     return source.view(lambda array: array.reshape(shape))
 
 
-class Reshape(Reads, name="memref.reshape"):
+class Reshape(Reads, ViewLike, name="memref.reshape"):
     """The same elements, row-major, in a shape that is read from memory."""
 
     source = Operand(any_memref)
     shape = Operand(list_of_sizes)
     result = Result(any_memref)
     syntax = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)"
+
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.shape,)
 
     def result_name(self) -> str:
         return "reshape"
@@ -278,7 +295,7 @@ class Reshape(Reads, name="memref.reshape"):
         return _reshaped(run, source, [shape.load([axis]).to_int() for axis in range(shape.shape[0])], self.type)
 
 
-class _Regrouping(Pure):
+class _Regrouping(Pure, ViewLike):
     """Each dimension of the type of lower rank stands for a group of neighbouring dimensions of the other."""
 
     src = Operand(strided_memref)
@@ -313,7 +330,7 @@ class _Regrouping(Pure):
             raise Invalid(f"has type {self.type}, but needs the layout {layout or 'of the identity'}")
 
 
-class CollapseShape(_Regrouping, name="memref.collapse_shape"):
+class CollapseShape(_Regrouping, Speculatable, name="memref.collapse_shape"):
     """Merges each group of dimensions, which must be contiguous in memory, into one."""
 
     syntax = "$src $reassociation attr-dict `:` type($src) `into` type($result)"
@@ -343,7 +360,7 @@ class CollapseShape(_Regrouping, name="memref.collapse_shape"):
         return _reshaped(run, src, collapsed_shape(src.shape, self.groups), self.type)
 
 
-class ExpandShape(_Regrouping, name="memref.expand_shape"):
+class ExpandShape(_Regrouping, Speculatable, name="memref.expand_shape"):
     """Splits each dimension into a group."""
 
     output_shape = variadic(Operand(index))
@@ -353,6 +370,9 @@ class ExpandShape(_Regrouping, name="memref.expand_shape"):
         $src $reassociation `output_shape` custom<MixedList>($output_shape, $static_output_shape) attr-dict
         `:` type($src) `into` type($result)
     """
+
+    def is_speculatable(self) -> bool:
+        return self.type.is_static
 
     def result_name(self) -> str:
         return "expand_shape"
@@ -402,7 +422,7 @@ def _parse_words(p: Parser) -> list[str]:
     return words
 
 
-class Transpose(Pure, name="memref.transpose"):
+class Transpose(Pure, ViewLike, Speculatable, name="memref.transpose"):
     """The same memory with its dimensions in another order."""
 
     source = Operand(strided_memref)
@@ -438,7 +458,7 @@ class Transpose(Pure, name="memref.transpose"):
         return source.view(lambda array: array.transpose(self.axes))
 
 
-class View(Pure, name="memref.view"):
+class View(Pure, ViewLike, name="memref.view"):
     """Bytes, from some position on, as a memref of any element type."""
 
     source = Operand(list_of_bytes)

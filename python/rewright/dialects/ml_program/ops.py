@@ -22,6 +22,7 @@ from rewright.define import (
     Reads,
     Result,
     ReturnLike,
+    Speculatable,
     StrAttr,
     Symbol,
     SymbolNameAttr,
@@ -171,7 +172,7 @@ class GlobalLoad(_Load, Reads, name="ml_program.global_load"):
     """What a global holds now."""
 
 
-class GlobalLoadConst(_Load, Pure, name="ml_program.global_load_const"):
+class GlobalLoadConst(_Load, Pure, Speculatable, name="ml_program.global_load_const"):
     """The value of a global that is not mutable."""
 
     def verify(self) -> None:

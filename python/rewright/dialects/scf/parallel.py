@@ -12,6 +12,7 @@ from rewright.define import (
     Graph,
     IntsAttr,
     Lanes,
+    LoopLike,
     NoTerminator,
     Operand,
     Parser,
@@ -34,9 +35,14 @@ from rewright.dialects._structured import (
     print_carried,
     types_of,
 )
-from rewright.ir import DYNAMIC, Attribute, Invalid, Type, Value, at_end, index
+from rewright.ir import DYNAMIC, Attribute, Invalid, Region, Type, Value, at_end, index
 
 _FORALL_BOUNDS = ("staticLowerBound", "staticUpperBound", "staticStep")
+
+
+def _has_points(ranges: Sequence[Sequence[Value | int]]) -> bool:
+    ends = [[bound.splat if isinstance(bound, Value) else bound for bound in bounds[:2]] for bounds in ranges]
+    return all(first is not None and limit is not None and first < limit for first, limit in ends)
 
 
 class ReduceReturn(Pure, Terminator, name="scf.reduce.return"):
@@ -67,7 +73,7 @@ class Reduce(RecursiveEffects, Terminator, name="scf.reduce"):
             require_types(region.entry.terminator.operands, (value.type,), "a reduction's result")
 
 
-class Parallel(RecursiveEffects, name="scf.parallel"):
+class Parallel(RecursiveEffects, LoopLike, name="scf.parallel"):
     """Runs its body for each point of a grid, and reduces what the trips give."""
 
     lower_bound = variadic(Operand(index))
@@ -79,6 +85,9 @@ class Parallel(RecursiveEffects, name="scf.parallel"):
 
     def result_types(self) -> Sequence[Type]:
         return [value.type for value in self.init_vals]
+
+    def surely_runs(self, region: Region) -> bool:
+        return _has_points(self.ranges())
 
     def ranges(self) -> list[tuple[Value | int, Value | int, Value | int]]:
         """The first value, the limit and the step of each counter."""
@@ -164,7 +173,7 @@ def device_mappings(items: Sequence[Attribute]) -> bool:
     return all(item.kind in ("dialect", "opaque") for item in items)
 
 
-class Forall(RecursiveEffects, name="scf.forall"):
+class Forall(RecursiveEffects, LoopLike, name="scf.forall"):
     """Runs its body for each point of a grid. The trips fill disjoint slices of shared output tensors."""
 
     dynamic_lower_bound = variadic(Operand(index))
@@ -180,6 +189,9 @@ class Forall(RecursiveEffects, name="scf.forall"):
 
     def result_types(self) -> Sequence[Type]:
         return [value.type for value in self.outputs]
+
+    def surely_runs(self, region: Region) -> bool:
+        return _has_points(self.ranges())
 
     def ranges(self) -> list[tuple[Value | int, Value | int, Value | int]]:
         """The first value, the limit and the step of each counter."""

@@ -13,6 +13,7 @@ from rewright.define import (
     IntsAttr,
     Lanes,
     Loop,
+    LoopLike,
     Name,
     Operand,
     Parser,
@@ -205,7 +206,7 @@ class Condition(Pure, Terminator, name="scf.condition"):
     syntax = "`(` $condition `)` attr-dict ($args^ `:` type($args))?"
 
 
-class While(RegionFlow, RecursiveEffects, name="scf.while"):
+class While(RegionFlow, RecursiveEffects, LoopLike, name="scf.while"):
     """Runs its two regions in turn, until the condition that ends the first is false."""
 
     inits = variadic(Operand())
@@ -217,6 +218,9 @@ class While(RegionFlow, RecursiveEffects, name="scf.while"):
         # The condition comes first. Without a body yet, the loop is taken to give what it carries.
         yielded = yielded_types(self.before)
         return yielded[1:] if yielded else [value.type for value in self.inits]
+
+    def surely_runs(self, region: Region) -> bool:
+        return region == self.before
 
     def flow(self) -> Sequence[Edge]:
         before, after = self.before, self.after

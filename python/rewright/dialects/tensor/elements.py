@@ -13,6 +13,7 @@ from rewright.define import (
     Pure,
     RecursiveEffects,
     Result,
+    Speculatable,
     Terminator,
     TypeVariable,
     require_types,
@@ -20,9 +21,9 @@ from rewright.define import (
 )
 from rewright.define.constraints import any_tensor, ranked_tensor
 from rewright.dialects import arith
-from rewright.dialects._shapes import check_shape, evaluate, verify_count
+from rewright.dialects._shapes import are_below, check_shape, evaluate, verify_count
 from rewright.dialects.tensor.shapes import coordinates
-from rewright.ir import DYNAMIC, Invalid, Op, Region, Type, Value, tensor_type
+from rewright.ir import DYNAMIC, Invalid, Region, Type, Value, tensor_type
 
 
 def static_tensor(type: Type) -> bool:
@@ -37,8 +38,11 @@ T = TypeVariable(ranked_tensor)
 Static = TypeVariable(static_tensor)
 
 
-class Sized(Op):
+class Sized(Speculatable):
     """Makes a tensor, and has an operand for each dynamic dimension."""
+
+    def is_speculatable(self) -> bool:
+        return all(size.splat is not None and size.splat >= 0 for size in self.extents)
 
     @property
     def extents(self) -> tuple[Value, ...]:
@@ -117,7 +121,7 @@ class Yield(Pure, Terminator, name="tensor.yield"):
     syntax = "$value attr-dict `:` type($value)"
 
 
-class FromElements(Pure, name="tensor.from_elements"):
+class FromElements(Pure, Speculatable, name="tensor.from_elements"):
     """A tensor of these elements, in row-major order."""
 
     elements = variadic(Operand(Static.element))
@@ -143,13 +147,16 @@ class FromElements(Pure, name="tensor.from_elements"):
         return elements[0].move(lambda *scalars: np.stack(scalars), *elements[1:]).reshape(self.type.shape)
 
 
-class Extract(Pure, name="tensor.extract"):
+class Extract(Pure, Speculatable, name="tensor.extract"):
     """One element. An index out of bounds is undefined behaviour."""
 
     tensor = Operand(T)
     indices = variadic(Operand(ir.index))
     result = Result(T.element)
     syntax = "$tensor `[` $indices `]` attr-dict `:` type($tensor)"
+
+    def is_speculatable(self) -> bool:
+        return are_below(self.indices, self.tensor.type.shape)
 
     def result_name(self) -> str:
         return "extracted"
@@ -161,7 +168,7 @@ class Extract(Pure, name="tensor.extract"):
         return tensor.take(indices)
 
 
-class Insert(Pure, name="tensor.insert"):
+class Insert(Pure, Speculatable, name="tensor.insert"):
     """A tensor with one element changed. An index out of bounds is undefined behaviour."""
 
     scalar = Operand(T.element)
@@ -169,6 +176,9 @@ class Insert(Pure, name="tensor.insert"):
     indices = variadic(Operand(ir.index))
     result = Result(T)
     syntax = "$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)"
+
+    def is_speculatable(self) -> bool:
+        return are_below(self.indices, self.type.shape)
 
     def result_name(self) -> str:
         return "inserted"
@@ -180,13 +190,16 @@ class Insert(Pure, name="tensor.insert"):
         return dest.put(indices, scalar)
 
 
-class Dim(Pure, name="tensor.dim"):
+class Dim(Pure, Speculatable, name="tensor.dim"):
     """The size of one dimension. A dimension that is not there is undefined behaviour."""
 
     source = Operand(tensor_with_dimensions)
     index = Operand(ir.index)
     result = Result(ir.index)
     syntax = "attr-dict $source `,` $index `:` type($source)"
+
+    def is_speculatable(self) -> bool:
+        return are_below([self.index], [self.source.type.rank])
 
     def result_name(self) -> str:
         return "dim"
@@ -195,7 +208,7 @@ class Dim(Pure, name="tensor.dim"):
         return run.lanes(source.shape, ir.index).take([index])
 
 
-class Rank(Pure, name="tensor.rank"):
+class Rank(Pure, Speculatable, name="tensor.rank"):
     """The number of dimensions."""
 
     tensor = Operand(any_tensor)

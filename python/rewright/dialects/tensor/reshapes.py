@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rewright.define import ArrayAttr, Evaluator, IntAttr, IntsAttr, Lanes, Operand, Pure, Result, variadic
+from rewright.define import (
+    ArrayAttr,
+    Evaluator,
+    IntAttr,
+    IntsAttr,
+    Lanes,
+    Operand,
+    Pure,
+    Result,
+    Speculatable,
+    variadic,
+)
 from rewright.define.constraints import any_tensor, compatible_shapes, integer_or_index, ranked_tensor
 from rewright.define.directives import MixedList
 from rewright.dialects._shapes import (
@@ -14,6 +25,7 @@ from rewright.dialects._shapes import (
     could_be_same_shape,
     evaluate,
     lists_of_axes,
+    only_forgets,
     verify_count,
     verify_groups,
     verify_same_element,
@@ -30,10 +42,13 @@ def list_of_sizes(type: Type) -> bool:
     return type.is_tensor and type.rank == 1 and integer_or_index(type.element)
 
 
-class _Retyping(Pure):
+class _Retyping(Pure, Speculatable):
     source = Operand(any_tensor)
     dest = Result(any_tensor)
     syntax = "$source attr-dict `:` type($source) `to` type($dest)"
+
+    def is_speculatable(self) -> bool:
+        return only_forgets(self.source.type, self.type)
 
     def verify(self) -> None:
         if not could_be_same_shape(self.source.type, self.type):
@@ -110,7 +125,7 @@ class Regrouping(Pure):
         return [[axis.value for axis in group.value] for group in self.reassociation]
 
 
-class CollapseShape(Regrouping, name="tensor.collapse_shape"):
+class CollapseShape(Regrouping, Speculatable, name="tensor.collapse_shape"):
     """Merges each group of dimensions into one."""
 
     syntax = "$src $reassociation attr-dict `:` type($src) `into` type($result)"
@@ -128,7 +143,7 @@ class CollapseShape(Regrouping, name="tensor.collapse_shape"):
         return _reshaped(run, src, collapsed_shape(src.shape, self.groups), self.type)
 
 
-class ExpandShape(Regrouping, name="tensor.expand_shape"):
+class ExpandShape(Regrouping, Speculatable, name="tensor.expand_shape"):
     """Splits each dimension into a group."""
 
     output_shape = variadic(Operand(index))
@@ -141,6 +156,9 @@ class ExpandShape(Regrouping, name="tensor.expand_shape"):
 
     def result_types(self) -> Sequence[Type]:
         return (self.src.type.with_shape(self.static_output_shape),)
+
+    def is_speculatable(self) -> bool:
+        return self.type.is_static and self.static_output_shape == self.type.shape
 
     def result_name(self) -> str:
         return "expanded"
@@ -157,7 +175,7 @@ class ExpandShape(Regrouping, name="tensor.expand_shape"):
         return _reshaped(run, src, shape, self.type)
 
 
-class Concat(Pure, name="tensor.concat"):
+class Concat(Pure, Speculatable, name="tensor.concat"):
     """Joins tensors along one dimension."""
 
     dim = IntAttr()
@@ -169,6 +187,9 @@ class Concat(Pure, name="tensor.concat"):
         if not self.inputs or not all(0 <= self.dim < input.type.rank for input in self.inputs):
             raise Invalid(f"needs inputs that have a dimension {self.dim}")
         return (self.inputs[0].type.with_shape(self.joined_shape()),)
+
+    def is_speculatable(self) -> bool:
+        return all(input.type.is_static for input in self.inputs)
 
     def result_name(self) -> str:
         return "concat"

@@ -13,6 +13,7 @@ from rewright.define import (
     Pure,
     RecursiveEffects,
     Result,
+    Speculatable,
     TypeVariable,
     UnitAttr,
     variadic,
@@ -78,7 +79,7 @@ class Slicing(Windowed):
         return tuple(key)
 
 
-class ExtractSlice(Pure, Slicing, _OfSource, name="tensor.extract_slice"):
+class ExtractSlice(Pure, Slicing, _OfSource, Speculatable, name="tensor.extract_slice"):
     """The elements in a window. One that is out of bounds is undefined behaviour."""
 
     result = Result(ranked_tensor)
@@ -86,6 +87,9 @@ class ExtractSlice(Pure, Slicing, _OfSource, name="tensor.extract_slice"):
 
     def result_types(self) -> Sequence[Type]:
         return (self.source.type.with_shape(self.static_sizes),)
+
+    def is_speculatable(self) -> bool:
+        return self.lies_inside(self.source.type)
 
     def result_name(self) -> str:
         return "extracted_slice"
@@ -137,10 +141,13 @@ class SliceInsertion(Slicing, _IntoDest):
         return dest.updated(key, source.reshape(shape))
 
 
-class InsertSlice(Pure, SliceInsertion, name="tensor.insert_slice"):
+class InsertSlice(Pure, SliceInsertion, Speculatable, name="tensor.insert_slice"):
     """A tensor with a window replaced. One that is out of bounds is undefined behaviour."""
 
     result = Result(T)
+
+    def is_speculatable(self) -> bool:
+        return self.source.type.is_static and self.lies_inside(self.type)
 
     def result_name(self) -> str:
         return "inserted_slice"
@@ -152,7 +159,7 @@ class ParallelInsertSlice(SliceInsertion, name="tensor.parallel_insert_slice"):
     parents = ("scf.forall.in_parallel",)
 
 
-class Pad(RecursiveEffects, name="tensor.pad"):
+class Pad(RecursiveEffects, Speculatable, name="tensor.pad"):
     """A tensor with a border, whose elements a region computes from their indices."""
 
     source = Operand(ranked_tensor)
@@ -171,6 +178,9 @@ class Pad(RecursiveEffects, name="tensor.pad"):
 
     def result_types(self) -> Sequence[Type]:
         return (self.source.type.with_shape(padded_shape(self.source.type.shape, self.static_low, self.static_high)),)
+
+    def is_speculatable(self) -> bool:
+        return self.source.type.is_static and not self.low and not self.high
 
     def result_name(self) -> str:
         return "padded"

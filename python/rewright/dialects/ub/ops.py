@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rewright.define import Attr, DialectAttribute, Evaluator, Lanes, Pure, Result, Terminator
+from rewright.define import Attr, DialectAttribute, Evaluator, Lanes, Pure, Result, Speculatable, Terminator
 from rewright.ir import Attribute
 
 
@@ -14,7 +14,7 @@ def poison_attribute(value: Attribute) -> bool:
     return isinstance(value, PoisonAttribute) or value.kind == "opaque"
 
 
-class Poison(Pure, name="ub.poison"):
+class Poison(Pure, Speculatable, name="ub.poison"):
     """A value that may be replaced by any other, and that spreads to what is computed from it."""
 
     value = Attr(default=PoisonAttribute(), check=poison_attribute)

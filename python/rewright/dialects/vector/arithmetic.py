@@ -22,6 +22,7 @@ from rewright.define import (
     Printer,
     Pure,
     Result,
+    Speculatable,
     TypeVariable,
     optional,
 )
@@ -58,7 +59,7 @@ Wide = TypeVariable(vector_with_dimensions)
 Accumulator = TypeVariable()
 
 
-class FMA(Pure, Elementwise, name="vector.fma"):
+class FMA(Pure, Elementwise, Speculatable, name="vector.fma"):
     """`lhs * rhs + acc`, rounded once."""
 
     lhs = Operand(Floats)
@@ -97,7 +98,7 @@ class Combining(Pure):
         return rows.reshape([*(lanes.shape[axis] for axis in kept), -1]).reduce(self.combine, -1, initial)
 
 
-class Reduction(Combining, Maskable, KeepsElement, arith.FastMath, name="vector.reduction"):
+class Reduction(Combining, Maskable, KeepsElement, arith.FastMath, Speculatable, name="vector.reduction"):
     """All lanes of a 1-D vector combined in order, after `acc`."""
 
     kind = EnumAttr(KIND)
@@ -116,7 +117,7 @@ class Reduction(Combining, Maskable, KeepsElement, arith.FastMath, name="vector.
         return self.checked(self.fold(vector, (0,), acc, self.active(run)))
 
 
-class MultiReduction(Combining, Maskable, name="vector.multi_reduction"):
+class MultiReduction(Combining, Maskable, Speculatable, name="vector.multi_reduction"):
     """The lanes along some dimensions combined, after `acc`."""
 
     kind = EnumAttr(KIND)
@@ -125,6 +126,9 @@ class MultiReduction(Combining, Maskable, name="vector.multi_reduction"):
     reduction_dims = IntsAttr()
     dest = Result(Accumulator)
     syntax = "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)"
+
+    def is_speculatable(self) -> bool:
+        return self.suits(self.source.type.element)
 
     def verify(self) -> None:
         require_type(self.type, without_axes(self.source.type, self.reduction_dims), "its result")
@@ -175,7 +179,7 @@ def _outer_type(lhs: Type, rhs: Type) -> Type:
     return vector_type([*lhs.shape, *rhs.shape], lhs.element, [*lhs.scalable, *rhs.scalable])
 
 
-class OuterProduct(Combining, Maskable, KeepsElement, name="vector.outerproduct"):
+class OuterProduct(Combining, Maskable, KeepsElement, Speculatable, name="vector.outerproduct"):
     """Each lane of `lhs` times each of `rhs`, or times a scalar, combined with `acc`."""
 
     lhs = Operand(one_dimensional_vector)
@@ -237,7 +241,7 @@ class OuterProduct(Combining, Maskable, KeepsElement, name="vector.outerproduct"
         return result if active is None else active.select(result, acc)
 
 
-class Contract(Combining, Maskable, name="vector.contract"):
+class Contract(Combining, Maskable, Speculatable, name="vector.contract"):
     """Products of lanes that `indexing_maps` pair up, combined along the reduction dimensions after `acc`."""
 
     lhs = Operand(vector_with_dimensions)

@@ -16,6 +16,7 @@ from rewright.define import (
     Printer,
     Pure,
     Result,
+    Speculatable,
     TypeVariable,
     optional,
     variadic,
@@ -61,7 +62,7 @@ class Positioned(Pure, KeepsElement):
         return [next(values) if at == DYNAMIC else at for at in self.static_position]
 
 
-class Extract(Positioned, name="vector.extract"):
+class Extract(Positioned, Speculatable, name="vector.extract"):
     """The scalar or smaller vector at a position."""
 
     source = Operand(any_vector)
@@ -88,7 +89,7 @@ class Extract(Positioned, name="vector.extract"):
         return part.reshape(self.type.shape)
 
 
-class Insert(Positioned, name="vector.insert"):
+class Insert(Positioned, Speculatable, name="vector.insert"):
     """A vector with the part at a position replaced."""
 
     value_to_store = Operand()
@@ -100,6 +101,9 @@ class Insert(Positioned, name="vector.insert"):
         "$value_to_store `,` $dest custom<MixedList>($dynamic_position, $static_position) attr-dict"
         " `:` type($value_to_store) `into` type($dest)"
     )
+
+    def is_speculatable(self) -> bool:
+        return self.fits
 
     @property
     def fits(self) -> bool:
@@ -118,7 +122,7 @@ class Insert(Positioned, name="vector.insert"):
         return dest.put(self.indices(position), value, "poison") if self.static_position else value
 
 
-class ElementAccess(Pure):
+class ElementAccess(Pure, Speculatable):
     """An op of MLIR 19 that addresses one lane of a vector with at most one dimension."""
 
     def verify_position(self, whole: Type, position: Value | None) -> None:
@@ -179,7 +183,7 @@ class VectorOfElements(Directive):
         p.write(whole)
 
 
-class FromElements(Pure, name="vector.from_elements"):
+class FromElements(Pure, Speculatable, name="vector.from_elements"):
     """A vector of the given scalars, in row-major order."""
 
     elements = variadic(Operand())
@@ -196,7 +200,7 @@ class FromElements(Pure, name="vector.from_elements"):
         return elements[0].move(lambda *arrays: np.stack(arrays).reshape(self.type.shape), *elements[1:])
 
 
-class ToElements(Pure, name="vector.to_elements"):
+class ToElements(Pure, Speculatable, name="vector.to_elements"):
     """A vector's lanes as scalars, in row-major order."""
 
     source = Operand(any_vector)
@@ -271,7 +275,7 @@ def one_dimensional_index_vector(type: Type) -> bool:
     return one_dimensional_vector(type) and type.element.is_index
 
 
-class Step(Pure, name="vector.step"):
+class Step(Pure, Speculatable, name="vector.step"):
     """The position of each lane: 0, 1, 2 and so on."""
 
     result = Result(one_dimensional_index_vector)
@@ -282,7 +286,7 @@ class Step(Pure, name="vector.step"):
         return run.lanes(range(self.type.shape[0]), index)
 
 
-class VScale(Pure, name="vector.vscale"):
+class VScale(Pure, Speculatable, name="vector.vscale"):
     """The factor by which the machine multiplies scalable dimensions. The interpreter's is 1."""
 
     res = Result(index)

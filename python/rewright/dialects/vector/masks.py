@@ -17,6 +17,7 @@ from rewright.define import (
     Pure,
     RecursiveEffects,
     Result,
+    Speculatable,
     Terminator,
     optional,
     require_types,
@@ -26,7 +27,7 @@ from rewright.dialects.vector.types import any_mask, mask_with_dimensions, requi
 from rewright.ir import Invalid, Op, Type, at_end, i1, index
 
 
-class BoxMask(Pure):
+class BoxMask(Pure, Speculatable):
     """True in the lanes whose position is below a limit in every dimension."""
 
     result = Result(any_mask)
@@ -95,6 +96,9 @@ class Maskable(Contextual):
     @property
     def is_masked(self) -> bool:
         return isinstance(self.parent, Mask)
+
+    def depends_on_parent(self) -> bool:
+        return self.is_masked
 
     def active(self, run: Evaluator, own: Lanes | None = None) -> Lanes | None:
         """The lanes that both the mask around it and its `own` leave on. None is all of them."""

@@ -7,17 +7,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from rewright.define import (
+    Address,
     BoolAttr,
     Buffer,
     Evaluator,
     IntAttr,
     Lanes,
+    LoadLike,
     OnlyOnBuffers,
     Operand,
     Pure,
     Reads,
     Result,
+    Speculatable,
+    StoreLike,
     TypeVariable,
+    ViewLike,
     Writes,
     optional,
     variadic,
@@ -89,7 +94,7 @@ def _verify_contiguous(base: Type, indices: Sequence[Value], vector: Type) -> No
     verify_indices(base, indices)
 
 
-class Load(Reads, Aligned, name="vector.load"):
+class Load(LoadLike, Aligned, name="vector.load"):
     """The elements of a buffer from a position on."""
 
     base = Operand(ranked_memref)
@@ -98,6 +103,9 @@ class Load(Reads, Aligned, name="vector.load"):
     result = Result(any_vector)
     syntax = "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)"
 
+    def address(self) -> Address:
+        return Address(self.base, self.indices)
+
     def verify(self) -> None:
         _verify_contiguous(self.base.type, self.indices, self.type)
 
@@ -105,7 +113,7 @@ class Load(Reads, Aligned, name="vector.load"):
         return Addresses(self.type.shape, indices, None, run).contiguous().read(base, run.poison(self.type))
 
 
-class Store(Writes, Aligned, name="vector.store"):
+class Store(StoreLike, Aligned, name="vector.store"):
     """Overwrites the elements of a buffer from a position on."""
 
     value_to_store = Operand(any_vector)
@@ -113,6 +121,9 @@ class Store(Writes, Aligned, name="vector.store"):
     indices = variadic(Operand(index))
     nontemporal = optional(BoolAttr())
     syntax = "$value_to_store `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value_to_store)"
+
+    def address(self) -> Address:
+        return Address(self.base, self.indices)
 
     def verify(self) -> None:
         _verify_contiguous(self.base.type, self.indices, self.value_to_store.type)
@@ -133,6 +144,9 @@ class LoadWithMask(Reads, Aligned):
         "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict"
         " `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)"
     )
+
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.base,)
 
 
 class MaskedLoad(LoadWithMask, name="vector.maskedload"):
@@ -168,6 +182,9 @@ class StoreWithMask(Writes, Aligned):
         "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict"
         " `:` type($base) `,` type($mask) `,` type($value_to_store)"
     )
+
+    def written_buffers(self) -> Sequence[Value]:
+        return (self.base,)
 
 
 class MaskedStore(StoreWithMask, name="vector.maskedstore"):
@@ -218,6 +235,9 @@ class Gather(Scattered, Reads, Maskable, name="vector.gather"):
     )
     takes_passthru = True
 
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.base,)
+
     def mask_type(self) -> Type:
         return self.indices.type.with_element(i1)
 
@@ -237,6 +257,9 @@ class Scatter(Scattered, Writes, name="vector.scatter"):
         " `:` type($base) `,` type($indices) `,` type($mask) `,` type($value_to_store) (`->` type($written)^)?"
     )
 
+    def written_buffers(self) -> Sequence[Value]:
+        return (self.base,)
+
     def meaning(
         self, base: Any, offsets: Sequence[Lanes], indices: Lanes, mask: Lanes, value: Lanes, *, run: Evaluator
     ) -> Lanes | None:
@@ -246,7 +269,7 @@ class Scatter(Scattered, Writes, name="vector.scatter"):
         return written if self.results else None
 
 
-class TypeCast(Pure, name="vector.type_cast"):
+class TypeCast(Pure, Speculatable, ViewLike, name="vector.type_cast"):
     """A view of a buffer whose last dimensions have moved into its element type."""
 
     memref = Operand(static_memref)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rewright.define import (
     Attr,
     Enum,
@@ -12,7 +14,7 @@ from rewright.define import (
     Writes,
     optional,
 )
-from rewright.ir import Invalid, Type
+from rewright.ir import Invalid, Type, Value
 
 PUNCTUATION = Enum("vector.punctuation", ("no_punctuation", "newline", "comma", "open", "close"))
 _MARKS = {"no_punctuation": "", "newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
@@ -29,6 +31,9 @@ class Print(Writes, name="vector.print"):
     punctuation = EnumAttr(PUNCTUATION, default="newline")
     string_literal = optional(Attr("string", name="stringLiteral"))
     syntax = "($source^ `:` type($source))? oilist(`str` $string_literal | `punctuation` $punctuation) attr-dict"
+
+    def written_buffers(self) -> Sequence[Value]:
+        return ()
 
     def has_custom_form(self) -> bool:
         """After the bare name, the next op's result would be read as the operand."""

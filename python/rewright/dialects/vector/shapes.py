@@ -17,6 +17,7 @@ from rewright.define import (
     Printer,
     Pure,
     Result,
+    Speculatable,
     TypeVariable,
 )
 from rewright.define.constraints import any_vector
@@ -40,7 +41,7 @@ Vector = TypeVariable(any_vector)
 Wide = TypeVariable(vector_with_dimensions)
 
 
-class Rearrangement(Pure, KeepsElement):
+class Rearrangement(Pure, KeepsElement, Speculatable):
     """Each lane of its result is a lane of its one operand."""
 
     def origin(self, position: Sequence[int]) -> Sequence[int]:
@@ -208,7 +209,7 @@ class ExtractStridedSlice(Rearrangement, name="vector.extract_strided_slice"):
         return source[tuple(slice(offset, offset + size) for offset, size in zip(self.offsets, self.sizes))]
 
 
-class InsertStridedSlice(Pure, KeepsElement, name="vector.insert_strided_slice"):
+class InsertStridedSlice(Pure, KeepsElement, Speculatable, name="vector.insert_strided_slice"):
     """A vector with a window on its trailing dimensions replaced."""
 
     value_to_store = Operand(vector_with_dimensions)
@@ -243,7 +244,7 @@ def _rows(type: Type) -> int:
     return type.shape[0] if type.rank else 1
 
 
-class Shuffle(Pure, KeepsElement, name="vector.shuffle"):
+class Shuffle(Pure, KeepsElement, Speculatable, name="vector.shuffle"):
     """The rows that `mask` picks from those of both operands. An entry of -1 gives poison."""
 
     v1 = Operand(fixed_vector)
@@ -281,7 +282,7 @@ def _doubled(type: Type) -> Type:
     return with_sizes(type, [*type.shape[:-1], type.shape[-1] * 2])
 
 
-class Interleave(Pure, name="vector.interleave"):
+class Interleave(Pure, Speculatable, name="vector.interleave"):
     """The lanes of two vectors in turn, along the last dimension."""
 
     lhs = Operand(Vector)
@@ -306,7 +307,7 @@ def _halved(type: Type) -> Type:
 Pairs = TypeVariable(vector_of_pairs)
 
 
-class Deinterleave(Pure, name="vector.deinterleave"):
+class Deinterleave(Pure, Speculatable, name="vector.deinterleave"):
     """The even and the odd lanes of the last dimension."""
 
     source = Operand(Pairs)
@@ -325,7 +326,7 @@ def _row_bits(type: Type) -> int:
     return type.width * (type.shape[-1] if type.rank else 1)
 
 
-class BitCast(Pure, name="vector.bitcast"):
+class BitCast(Pure, Speculatable, name="vector.bitcast"):
     """The bits along the last dimension as lanes of another type, the low bits first."""
 
     source = Operand(any_vector)

@@ -164,6 +164,9 @@ class TransferRead(Transfer, Reads, name="vector.transfer_read"):
     vector = Result(any_vector)
     takes_passthru = True
 
+    def read_buffers(self) -> Sequence[Value]:
+        return (self.base,)
+
     @property
     def moved_type(self) -> Type:
         return self.type
@@ -208,6 +211,9 @@ class TransferWrite(Transfer, Writes, name="vector.transfer_write"):
 
     def result_types(self) -> Sequence[Type]:
         return [self.base.type] if self.base.type.is_tensor else []
+
+    def written_buffers(self) -> Sequence[Value]:
+        return (self.base,)
 
     @property
     def moved_type(self) -> Type:
