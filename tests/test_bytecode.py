@@ -1,6 +1,7 @@
 """MLIR's bytecode, in both directions."""
 
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from support.tools import need, run_tool
 DATA = Path(__file__).parent / "data"
 TEXT = (DATA / "bytecode" / "everything.mlir").read_text()
 THEIRS = (DATA / "bytecode" / "everything.mlirbc").read_bytes()
+LATER_TEXT = (DATA / "bytecode" / "later.mlir").read_text()
+LATER = (DATA / "bytecode" / "later.mlirbc").read_bytes()
 GENERIC = "--mlir-print-op-generic"
 
 
@@ -55,6 +58,44 @@ def test_each_version_is_read(version):
     text = TEXT if version >= 5 else TEXT.replace(" disjoint ", " ")
     expected = generic(text) if version >= 5 else generic(text).replace("disjoint = false, ", "")
     assert generic(encoded(text, f"--emit-bytecode-version={version}")) == expected
+
+
+def heir_encoded(text):
+    command = [need("heir-opt"), "--emit-bytecode"]
+    return subprocess.run(command, input=text.encode(), capture_output=True, check=True, timeout=60).stdout
+
+
+def test_what_a_later_release_wrote_is_the_program_of_its_text():
+    assert generic(LATER) == generic(LATER_TEXT)
+    assert "alignment(4) nontemporal(true)" in commands.opt(DATA / "bytecode" / "later.mlirbc").stdout
+
+
+@pytest.mark.parametrize("dialect", ["affine", "cf", "func", "math", "memref", "scf", "secret", "tensor"])
+def test_the_bytecode_of_heir_is_read(dialect):
+    text = generic((DATA / "dialects" / f"{dialect}.mlir").read_text())
+    assert generic(heir_encoded(text)) == generic(run_tool("heir-opt", text, GENERIC))
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        '%0 = "arith.addf"(%x, %x) <{roundingmode = 1 : i32}> : (f32, f32) -> f32',
+        '%0 = "math.fma"(%x, %x, %x) <{roundingmode = 1 : i32}> : (f32, f32, f32) -> f32',
+        '"scf.parallel"(%i, %i, %i) <{operandSegmentSizes = array<i32: 1, 1, 1, 0>, unsignedCmp}>'
+        " ({ ^body(%j: index): scf.reduce }) : (index, index, index) -> ()",
+    ],
+)
+@pytest.mark.parametrize("encode", [str, heir_encoded])
+def test_a_later_property_that_changes_results_is_refused(op, encode):
+    with pytest.raises(rewright.Error, match="which is not supported"):
+        rewright.parse(encode(f"func.func @f(%x: f32, %i: index) {{ {op}\n return }}"))
+
+
+@pytest.mark.parametrize(("position", "dialect"), [(0, "builtin"), (1, "func")])
+def test_a_newer_version_of_a_dialect_is_refused(position, dialect):
+    version = [found.end() - 1 for found in re.finditer(b"\x07\x03\x03", LATER)][position]
+    with pytest.raises(rewright.Error, match=f"the dialect '{dialect}' has a version that is not known"):
+        rewright.parse(LATER[:version] + b"\x05" + LATER[version + 1 :])
 
 
 def test_the_orders_of_uses_are_skipped():
@@ -133,7 +174,7 @@ def test_every_cut_is_refused():
 
 def test_damage_gives_an_error_or_a_valid_module():
     rng, refused = random.Random(0), 0
-    for original in [THEIRS, to_bytecode(rewright.parse(TEXT))] * 1500:
+    for original in [THEIRS, LATER, to_bytecode(rewright.parse(TEXT))] * 1000:
         data = bytearray(original)
         data[rng.randrange(4, len(data))] = rng.choice([0, 1, 3, 255, rng.randrange(256)])
         try:

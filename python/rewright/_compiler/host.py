@@ -36,7 +36,7 @@ def compile(function: Callable[..., Any]) -> tuple[object, ...]:
 @_core.bind
 def bytecode_encodings(dialect: str) -> tuple[object, ...]:
     registry.load_dialect(dialect)
-    return registry.bytecode_encodings.get(dialect, ())
+    return registry.bytecode_encodings.get(dialect, (0, ()))
 
 
 @_core.bind

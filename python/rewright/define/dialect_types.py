@@ -174,9 +174,12 @@ class Enum:
         """The attribute for each single case."""
 
 
-def bytecode_encodings(dialect: str, encodings: Sequence[tuple[str, int, tuple[str, ...], Callable[..., str]]]) -> None:
+def bytecode_encodings(
+    dialect: str, encodings: Sequence[tuple[str, int, tuple[str, ...], Callable[..., str]]] = (), version: int = 0
+) -> None:
     """Says how MLIR's bytecode stores the types and attributes of a dialect that has encodings of its own.
 
     Each is "type" or "attribute", its code, the kinds of its fields, and a staged function from those to its text.
+    If the dialect writes a version number of its own, `version` is the newest that can be read.
     """
-    registry.bytecode_encodings[dialect] = tuple(encodings)
+    registry.bytecode_encodings[dialect] = version, tuple(encodings)

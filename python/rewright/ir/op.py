@@ -55,7 +55,8 @@ class Op(_core.Handle, metaclass=OpDefinition):
     equal_segments: ClassVar[bool] = False
     """Whether several variadic operand fields share the operands evenly, instead of keeping their sizes."""
     bytecode_properties: ClassVar[tuple[str, ...]] = ()
-    """The attributes as bytecode stores them, if not as TableGen would: `"name"`, `"name?"` or `"name:flag"`."""
+    """The attributes as bytecode stores them, if not as TableGen would: `"name"`, `"name?"` or `"name:flag"`.
+    A leading `+` marks one that the op does not declare, and that only releases after MLIR 22 store."""
     default_dialect: ClassVar[str] = ""
     """The dialect whose prefix is left out in this op's regions."""
 

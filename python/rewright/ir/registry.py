@@ -61,7 +61,7 @@ class Origin(NamedTuple):
 
 _origins: dict[tuple[str, str], Origin] = {}
 
-bytecode_encodings: dict[str, tuple[tuple[str, int, tuple[str, ...], Callable[..., str]], ...]] = {}
+bytecode_encodings: dict[str, tuple[int, tuple[tuple[str, int, tuple[str, ...], Callable[..., str]], ...]]] = {}
 """By dialect: "type" or "attribute", its code, the kinds of its fields, and a staged function from those to text."""
 
 

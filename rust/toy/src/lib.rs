@@ -43,7 +43,8 @@ impl Host for Toy {
             Question::Member(..) => data!["missing", ()],
             Question::Analysis(_) => describe_depth(),
             Question::UnknownOp(name, _) => format!("unknown op '{name}'").into(),
-            Question::CanonicalRules(_) | Question::Encodings(_) | Question::PassNames => data![],
+            Question::Encodings(_) => data![0_u32, data![]],
+            Question::CanonicalRules(_) | Question::PassNames => data![],
             Question::Code(_) | Question::Dialect(_) | Question::Pass(_) => Val::None,
         })
     }

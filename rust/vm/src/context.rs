@@ -24,7 +24,7 @@ pub enum Question<'q> {
     Op(&'static Class),
     /// Nothing; but a dialect's types and attributes are known afterwards.
     Dialect(&'q str),
-    /// How bytecode encodes the types and attributes of a dialect, where that is not as text.
+    /// The newest version of a dialect in bytecode, and how that encodes its types and attributes, if not as text.
     Encodings(&'q str),
     /// The canonical rules and the repairs for a kind of op, in order.
     CanonicalRules(&'static Class),

@@ -96,6 +96,7 @@ class Load(Access, LoadLike, name="affine.load"):
     """Reads one element."""
 
     result = Result()
+    bytecode_properties = ("+alignment?", "map")
 
     def result_types(self) -> tuple[Type, ...]:
         return (self.memref.type.element,)
@@ -120,6 +121,7 @@ class VectorLoad(Access, LoadLike, name="affine.vector_load"):
     """Reads consecutive elements as a vector."""
 
     result = Result(vector_with_dimensions)
+    bytecode_properties = ("+alignment?", "map")
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -145,6 +147,8 @@ class _Storing(StoreLike):
 class Store(Access, _Storing, name="affine.store"):
     """Writes one element."""
 
+    bytecode_properties = ("+alignment?", "map")
+
     @classmethod
     def parse(cls, p: Parser) -> Self:
         name = p.operand()
@@ -167,6 +171,7 @@ class VectorStore(Access, _Storing, name="affine.vector_store"):
     """Writes a vector to consecutive elements."""
 
     value = Operand(vector_with_dimensions)
+    bytecode_properties = ("+alignment?", "map")
 
     @classmethod
     def parse(cls, p: Parser) -> Self:
@@ -279,9 +284,11 @@ class DmaStart(_Dma, name="affine.dma_start"):
     """Starts to copy a number of elements between memrefs, perhaps with a stride, under a tag."""
 
     map_names, counts = ("src_map", "dst_map", "tag_map"), (1, 3)
+    bytecode_properties = ("+dst_map", "+src_map", "+tag_map")
 
 
 class DmaWait(_Dma, name="affine.dma_wait"):
     """Waits for the copy that has a tag."""
 
     map_names, counts = ("tag_map",), (1,)
+    bytecode_properties = ("+tag_map",)

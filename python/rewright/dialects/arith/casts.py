@@ -90,6 +90,7 @@ class ExtUI(Extension, name="arith.extui"):
     """Widens an integer with zeros."""
 
     signed = False
+    bytecode_properties = ("+nonNeg?",)
 
 
 class TruncI(_IntToInt, _Narrowing, Overflowing, name="arith.trunci"):
@@ -151,6 +152,7 @@ class UIToFP(IntToFloat, name="arith.uitofp"):
     """The float nearest to an unsigned integer."""
 
     signed = False
+    bytecode_properties = ("+nonNeg?",)
 
 
 class _FloatToInt(Cast, Speculatable):

@@ -19,7 +19,7 @@ from rewright.define import (
 )
 from rewright.define.constraints import float_like
 from rewright.dialects.arith.flags import FASTMATH, FASTMATH_SYNTAX, FastMath, is_nan
-from rewright.ir import Type
+from rewright.ir import Invalid, Type
 
 T = TypeVariable(float_like)
 _FRACTION_BITS = MappingProxyType({"bf16": 7, "f16": 10, "tf32": 10, "f32": 23, "f64": 52, "f80": 64, "f128": 112})
@@ -51,6 +51,16 @@ class FloatBinary(Pure, Elementwise, FastMath):
     syntax = f"$lhs `,` $rhs {FASTMATH_SYNTAX} attr-dict `:` type($result)"
 
 
+class _Rounded(FloatBinary):
+    """Later releases of MLIR let these have a rounding mode, which folding and the rules would not heed."""
+
+    bytecode_properties = ("fastmath?", "+roundingmode?")
+
+    def verify(self) -> None:
+        if self.attribute("roundingmode") is not None:
+            raise Invalid("has a rounding mode, which is not supported")
+
+
 class NegF(FloatUnary, Speculatable, name="arith.negf"):
     """The operand with its sign flipped."""
 
@@ -58,28 +68,28 @@ class NegF(FloatUnary, Speculatable, name="arith.negf"):
         return self.checked(-operand)
 
 
-class AddF(FloatBinary, Commutative, Associative, Speculatable, name="arith.addf"):
+class AddF(_Rounded, Commutative, Associative, Speculatable, name="arith.addf"):
     """The sum."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs + rhs, lhs, rhs)
 
 
-class SubF(FloatBinary, Speculatable, name="arith.subf"):
+class SubF(_Rounded, Speculatable, name="arith.subf"):
     """The difference."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs - rhs, lhs, rhs)
 
 
-class MulF(FloatBinary, Commutative, Associative, Speculatable, name="arith.mulf"):
+class MulF(_Rounded, Commutative, Associative, Speculatable, name="arith.mulf"):
     """The product."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
         return self.checked(lhs * rhs, lhs, rhs)
 
 
-class DivF(FloatBinary, Speculatable, name="arith.divf"):
+class DivF(_Rounded, Speculatable, name="arith.divf"):
     """The quotient."""
 
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:

@@ -49,6 +49,7 @@ class Module(Isolated, Graph, SymbolTable, NoTerminator, name="builtin.module"):
     sym_visibility = optional(StrAttr())
     body = Body()
     default_dialect = "builtin"
+    bytecode_properties = ("sym_name?", "sym_visibility?", "+dlti?")
 
     @classmethod
     def parse(cls, p: Parser) -> Self:

@@ -109,6 +109,15 @@ class Func(Function, name="func.func"):
     no_inline = UnitAttr()
     body = Body("any")
     default_dialect = "func"
+    bytecode_properties = (
+        "arg_attrs?",
+        "function_type",
+        "no_inline?",
+        "res_attrs?",
+        "sym_name",
+        "sym_visibility?",
+        "+dlti?",
+    )
 
 
 def _parse_signature_list(p: Parser, may_be_named: bool) -> tuple[list[Name], list[Type], list[Attribute] | None]:

@@ -7,7 +7,7 @@ from rewright.define.constraints import bools_of, float_like, integer_like
 from rewright.dialects import arith
 from rewright.dialects._spellings import with_clauses
 from rewright.dialects.arith import FASTMATH, FASTMATH_SYNTAX
-from rewright.ir import f64, integer_type
+from rewright.ir import Invalid, f64, integer_type
 
 T = TypeVariable(float_like)
 
@@ -44,6 +44,11 @@ class Fma(Pure, Elementwise, arith.FastMath, Speculatable, name="math.fma"):
     fastmath = FlagsAttr(FASTMATH, default=())
     result = Result(T)
     syntax = f"$a `,` $b `,` $c {FASTMATH_SYNTAX} attr-dict `:` type($result)"
+    bytecode_properties = ("fastmath?", "+roundingmode?")
+
+    def verify(self) -> None:
+        if self.attribute("roundingmode") is not None:
+            raise Invalid("has a rounding mode, which is not supported")
 
     def meaning(self, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
         return self.checked(a.apply("fma", b, c), a, b, c)

@@ -76,6 +76,7 @@ class Load(_Hinted, Access, LoadLike, name="memref.load"):
     result = Result(M.element)
     syntax = "$memref `[` $indices `]` attr-dict `:` type($memref)"
     later_syntax = with_clauses(syntax, _HINTS)
+    bytecode_properties = ("alignment?", "+invariant?", "nontemporal?")
 
     def meaning(self, memref: Buffer, indices: Sequence[Lanes]) -> Lanes:
         return memref.load(indices)

@@ -82,6 +82,7 @@ class Parallel(RecursiveEffects, LoopLike, name="scf.parallel"):
     init_vals = variadic(Operand())
     results = variadic(Result())
     body = Body(terminator="scf.reduce", implicit=True)
+    bytecode_properties = ("+unsignedCmp?",)
 
     def result_types(self) -> Sequence[Type]:
         return [value.type for value in self.init_vals]
@@ -118,6 +119,8 @@ class Parallel(RecursiveEffects, LoopLike, name="scf.parallel"):
         p.attributes(self)
 
     def verify(self) -> None:
+        if self.attribute("unsignedCmp") is not None:
+            raise Invalid("compares its bounds as unsigned, which is not supported")
         rank = len(self.step)
         if rank == 0 or len(self.lower_bound) != rank or len(self.upper_bound) != rank:
             raise Invalid("needs as many lower bounds as upper bounds and steps, and at least one")

@@ -71,7 +71,8 @@ impl<'a> Decoder<'_, 'a> {
     /// The host lists the fields, and has a function that spells them as text.
     fn of_dialect(&mut self, dialect: &str, c: &mut Cursor<'a>, is_type: bool) -> Res<Attr> {
         let (code, what) = (c.number()?, if is_type { "type" } else { "attribute" });
-        for encoding in ask(Question::Encodings(dialect))?.each::<_, Vec<_>>(Val::parts)? {
+        let [_newest_version, encodings] = ask(Question::Encodings(dialect))?.parts()?;
+        for encoding in encodings.each::<_, Vec<_>>(Val::parts)? {
             let [kind, number, fields, spell] = encoding;
             if kind.text()? == what && u64::from(number.natural()?) == code {
                 let values: Vec<Val> = fields.each(|field| self.field(field.text()?, c))?;

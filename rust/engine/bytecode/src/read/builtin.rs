@@ -4,7 +4,7 @@ use super::cursor::{Cursor, little_endian};
 use super::{AS_TEXT, Decoder};
 use crate::format::{attribute, ty};
 use num_bigint::{BigInt, BigUint};
-use rewright_attrs::{Attr, Blob, Data, FloatKind, Sign};
+use rewright_attrs::{Attr, Blob, Data, Sign};
 use rewright_ir::{Res, invalid};
 
 fn checked(c: &Cursor, data: Data) -> Res<Attr> {
@@ -44,12 +44,6 @@ impl<'a> Decoder<'_, 'a> {
             }
             ty::INDEX => Data::IndexType,
             ty::FUNCTION => Data::FunctionType { inputs: self.types(c)?, results: self.types(c)? },
-            ty::BF16 => Data::FloatType(FloatKind::BF16),
-            ty::F16 => Data::FloatType(FloatKind::F16),
-            ty::F32 => Data::FloatType(FloatKind::F32),
-            ty::F64 => Data::FloatType(FloatKind::F64),
-            ty::F80 => Data::FloatType(FloatKind::F80),
-            ty::F128 => Data::FloatType(FloatKind::F128),
             ty::COMPLEX => Data::ComplexType(self.ty(c)?),
             ty::NONE => Data::NoneType,
             ty::TUPLE => Data::TupleType(self.types(c)?),
@@ -73,7 +67,10 @@ impl<'a> Decoder<'_, 'a> {
             ty::SCALABLE_VECTOR => {
                 Data::VectorType { scalable: c.list(Cursor::truth)?.into(), shape: shape(c)?, element: self.ty(c)? }
             }
-            code => return invalid(format!("builtin type {code} of the bytecode is not known; {AS_TEXT}")),
+            code => match ty::FLOATS.iter().find(|float| float.0 == code) {
+                Some(&(_, kind)) => Data::FloatType(kind),
+                None => return invalid(format!("builtin type {code} of the bytecode is not known; {AS_TEXT}")),
+            },
         };
         checked(c, data)
     }
@@ -152,6 +149,9 @@ impl<'a> Decoder<'_, 'a> {
                 self.charge(indices.weight() as usize)?;
                 Data::Sparse { ty, indices, values }
             }
+            attribute::AFFINE_MAP => self.affine_map(c)?,
+            attribute::AFFINE_SET => self.affine_set(c)?,
+            attribute::STRIDED => Data::Strided { offset: c.signed()?, strides: shape(c)? },
             attribute::DISTINCT => {
                 let value = self.attribute(c)?;
                 self.distinct_ids += 1;

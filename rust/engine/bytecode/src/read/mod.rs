@@ -1,5 +1,6 @@
 //! The reader. Types and attributes are decoded when an op first needs them.
 
+mod affine;
 mod attributes;
 mod builtin;
 mod cursor;
@@ -10,6 +11,7 @@ mod tables;
 use rewright_attrs::{Attr, Resource, fresh_distinct_ids};
 use rewright_ir::{OpId, Origin, Res, invalid};
 use rewright_vm::{Machine, with_faults_of_hooks};
+use std::sync::atomic::Ordering::Relaxed;
 use tables::Tables;
 
 const AS_TEXT: &str = "have the tool that wrote this file write text, with --mlir-print-op-generic";
@@ -18,6 +20,7 @@ const AS_TEXT: &str = "have the tool that wrote this file write text, with --mli
 pub fn read(machine: &mut Machine, allow_unregistered: bool) -> Res<OpId> {
     let bytes = &machine.ir.source.text;
     let top = Tables::read(bytes).and_then(|tables| {
+        machine.ir.has_later_spelling.store(tables.is_later, Relaxed);
         let mut decoder = Decoder {
             machine,
             tables: &tables,

@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::tables::OpName;
 use super::{AS_TEXT, Decoder};
 use crate::format::{has, section, since};
-use crate::properties::{Stored, layout};
+use crate::properties::{Property, Stored, layout};
 use foldhash::HashMap;
 use rewright_attrs::{Attr, Data, Origins};
 use rewright_ir::{
@@ -21,7 +21,7 @@ struct Kind {
     def: &'static OpDef,
     name: Attr,
     /// None if the writer did not know the op, and stored its properties as one attribute.
-    layout: Option<Vec<(usize, Stored)>>,
+    layout: Option<Vec<Property>>,
 }
 
 /// Which entries of the stack of values a region may use.
@@ -150,8 +150,14 @@ impl<'a> Reader<'_, 'a> {
             None => return invalid(ask(Question::UnknownOp(&name, true))?.text()?),
         };
         let mut layout = was_registered.then(|| layout(def)).transpose()?;
-        if let Some(layout) = layout.as_mut().filter(|_| self.d.tables.version < since::INLINE_SEGMENTS) {
-            layout.sort_by_key(|&(slot, stored)| (stored == Stored::Flag, def.slots[slot].name.as_bytes()));
+        if let Some(layout) = &mut layout {
+            layout.retain(|property| self.d.tables.is_later || matches!(property, Property::Declared(..)));
+            if self.d.tables.version < since::INLINE_SEGMENTS {
+                layout.sort_by_key(|&property| match property {
+                    Property::Declared(slot, stored) => (stored == Stored::Flag, def.slots[slot].name.as_str()),
+                    Property::Later(name, stored) => (stored == Stored::Flag, Some(name)),
+                });
+            }
         }
         self.d.charge(name.len())?;
         Ok(self.kinds.entry(index).or_insert(Rc::new(Kind { def, name: Attr::string(&name), layout })).clone())
@@ -249,9 +255,10 @@ impl<'a> Reader<'_, 'a> {
         c.finish()
     }
 
-    fn declared_properties(&mut self, c: &mut Cursor<'a>, layout: &[(usize, Stored)], draft: &mut Draft) -> Res<()> {
-        for &(slot, stored) in layout {
-            draft.slots[slot] = match stored {
+    fn declared_properties(&mut self, c: &mut Cursor<'a>, layout: &[Property], draft: &mut Draft) -> Res<()> {
+        for &property in layout {
+            let (Property::Declared(_, stored) | Property::Later(_, stored)) = property;
+            let value = match stored {
                 Stored::Segments(count) if self.d.tables.version >= since::INLINE_SEGMENTS => segments(c, count)?,
                 Stored::Required | Stored::Segments(_) => self.d.attribute(c)?,
                 Stored::Optional => match c.flagged()? {
@@ -262,6 +269,12 @@ impl<'a> Reader<'_, 'a> {
                 Stored::Flag if c.truth()? => Attr::UNIT,
                 Stored::Flag => Attr::FALSE,
             };
+            match property {
+                Property::Declared(slot, _) => draft.slots[slot] = value,
+                Property::Later(_, Stored::Flag) if value == Attr::FALSE => {}
+                // As from generic text, it goes into the op's dictionary, where the op's `verify` can refuse it.
+                Property::Later(name, _) => draft.add_attributes(Attr::dict(vec![(Attr::string(name), value)])),
+            }
         }
         c.finish()
     }

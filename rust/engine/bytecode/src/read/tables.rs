@@ -1,9 +1,10 @@
 //! Cuts a file into its sections, and those into the entries that ops refer to by number.
 
 use super::cursor::Cursor;
-use crate::format::{VERSION, section, since};
+use crate::format::{BUILTIN_VERSION, VERSION, section, since};
 use rewright_attrs::BYTECODE_MAGIC;
 use rewright_ir::{Res, invalid};
+use rewright_vm::{Question, ask};
 
 #[derive(Clone, Copy)]
 pub struct OpName<'a> {
@@ -24,6 +25,8 @@ pub struct Entry<'a> {
 #[derive(Default)]
 pub struct Tables<'a> {
     pub version: u64,
+    /// Whether a release after MLIR 22 wrote it.
+    pub is_later: bool,
     pub strings: Vec<&'a [u8]>,
     pub dialects: Vec<&'a str>,
     pub op_names: Vec<OpName<'a>>,
@@ -105,10 +108,8 @@ impl<'a> Tables<'a> {
             let (index, has_version) = self.flagged_since(&mut c, since::DIALECT_VERSIONS)?;
             let name = self.name(&c, index)?;
             if has_version {
-                return invalid(format!(
-                    "the dialect '{name}' has a version of its own, which is not known; {}",
-                    super::AS_TEXT
-                ));
+                let version = dialect_version(&mut c, name)?;
+                self.is_later |= name == "builtin" && version > 0;
             }
             self.dialects.push(name);
         }
@@ -140,5 +141,18 @@ impl<'a> Tables<'a> {
             }
         }
         sizes.finish().and(data.finish())
+    }
+}
+
+/// What the version of a dialect holds is up to that dialect. Those that are known have one number.
+fn dialect_version(c: &mut Cursor, name: &str) -> Res<u64> {
+    let (section::DIALECT_VERSION, mut contents) = c.section()? else { return c.damaged("expected a version") };
+    let newest = match name {
+        "builtin" => BUILTIN_VERSION,
+        _ => ask(Question::Encodings(name))?.parts::<2>()?[0].natural()?.into(),
+    };
+    match contents.number() {
+        Ok(version) if contents.is_empty() && newest > 0 && version <= newest => Ok(version),
+        _ => invalid(format!("the dialect '{name}' has a version that is not known; {}", super::AS_TEXT)),
     }
 }

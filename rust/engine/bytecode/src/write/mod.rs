@@ -10,7 +10,7 @@ mod tables;
 pub use bytes::Encoded;
 
 use crate::format::{VERSION, has, section};
-use crate::properties::{Stored, layout};
+use crate::properties::{Property, Stored, layout};
 use foldhash::HashMap;
 use rewright_attrs::{Attr, BYTECODE_MAGIC, Data, Numbering};
 use rewright_ir::{BlockId, OpId, PROPERTIES_SLOT, RegionId, Res, Traits, ValueId, deep, invalid};
@@ -164,8 +164,10 @@ impl Writer<'_, '_> {
             return Ok((dictionary, out));
         }
         if let std::collections::hash_map::Entry::Vacant(new) = self.layouts.entry(name) {
-            let has_flag = |layout: &Vec<(usize, Stored)>| layout.iter().any(|entry| entry.1 == Stored::Flag);
-            new.insert(Some(layout(def)?).filter(has_flag));
+            let declared =
+                |property| if let Property::Declared(slot, stored) = property { Some((slot, stored)) } else { None };
+            let layout: Vec<_> = layout(def)?.into_iter().filter_map(declared).collect();
+            new.insert(layout.iter().any(|entry| entry.1 == Stored::Flag).then_some(layout));
         }
         let Some(layout) = &self.layouts[&name] else {
             let declared = def.slots.iter().map(|slot| slot.name).zip(ir.slots(op));
