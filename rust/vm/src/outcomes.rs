@@ -143,7 +143,13 @@ impl<T> Outcomes<T> {
         let mut handles = Handles::default();
         handles.start(machine.ir, op);
         handles.spell(machine.ir, other, &mut Words::new());
-        machine.trail = Some(Box::new(Trail { handles, start: start.into(), steps: Vec::new(), is_spoiled: false }));
+        machine.trail = Some(Box::new(Trail {
+            handles,
+            start: start.into(),
+            steps: Vec::new(),
+            is_spoiled: false,
+            has_seen_parts: false,
+        }));
     }
 
     /// Ends what `Found::New` began. The outcome must follow from the steps of the trail, even if that is spoiled.

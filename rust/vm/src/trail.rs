@@ -211,6 +211,8 @@ pub struct Trail {
     pub(crate) steps: Vec<(Query, Words)>,
     /// Whether the code has done something that cannot be noted. The steps before that still lead there.
     pub is_spoiled: bool,
+    /// Whether the code may have got an operand, a result, a region or a successor of the op itself.
+    pub has_seen_parts: bool,
 }
 
 impl Trail {
@@ -230,6 +232,12 @@ impl Trail {
             Some(handle) => self.handles.position(handle).map(Argument::Handle),
             None => is_constant(value).then(|| Argument::Constant(value.freeze())),
         }
+    }
+
+    /// What the op has itself follows from its signature and from which of its parts are the same, so it is no step.
+    fn note_own(&mut self, answer: &Val) -> Option<()> {
+        self.has_seen_parts |= !answer.is_plain() || Handle::of(answer).is_some();
+        Some(())
     }
 
     fn subject(&self, value: &Val) -> Option<u8> {
@@ -277,7 +285,7 @@ impl Machine<'_> {
                 let answer = source.run(machine, &arguments[..1]).ok()?;
                 return trail.add(machine.ir, Query::Primitive(source, place, [].into()), &answer);
             } else if place == 0 && primitive.access == Access::OWN {
-                return Some(());
+                return trail.note_own(result.as_ref().unwrap_or(&Val::None));
             }
             let more = more.iter().map(|argument| trail.argument(argument)).collect::<Option<_>>()?;
             trail.add(machine.ir, Query::Primitive(primitive, place, more), result.as_ref().ok()?)
@@ -289,7 +297,7 @@ impl Machine<'_> {
     #[cold]
     pub(crate) fn note_field(&mut self, op: OpId, field: Result<&'static Field, u32>, answer: &Val) {
         self.note(|machine, trail| match trail.handles.position(Handle::Op(op))? {
-            0 => Some(()),
+            0 => trail.note_own(answer),
             place => {
                 let query = field.map_or_else(|index| Query::Operand(index, place), |field| Query::Field(field, place));
                 trail.add(machine.ir, query, answer)

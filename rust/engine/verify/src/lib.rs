@@ -127,7 +127,8 @@ impl<'a> Verifier<'a> {
             // Two operands may be one value, which a signature does not tell.
             let can_repeat =
                 machine.ir.operands(op).len() + machine.ir.results(op).len() > 1 || machine.ir.op(op).has(NESTED);
-            asks_more = can_repeat || machine.trail.as_ref().is_none_or(|trail| !trail.is_empty());
+            asks_more =
+                machine.trail.as_ref().is_none_or(|trail| !trail.is_empty() || (can_repeat && trail.has_seen_parts));
             Ok(())
         };
         if !hooks.is_empty() {
