@@ -164,7 +164,7 @@ def _moved(op: Op, fact: Combination) -> Combination | None:
     return None if shift is None else _shifted(fact, shift[0], shift[1])
 
 
-class Rotations(ForwardAnalysis[Combination], name="rotations", lattice=Combination):
+class Rotations(ForwardAnalysis[Combination], name="rotations", lattice=Combination, follow_calls=False):
     """The rotations of one tensor that a value combines. What cannot be described so is a source of its own."""
 
     @classmethod

@@ -43,7 +43,7 @@ class Secrecy(NamedTuple):
         return "secret" if self.is_secret else "plain"
 
 
-class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy):
+class Secrets(ForwardAnalysis[Secrecy], name="secrets", lattice=Secrecy, follow_calls=False):
     """Whether a value depends on a secret argument. In a function that marks none, every argument is secret."""
 
     @classmethod

@@ -29,7 +29,7 @@ from rewright.define.lanes import Lanes
 from rewright.define.meaning import Again, Buffer, Evaluator, Jump
 from rewright.define.text import Directive, Name, Parser, Printer
 from rewright.define.traits.algebra import Associative, Commutative, ConstantLike, Elementwise
-from rewright.define.traits.calls import CallLike, FunctionLike, ReturnLike
+from rewright.define.traits.calls import CallLike, FunctionLike, ReturnLike, known_calls
 from rewright.define.traits.effects import (
     Allocates,
     Contextual,
@@ -44,7 +44,7 @@ from rewright.define.traits.effects import (
     can_speculate,
     effects_of,
 )
-from rewright.define.traits.flow import Branch, Edge, RegionFlow, require_types
+from rewright.define.traits.flow import Branch, Edge, Prunable, RegionFlow, require_types
 from rewright.define.traits.loops import Loop, LoopLike
 from rewright.define.traits.memory import Address, GlobalReference, LoadLike, ShapeQuery, StoreLike, ViewLike
 from rewright.define.traits.structure import (
@@ -106,6 +106,7 @@ __all__ = [
     "Parameter",
     "Parser",
     "Printer",
+    "Prunable",
     "Pure",
     "Reads",
     "RecursiveEffects",
@@ -131,6 +132,7 @@ __all__ = [
     "bytecode_encodings",
     "can_speculate",
     "effects_of",
+    "known_calls",
     "optional",
     "require_types",
     "variadic",

@@ -14,6 +14,7 @@ from rewright.define import (
     Name,
     Parser,
     Printer,
+    Prunable,
     RecursiveEffects,
     RegionFlow,
     Speculatable,
@@ -54,7 +55,7 @@ def over_grid(
     return cast("Sequence[Any]", run.repeat(turn, [*starts, *values]))
 
 
-class Choice(RegionFlow, RecursiveEffects, Speculatable):
+class Choice(RegionFlow, RecursiveEffects, Prunable, Speculatable):
     """Runs one of its regions, which has one block or none, and gives what that yields."""
 
     def result_types(self) -> Sequence[Type]:

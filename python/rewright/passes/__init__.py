@@ -9,6 +9,7 @@ CATALOG = {
     "inline": "general.inline",
     "lower-affine": "general.lower_affine",
     "loop-invariant-code-motion": "general.loop_invariant_code_motion",
+    "remove-dead-values": "general.remove_dead_values",
     "sccp": "general.sccp",
     "symbol-dce": "general.symbol_dce",
     "minimize-rotations": "encrypted.minimize_rotations",

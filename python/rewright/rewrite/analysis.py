@@ -1,4 +1,4 @@
-"""Dataflow analyses, which the core's sparse solver runs through branches, loops and region ops."""
+"""Dataflow analyses, which the core's sparse solver runs through branches, loops, region ops and calls."""
 
 from __future__ import annotations
 
@@ -29,13 +29,14 @@ class Transfer:
 def transfer(function: Callable[..., Any]) -> Transfer:
     """Marks a function in an analysis's class. It has no `self`; its first annotation gives the ops or traits.
 
-    Going forward it gets the op and a fact for each operand, and returns the result's fact, or a list if
-    there are several results. Going backward it gets a fact for each result, None for one that nothing
+    Going forward it gets the op and a fact for each operand, and returns the result's fact, or a list with
+    one for each result. Going backward it gets a fact for each result, None for one that nothing
     needs, and returns a list with one for each operand. None or a failed guard means that nothing is known.
     Of several that fit an op, the one for the most specific class is used.
 
     Values that pass through regions or branches carry their facts by themselves. The transfer function of such an op
-    adds to those: its facts are joined with theirs, and None adds nothing.
+    adds to those: its facts are joined with theirs, and None adds nothing. One for a kind of call takes the place of
+    what the callee's body says, except where it gives None. One for `Op` itself is not asked about a followed call.
     """
     function = getattr(function, "__func__", function)
     if function.__code__.co_varnames[:1] in (("self",), ("cls",)):
@@ -51,16 +52,24 @@ class Analysis(Generic[Fact]):
     and, if it has infinite chains, `widen(self, newer)`. If it is a NamedTuple, it and the transfer functions
     are staged, and run in the core. Any other class that compares by value runs as plain Python.
     The classmethods below default to the lattice's, and can be overridden.
+
+    Facts pass from calls into functions and back. With `follow_calls=False` each function is solved by itself, as
+    suits facts that name values of their function.
     """
 
     name: ClassVar[str] = ""
     lattice: ClassVar[Any] = None
     staged: ClassVar[bool] = True
+    follow_calls: ClassVar[bool] = True
 
-    def __init_subclass__(cls, name: str = "", lattice: type | None = None, staged: bool | None = None) -> None:
+    def __init_subclass__(
+        cls, name: str = "", lattice: type | None = None, staged: bool | None = None, follow_calls: bool | None = None
+    ) -> None:
         super().__init_subclass__()
         if lattice is not None:
             cls.lattice, cls.staged = lattice, issubclass(lattice, tuple)
+        if follow_calls is not None:
+            cls.follow_calls = follow_calls
         if staged is not None:
             cls.staged = staged
         cls.staged = cls.staged and all(can_stage(item.function, stacklevel=3) for item in cls.transfers())
@@ -75,8 +84,9 @@ class Analysis(Generic[Fact]):
     def of(cls, value: Value | Op) -> Fact | None:
         """A value's fact. None if it is never computed, or going backward, never needed.
 
-        Rules can call it. The function around the value is solved when first asked about, and after an edit
-        the facts that may have changed are found again, or given up as unknown.
+        The function around the value is solved when first asked about, together with those that calls connect it
+        to. After an edit the facts that may have changed are found again, or given up as unknown. In a rule, in
+        `Scope.each` and in a pass that is nested under a function, no call is followed.
         """
         fact: Fact | None = _fact(cls, value)
         return fact
@@ -132,6 +142,11 @@ class ForwardAnalysis(Analysis[Fact]):
         return None
 
     @classmethod
+    def control(cls, condition: Fact) -> Fact | None:
+        """What is joined into each value that a condition or a loop bound with this fact helps to choose."""
+        return None
+
+    @classmethod
     def constant(cls, fact: Fact) -> int | None:
         """The integer that a value with this fact must be. It decides which branches are taken."""
         return None
@@ -154,6 +169,11 @@ def _fact(analysis: type, value: Value | Op) -> Any: ...
 def _across(analysis: type, op: Op, facts: Sequence[Any]) -> Any: ...
 
 
+@primitive
+def confine_analyses(module: Op, depth: int) -> int:
+    """Lets analyses follow calls only inside the ops that lie this deep in a module. Returns the depth so far."""
+
+
 def _through_core(function: Callable[..., Any], is_single: Callable[..., bool] | None = None) -> Callable[..., Any]:
     """Wraps the facts that plain Python returns, so that the core holds them as they are."""
 
@@ -162,7 +182,9 @@ def _through_core(function: Callable[..., Any], is_single: Callable[..., bool] |
 
     def call(*arguments: Any) -> object:
         result = function(*arguments)
-        return wrap(result) if result is None or is_single is None or is_single(*arguments) else [*map(wrap, result)]
+        if result is None or is_single is None or (is_single(*arguments) and not isinstance(result, list)):
+            return wrap(result)
+        return [*map(wrap, result)]
 
     return call
 
@@ -175,7 +197,7 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
             raise DefinitionError(f"error: `{name}` of the analysis {analysis.__name__} must be a classmethod")
         return None if function is None or function.__module__ == __name__ else function
 
-    hooks = {name: overridden(name) for name in ("unknown", "join", "widen", "argument", "unneeded")}
+    hooks = {name: overridden(name) for name in ("unknown", "join", "widen", "argument", "unneeded", "control")}
     for name in ("unknown", "join", "widen"):
         if hooks[name] is None and hasattr(analysis.lattice, name):
             hooks[name] = vars(Analysis)[name].__func__
@@ -193,7 +215,7 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
 
     transfers = [(root, callable_by_core(item.function)) for item in analysis.transfers() for root in item.roots]
     name = analysis.name or analysis.__name__
-    return name, is_forward, analysis.staged, *functions, overridden("constant"), transfers
+    return name, is_forward, analysis.follow_calls, analysis.staged, (*functions, overridden("constant")), transfers
 
 
 def transfer_for(analysis: type[Analysis[Any]], kind: type[Op]) -> Transfer | None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from rewright import _core
 from rewright.ir import Op, registry
 from rewright.ir.blame import mistake_here
+from rewright.rewrite.analysis import confine_analyses
 from rewright.rewrite.instruments import Instrument
 from rewright.rewrite.scope import Scope
 from rewright.staging import Rule
@@ -122,4 +123,9 @@ class Step(NamedTuple):
         return _core.nested_ops(module, self.nesting)
 
     def run(self, module: Op, instruments: Sequence[Instrument] = ()) -> None:
-        self.pass_(Scope(self.roots(module), instruments), **self.options)
+        outer = confine_analyses(module, len(self.nesting)) if self.nesting else None
+        try:
+            self.pass_(Scope(self.roots(module), instruments), **self.options)
+        finally:
+            if outer is not None:
+                confine_analyses(module, outer)

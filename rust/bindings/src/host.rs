@@ -111,7 +111,7 @@ pub fn record_pack<'py>(
         ops: names(ops)?,
         passes: names(passes)?,
         analysis: class_of(analysis)?,
-        core_members: [&rewright_vm::core_members()[..], &rewright_solve::MEMBERS].concat(),
+        core_members: [&rewright_vm::core_members()[..], &rewright_solve::members()].concat(),
         members_of: &|class| attached(|_| call_with(members_of, &[class.into()], &NO_MODULE))?.each(Val::text),
     };
     Ok(PyBytes::new(py, &rewright_pack::record(&catalog).or_raise(py)?))

@@ -102,7 +102,8 @@ impl Dominance {
 
 type Predecessors = smallvec::SmallVec<[usize; 2]>;
 
-fn immediate_dominators(predecessors: &[Predecessors]) -> Vec<usize> {
+/// For each node of a graph in reverse postorder, the position of its immediate dominator.
+pub fn immediate_dominators(predecessors: &[Predecessors]) -> Vec<usize> {
     const UNKNOWN: usize = usize::MAX;
     let mut parents: Vec<usize> = (0..predecessors.len()).map(|block| if block == 0 { 0 } else { UNKNOWN }).collect();
     let mut changed = true;

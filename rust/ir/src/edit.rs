@@ -39,6 +39,8 @@ pub struct Editor {
     pub trees: foldhash::HashMap<RegionId, Dominance>,
     /// The classes of the analyses whose code is running.
     pub solving: Vec<u32>,
+    /// Analyses follow calls only inside an op that has this many ops around it.
+    pub analysis_depth: u32,
     /// Whether the edits now being made leave what every op computes as it is.
     pub keeps_meaning: bool,
 }
@@ -68,6 +70,12 @@ impl Editor {
     /// Forgets all that would not hear of what other threads edit.
     pub fn forget_analyses(&mut self) {
         (self.listener, self.trees) = Default::default();
+    }
+
+    /// Sets `analysis_depth`, and returns what it was.
+    pub fn confine_analyses(&mut self, depth: u32) -> u32 {
+        self.forget_analyses();
+        std::mem::replace(&mut self.analysis_depth, depth)
     }
 
     /// Records that an op was edited in place, which may let it or its users match.
@@ -203,7 +211,8 @@ impl Editor {
         for (word, slot) in (extra..).zip(&draft.slots) {
             ir.words[word].set(slot.0);
         }
-        self.tell(op, true);
+        // Outside a rule, a new terminator may send other values than the one that it replaces.
+        self.tell(op, self.listening || !draft.kind.traits.any(Traits::TERMINATOR));
         if self.listening {
             record.mark(FRESH, true);
             self.created.push(op);

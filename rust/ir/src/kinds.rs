@@ -26,6 +26,7 @@ traits! {
     11 SYMBOL "Symbol", 12 CONSTANT "ConstantLike", 13 COMMUTATIVE "Commutative", 14 CONTEXTUAL "Contextual",
     15 REGION_FLOW "RegionFlow", 16 BRANCH "Branch", 17 UNREGISTERED "Unregistered",
     18 FIXED_BODY "FixedBody", 19 SEALED "Sealed",
+    20 FUNCTION "FunctionLike", 21 CALL "CallLike", 22 RETURN "ReturnLike",
 }
 
 impl Traits {

@@ -23,7 +23,7 @@ mod symbols;
 pub use constants::Constants;
 pub use copy::Mapping;
 pub use diagnostic::{Diagnostic, Place, Severity, abridged, printable};
-pub use dominance::Dominance;
+pub use dominance::{Dominance, immediate_dominators};
 pub use draft::{Draft, Origin};
 pub use edit::{Editor, Listener};
 pub use effects::Effects;

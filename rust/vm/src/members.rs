@@ -63,7 +63,7 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn member(&mut self, member: &'static Member, object: &Val, name: MemberName) -> Res<Val> {
+    pub fn member(&mut self, member: &'static Member, object: &Val, name: MemberName) -> Res<Val> {
         match (member, object) {
             (Member::Constant(constant), _) => Ok(self.thaw(constant)),
             (Member::Method(function), Val::Class(_)) => Ok(Val::Function(function)),

@@ -49,9 +49,11 @@ impl<'a> Machine<'a> {
                 // Also on one thread, so that what works on a small file works on a large one.
                 let unit = if may_share && ir.is(level[index], Traits::ISOLATED) { level[index] } else { OpId::NONE };
                 let outer = std::mem::replace(&mut machine.confined_to, unit);
+                // Other functions may be half rewritten, so an analysis must not look at them.
+                let depth = machine.editor.confine_analyses(u32::MAX);
                 let result = work(machine, state, level[index]);
                 machine.confined_to = outer;
-                machine.editor.forget_analyses();
+                machine.editor.confine_analyses(depth);
                 result
             };
             states.extend(self.for_each(level.len(), together, &start, each)?);

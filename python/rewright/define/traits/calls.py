@@ -11,6 +11,7 @@ from collections.abc import Collection, Sequence
 from rewright.define.traits.flow import require_types
 from rewright.define.traits.structure import Graph, Isolated, Symbol, Terminator
 from rewright.ir import Block, Invalid, Op, Type, Value, function_type
+from rewright.ir.primitive import primitive
 
 
 class FunctionLike(Isolated, Symbol):
@@ -82,17 +83,13 @@ class CallLike(Op):
         """The values for the function's arguments. They are its last operands."""
         return self.operands
 
-    def rebuild_without(self, arguments: Collection[int], results: Collection[int]) -> Op:
-        """Builds the same call without the arguments and results at these positions."""
-        first = len(self.operands) - len(self.call_arguments())
-        operands = [value for position, value in enumerate(self.operands) if position - first not in arguments]
-        call = self.rebuild(operands, [result.type for result in self.results if result.index not in results])
-        _drop_attributes(call, arguments, results)
-        return call
+    def drop_attributes(self, arguments: Collection[int], results: Collection[int]) -> None:
+        """Removes what it says of the arguments and results that stood at these positions before a `rebuild`."""
+        _drop_attributes(self, arguments, results)
 
     def can_inline(self) -> bool:
         """Whether it does nothing but run the function, so that a copy of the body can take its place."""
-        return self.attribute("no_inline") is None
+        return self.attribute("no_inline") is None and not self.regions and not isinstance(self, Terminator)
 
 
 class ReturnLike(Terminator):
@@ -103,6 +100,11 @@ class ReturnLike(Terminator):
         if not isinstance(function, FunctionLike):
             raise Invalid("must be directly in a function")
         require_types(self.operands, function.signature().results, "the function's results")
+
+
+@primitive
+def known_calls(root: Op) -> dict[FunctionLike, tuple[CallLike, ...]]:
+    """The private functions inside `root` that direct calls, and nothing else, refer to, each with its calls."""
 
 
 def _drop_attributes(op: Op, arguments: Collection[int], results: Collection[int]) -> None:

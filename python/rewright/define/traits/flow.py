@@ -75,6 +75,14 @@ class Branch(Terminator):
                 require_types(values, types, f"successor #{index}")
 
 
+class Prunable(Op):
+    """A `RegionFlow` op or a `Branch` that can do without the values that it only passes on, where those are dead.
+
+    Each edge must pass the last operands of the op or terminator that it leaves. A branch passes its last operands to
+    its successors in order. `remove-dead-values` calls `rebuild` with an empty group for each value that goes.
+    """
+
+
 def require_types(values: Sequence[Value], types: Sequence[Type], what: str) -> None:
     """Raises `Invalid` unless the values have exactly these types."""
     if len(values) != len(types):

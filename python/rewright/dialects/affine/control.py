@@ -19,6 +19,7 @@ from rewright.define import (
     Operand,
     Parser,
     Printer,
+    Prunable,
     Pure,
     RecursiveEffects,
     Result,
@@ -79,7 +80,7 @@ class Yield(Pure, Terminator, name="affine.yield"):
     syntax = "attr-dict ($operands^ `:` type($operands))?"
 
 
-class For(Loop, RecursiveEffects, HasCounters, name="affine.for"):
+class For(Loop, RecursiveEffects, Prunable, HasCounters, name="affine.for"):
     """Runs its body for each value of a counter, from the greatest result of a map up to the least of another."""
 
     lower_bound_map = Attr("affine_map", name="lowerBoundMap")

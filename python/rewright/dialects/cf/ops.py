@@ -15,6 +15,7 @@ from rewright.define import (
     Operand,
     Parser,
     Printer,
+    Prunable,
     Pure,
     StrAttr,
     Successor,
@@ -47,7 +48,7 @@ class Assert(Writes, name="cf.assert"):
             run.undefined(f"failed: {self.msg}")
 
 
-class Transfer(Pure, Branch):
+class Transfer(Pure, Branch, Prunable):
     """A branch that does nothing but choose a successor and pass values to it."""
 
     def targets(self) -> list[Target]:

@@ -10,6 +10,7 @@ from rewright.define import (
     Evaluator,
     Lanes,
     Operand,
+    Prunable,
     Pure,
     RecursiveEffects,
     RegionFlow,
@@ -20,7 +21,7 @@ from rewright.define import (
 from rewright.ir import Invalid, Op, at_end, before
 
 
-class Node(RecursiveEffects, RegionFlow, name="hls.dataflow.node"):
+class Node(RecursiveEffects, RegionFlow, Prunable, name="hls.dataflow.node"):
     """One stage. It has no operands, and sees the values around it."""
 
     outputs = variadic(Result())

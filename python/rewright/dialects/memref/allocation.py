@@ -20,6 +20,7 @@ from rewright.define import (
     Operand,
     Parser,
     Printer,
+    Prunable,
     Pure,
     Reads,
     RecursiveEffects,
@@ -151,7 +152,7 @@ class AllocaScopeReturn(Pure, Terminator, name="memref.alloca_scope.return"):
     syntax = "attr-dict ($operands^ `:` type($operands))?"
 
 
-class AllocaScope(RegionFlow, RecursiveEffects, name="memref.alloca_scope"):
+class AllocaScope(RegionFlow, RecursiveEffects, Prunable, name="memref.alloca_scope"):
     """Runs its region, and then frees the stack memory that was allocated in it."""
 
     results = variadic(Result())

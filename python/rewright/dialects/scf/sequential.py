@@ -18,6 +18,7 @@ from rewright.define import (
     Operand,
     Parser,
     Printer,
+    Prunable,
     Pure,
     RecursiveEffects,
     RegionFlow,
@@ -52,7 +53,7 @@ class Yield(Pure, Terminator, name="scf.yield"):
     syntax = "attr-dict ($operands^ `:` type($operands))?"
 
 
-class For(Loop, RecursiveEffects, name="scf.for"):
+class For(Loop, RecursiveEffects, Prunable, name="scf.for"):
     """Runs its body for each value of a counter, from a lower bound up to but not including an upper one."""
 
     lower_bound = Operand(_COUNTER)
@@ -206,7 +207,7 @@ class Condition(Pure, Terminator, name="scf.condition"):
     syntax = "`(` $condition `)` attr-dict ($args^ `:` type($args))?"
 
 
-class While(RegionFlow, RecursiveEffects, LoopLike, name="scf.while"):
+class While(RegionFlow, RecursiveEffects, Prunable, LoopLike, name="scf.while"):
     """Runs its two regions in turn, until the condition that ends the first is false."""
 
     inits = variadic(Operand())
@@ -269,7 +270,7 @@ class While(RegionFlow, RecursiveEffects, LoopLike, name="scf.while"):
         return run.repeat(turn, values)
 
 
-class ExecuteRegion(RegionFlow, RecursiveEffects, name="scf.execute_region"):
+class ExecuteRegion(RegionFlow, RecursiveEffects, Prunable, name="scf.execute_region"):
     """Runs its region, which may have several blocks, once."""
 
     no_inline = UnitAttr()

@@ -21,7 +21,6 @@ from rewright.passes.encrypted.stages import (
     is_packed,
     secret_blocks,
     secret_regions,
-    secrets_after_edits,
 )
 from rewright.rewrite import Scope
 
@@ -67,7 +66,7 @@ class Vectorizer:
 
     def refresh(self, changed: bool) -> None:
         if changed:
-            self.changed, self.secrets = True, secrets_after_edits(self.function)
+            self.changed, self.secrets = True, secret_values(self.function)
 
     def _rewrite(self, block: Block, may_pack: bool) -> None:
         cyclic = Rescheduling(block, self.secrets, self.options, self.only)

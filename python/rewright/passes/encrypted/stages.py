@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
-from rewright.analyses import marks_secrets, secret_values
+from rewright.analyses import marks_secrets
 from rewright.define import Elementwise, Terminator
 from rewright.dialects import func, secret, tensor
 from rewright.dialects.tensor_ext import Rotate
@@ -114,12 +114,6 @@ def secret_regions(function: Op) -> list[Region]:
 
 def secret_blocks(function: Op) -> list[Block]:
     return [block for region in secret_regions(function) for block in region.blocks]
-
-
-def secrets_after_edits(function: Op) -> set[Value]:
-    """The solver takes a new op with a region for unknown. An edit of the function itself makes it start again."""
-    function.set_attribute("function_type", function.attribute("function_type"))
-    return secret_values(function)
 
 
 def erase_with_inputs(ops: Iterable[Op], leftovers: Iterable[Value] = ()) -> None:

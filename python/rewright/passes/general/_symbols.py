@@ -68,6 +68,8 @@ def unneeded(root: Op, kept: Sequence[Op] = ()) -> list[Op]:
     """The outermost symbols under `root` that neither what it exports nor the `kept` ops can reach."""
     pending = [root, *kept]
     live = set(pending)
+    if not any(op not in live and is_discardable(op, root) for op in (*root.walk(Symbol), *root.walk(SymbolTable))):
+        return []
     while pending:
         for op in needed_by(pending.pop(), root):
             if op not in live and root.contains(op):

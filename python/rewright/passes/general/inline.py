@@ -8,15 +8,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rewright.define import Branch, ConstantLike, Isolated, Symbol, SymbolTable
-from rewright.dialects import affine, arith, cf
-from rewright.dialects.func import Call, CallIndirect, Func, Return
-from rewright.ir import Error, Op, Value, at_start, before, call_site
+from rewright.define import (
+    Branch,
+    CallLike,
+    ConstantLike,
+    FunctionLike,
+    Graph,
+    Isolated,
+    ReturnLike,
+    Symbol,
+    SymbolTable,
+)
+from rewright.dialects import affine, arith
+from rewright.ir import Error, Op, Value, at_start, before, call_site, function_type
 from rewright.passes.general import _frames
 from rewright.passes.general._symbols import needed_by, unneeded
 from rewright.rewrite import Scope, define_pass, run_staged
 
-_TAKES_BLOCKS = ("func.func", "scf.execute_region")
 _TAKES_ANY_INDEX = ("affine.yield", "affine.min", "affine.max", "affine.delinearize_index", "affine.linearize_index")
 _DEEPEST_TOSA = 6
 """The most regions around an op that `--tosa-validate` accepts."""
@@ -26,6 +34,8 @@ class _Needs(NamedTuple):
     """What a function's body asks of the place that it is copied to."""
 
     has_blocks: bool
+    placed: Sequence[tuple[str, Sequence[str]]]
+    """The name of each of its ops that only certain ops may hold, with their names."""
     symbols: Sequence[int] | None
     stack_bytes: int | None
     """None if it has no `alloca`."""
@@ -33,11 +43,11 @@ class _Needs(NamedTuple):
     tosa_depth: int
 
 
-def _components(callees: dict[Func, list[Func]]) -> list[list[Func]]:
+def _components(callees: dict[FunctionLike, list[FunctionLike]]) -> list[list[FunctionLike]]:
     """The groups of functions that can all reach one another, callees first. This is Tarjan's algorithm."""
-    order: dict[Func, int] = {}
-    lowest: dict[Func, int] = {}
-    unplaced: list[Func] = []
+    order: dict[FunctionLike, int] = {}
+    lowest: dict[FunctionLike, int] = {}
+    unplaced: list[FunctionLike] = []
     components = []
     path = [(function, 0) for function in callees]
     while path:
@@ -62,11 +72,15 @@ def _components(callees: dict[Func, list[Func]]) -> list[list[Func]]:
     return components
 
 
-def _obstacles(root: Op, max_ops: int) -> dict[Func, str]:
+def _callees(function: Op) -> list[FunctionLike]:
+    return [callee for call in function.walk(CallLike) if (callee := call.called_function()) is not None]
+
+
+def _obstacles(root: Op, max_ops: int) -> dict[FunctionLike, str]:
     """Why each function that cannot be inlined anywhere cannot."""
-    functions = root.walk(Func)
+    functions = root.walk(FunctionLike)
     known = set(functions)
-    callees = {f: [call.function for call in f.walk(Call) if call.function in known] for f in functions}
+    callees = {f: [callee for callee in _callees(f) if callee in known] for f in functions}
     sizes = {function: len(function.walk()) for function in functions}
     limit = max(max_ops, sum(sizes.values()))
     obstacles = {}
@@ -77,12 +91,14 @@ def _obstacles(root: Op, max_ops: int) -> dict[Func, str]:
                 obstacles[function] = "it is recursive"
             elif sizes[function] > limit:
                 obstacles[function] = f"it would grow past {limit} ops; the option max-ops raises that limit"
-            elif not all(isinstance(block.last, Return | Branch) for block in function.body.blocks):
+            elif not all(isinstance(block.last, ReturnLike | Branch) for block in function.regions[0].blocks):
                 obstacles[function] = "one of its blocks ends in an op that is neither a return nor a branch"
+            elif len(function.regions[0].blocks) > 1 and not function.can_jump():
+                obstacles[function] = f"it has several blocks, and '{function.name}' has no `jump`"
     return obstacles
 
 
-def _affine_arguments(function: Func) -> list[int] | None:
+def _affine_arguments(function: FunctionLike) -> list[int] | None:
     """The arguments that affine ops need as symbols. None if they need other values that only a function can fix."""
     pending: list[Value] = []
     for op in function.walk():
@@ -97,13 +113,13 @@ def _affine_arguments(function: Func) -> list[int] | None:
         value = pending.pop()
         source, is_top_level = value.op, value.block.parent == function
         if source is None:
-            if value.block == function.body.entry:
+            if value.block == function.regions[0].entry:
                 arguments.append(value.index)
             elif is_top_level:
                 return None
         elif source.name in ("memref.dim", "tensor.dim"):
             shaped = source.operands[0]
-            if shaped.op is not None or shaped.block != function.body.entry:
+            if shaped.op is not None or shaped.block != function.regions[0].entry:
                 return None
             arguments.append(shaped.index)
         elif is_top_level and not _stays_a_symbol(source):
@@ -129,11 +145,14 @@ def _depth(op: Op) -> int:
     return depth
 
 
-def _needs(function: Func) -> _Needs:
+def _needs(function: FunctionLike) -> _Needs:
     allocas = _frames.allocas(function)
     nests = [op for op in function.walk() if op.regions and op.name.startswith("tosa.")]
+    blocks = function.regions[0].blocks
+    ops = [op for block in blocks for op in block.ops if op.parents and not isinstance(op, ReturnLike)]
     return _Needs(
-        len(function.body.blocks) > 1,
+        len(blocks) > 1,
+        list({op.name: op.parents for op in ops}.items()),
         _affine_arguments(function),
         sum([_frames.stack_bytes(op) for op in allocas]) if allocas else None,
         all(_frames.can_hoist(op) for op in allocas),
@@ -141,7 +160,7 @@ def _needs(function: Func) -> _Needs:
     )
 
 
-def _stack_obstacle(call: Call, needs: _Needs, gained: dict[Op, int]) -> str:
+def _stack_obstacle(call: CallLike, needs: _Needs, gained: dict[Op, int]) -> str:
     """Counts the callee's stack memory to the caller, if there is no obstacle."""
     if needs.stack_bytes is None:
         return ""
@@ -155,17 +174,25 @@ def _stack_obstacle(call: Call, needs: _Needs, gained: dict[Op, int]) -> str:
     return ""
 
 
-def _obstacle_here(call: Call, needs: _Needs) -> str:
+def _obstacle_here(call: CallLike, callee: FunctionLike, needs: _Needs) -> str:
     holder, needed = call.block.parent, needs.symbols
-    if needs.has_blocks and holder.name not in _TAKES_BLOCKS:
+    if callee.parent != _frames.frame_of(call).parent:
+        return "it is in another symbol table"
+    if callee.signature() != function_type([v.type for v in call.call_arguments()], [v.type for v in call.results]):
+        return "the call's types are not its own"
+    if isinstance(holder, Graph):
+        return f"'{holder.name}' would not keep its ops in order"
+    for name, parents in needs.placed:
+        if holder.name not in parents:
+            return f"its '{name}' cannot stand in '{holder.name}'"
+    if needs.has_blocks and not call.block.region.allows_branches:
         return f"it has several blocks, and '{holder.name}' can hold only one"
     if needs.tosa_depth and not isinstance(holder, Isolated) and needs.tosa_depth + _depth(call) > _DEEPEST_TOSA:
         return f"TOSA allows only {_DEEPEST_TOSA} nested regions"
     if isinstance(holder, Isolated):
         return ""
-    if needed is None or not all(
-        affine.is_top_level(call.operands[n]) or _is_constant(call.operands[n]) for n in needed
-    ):
+    arguments = call.call_arguments()
+    if needed is None or not all(affine.is_top_level(arguments[n]) or _is_constant(arguments[n]) for n in needed):
         return "its affine ops would lose their symbols here"
     return ""
 
@@ -174,80 +201,92 @@ def _is_constant(value: Value) -> bool:
     return isinstance(value.op, ConstantLike) and value.type.is_index
 
 
-def _inline(call: Call, needs: _Needs) -> Sequence[Call]:
+def _inline(call: CallLike, callee: FunctionLike, needs: _Needs) -> Sequence[CallLike]:
     """Puts a copy of the callee's body in a call's place, and gives the calls in that copy."""
     with before(call):
-        copy = call.function.clone()
+        copy = callee.clone()
     place = call.location
     for op in copy.walk():
         op.set_location(call_site(op.location, place))
     if needs.stack_bytes is not None and not _frames.runs_at_most_once(call):
         for alloca in reversed(_frames.allocas(copy)):
             alloca.move_to(at_start(_frames.frame_of(call).regions[0].entry))
-    calls, blocks = copy.walk(Call), copy.body.blocks
-    exits = [block.terminator for block in blocks if isinstance(block.terminator, Return)]
+    calls, blocks, exits, arguments = copy.walk(CallLike), copy.regions[0].blocks, copy.returns(), call.call_arguments()
     if len(blocks) == 1:
-        blocks[0].inline_before(call, call.operands)
+        blocks[0].inline_before(call, arguments)
         call.replace(exits[0].operands)
     else:
-        head, arguments = call.block, call.operands
+        head = call.block
         rest = call.split_block()
-        head.region.take_blocks(copy.body, head)
+        head.region.take_blocks(copy.regions[0], head)
         call.replace([rest.add_argument(result.type) for result in call.results])
         for exit in exits:
             with before(exit):
-                cf.Br(rest, exit.operands).set_location(exit.location)
+                callee.jump(rest, exit.operands).set_location(exit.location)
         blocks[0].inline_before(copy, arguments)
     for op in [*exits, copy]:
         op.erase()
     return calls
 
 
-def _threshold_obstacle(callee: Func, caller_ops: int, threshold: int) -> str:
+def _name(function: FunctionLike) -> str:
+    name = function.attribute("sym_name")
+    return "" if name is None else str(name.value)
+
+
+def _threshold_obstacle(callee: FunctionLike, caller_ops: int, threshold: int) -> str:
     if threshold == 0 or (threshold > 0 and (len(callee.walk()) + 1) * 100 // caller_ops > threshold):
         return f"its size is past the inlining-threshold, which is {threshold}% of its caller's"
     return ""
 
 
-def _inline_all(root: Op, max_ops: int, threshold: int) -> None:
+def _inline_all(root: Op, max_ops: int, threshold: int) -> bool:
+    """Returns whether it inlined anything."""
+    if not _callees(root):
+        return False
+    is_changed = False
     obstacles = _obstacles(root, max_ops)
-    known = set(root.walk(Func))
-    needs: dict[Func, _Needs | None] = {}
+    known = set(root.walk(FunctionLike))
+    needs: dict[FunctionLike, _Needs | None] = {}
     gained: dict[Op, int] = {}
     pending = [root]
     reached = {root}
     while pending:
         op = pending.pop()
         # The last call goes first, so that splitting a block at each of many calls moves each op once.
-        calls = list(op.walk(Call)) if isinstance(op, Func) else []
+        calls = list(op.walk(CallLike)) if isinstance(op, FunctionLike) else []
         size = len(op.walk()) + 1 if calls and threshold > 0 else 1
         while calls:
             call = calls.pop()
-            callee = call.function
-            if callee not in known or callee.is_declaration or callee.no_inline or call.no_inline:
+            callee = call.called_function()
+            if callee is None or callee not in known or callee.is_declaration:
+                continue
+            if not callee.can_inline() or not call.can_inline():
                 continue
             needs[callee] = need = needs.get(callee) or _needs(callee)
             obstacle = obstacles.get(callee) or _threshold_obstacle(callee, size, threshold)
-            if obstacle := obstacle or _obstacle_here(call, need) or _stack_obstacle(call, need, gained):
-                call.remark(f"@{callee.sym_name} is not inlined: {obstacle}")
+            if obstacle := obstacle or _obstacle_here(call, callee, need) or _stack_obstacle(call, need, gained):
+                call.remark(f"@{_name(callee)} is not inlined: {obstacle}")
             else:
-                calls += _inline(call, need)
-        if isinstance(op, Func):
+                calls += _inline(call, callee, need)
+                is_changed = True
+        if isinstance(op, FunctionLike):
             needs[op] = None
         for other in needed_by(op, root):
             if other not in reached and root.contains(other):
                 reached.add(other)
                 pending.append(other)
+    return is_changed
 
 
 def _erase_unused_functions(root: Op) -> None:
-    others = [op for op in root.walk(Symbol) if not isinstance(op, Func) or op.is_declaration]
+    others = [op for op in root.walk(Symbol) if not isinstance(op, FunctionLike) or op.is_declaration]
     for op in unneeded(root, [*others, *root.walk(SymbolTable)]):
         op.erase()
 
 
 def _count_indirect_calls(scope: Scope) -> int:
-    return sum(len(root.walk(CallIndirect)) for root in scope.roots)
+    return len([call for call in scope.walk(CallLike) if call.called_function() is None])
 
 
 @define_pass("inline")
@@ -271,15 +310,16 @@ def inline(
         raise Error(
             f"error: the option 'default-pipeline' of 'inline' is 'canonicalize' or empty, not '{default_pipeline}'"
         )
-    if op_pipelines not in ("", "func.func()", "func.func(canonicalize)"):
-        wanted = "'func.func(canonicalize)', 'func.func()' or empty"
+    kind, _, pipeline = op_pipelines.partition("(")
+    if op_pipelines and ("." not in kind or pipeline not in (")", "canonicalize)")):
+        wanted = "empty, or the name of a function op with '(canonicalize)' or '()'"
         raise Error(f"error: the option 'op-pipelines' of 'inline' is {wanted}, not '{op_pipelines}'")
-    simplifies = op_pipelines == "func.func(canonicalize)" if op_pipelines else bool(default_pipeline)
+    simplifies = pipeline != ")" if op_pipelines else bool(default_pipeline)
     if simplifies:
         scope.apply(canonical=True)
     for _ in range(max(max_iterations, 1)):
-        for root in scope.roots:
-            run_staged(_inline_all, root, max_ops, inlining_threshold)
+        if not [root for root in scope.roots if run_staged(_inline_all, root, max_ops, inlining_threshold)]:
+            break
         indirect = _count_indirect_calls(scope)
         # Even without a pipeline, an op that an argument has made invalid is repaired.
         scope.apply(canonical=simplifies, tidy=simplifies)

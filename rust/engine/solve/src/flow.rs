@@ -1,10 +1,10 @@
 //! Where control and values can go from an op, by what its definition declares.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rewright_ir::{BlockId, Ir, OpId, RegionId, Res, Traits, ValueId};
 use rewright_vm::schema::{Role, Schema};
-use rewright_vm::{Machine, MemberName, Val};
-use std::collections::hash_map::Entry;
+use rewright_vm::{Items, Machine, MemberName, Val};
+use smallvec::SmallVec;
 use std::sync::LazyLock;
 
 /// The methods of ops that the solver calls.
@@ -22,46 +22,91 @@ pub struct Edge {
     /// The op whose regions or results the edge leads to, or none for a branch.
     pub owner: OpId,
     /// Each value, and the one that it arrives in.
-    pub transfers: Vec<(ValueId, ValueId)>,
+    pub transfers: SmallVec<[(ValueId, ValueId); 2]>,
 }
 
-/// Those of one op's edges that can be taken, given what is known of its operands.
-pub fn taken<'e>(machine: &mut Machine, edges: &'e [Edge], constants: &Val) -> Res<Vec<&'e Edge>> {
-    let (decider, mut taken) = (|edge: &Edge| edge.decider.as_ref().map(|decider| decider.0), Vec::new());
+impl Edge {
+    /// Whether it enters a region whose op sets some of the arguments itself.
+    pub fn has_own_arguments(&self, ir: &Ir) -> bool {
+        self.owner.is_some() && ir.arguments(self.target).len() > self.transfers.len()
+    }
+
+    /// Those of the values that it brings nothing to.
+    pub fn not_received(&self, values: impl ExactSizeIterator<Item = ValueId>) -> SmallVec<[ValueId; 4]> {
+        if values.len() == self.transfers.len() {
+            return SmallVec::new();
+        }
+        let receivers: HashSet<ValueId> = self.transfers.iter().map(|transfer| transfer.1).collect();
+        values.filter(|value| !receivers.contains(value)).collect()
+    }
+}
+
+pub type Positions = SmallVec<[usize; 4]>;
+
+/// The positions of those of one op's edges that can be taken, given what is known of its operands.
+pub fn taken(machine: &mut Machine, edges: &[Edge], constants: &Val) -> Res<Positions> {
+    let (decider, mut taken) = (|edge: &Edge| edge.decider.as_ref().map(|decider| decider.0), SmallVec::new());
+    let mut start = 0;
     for group in edges.chunk_by(|a, b| decider(a) == decider(b)) {
         let names = Val::tuple(group.iter().filter_map(|edge| Some(edge.decider.as_ref()?.1.clone())));
         let answers = match decider(&group[0]) {
             Some(op) => machine.try_method(*TAKEN, &[op.into(), names, constants.clone()])?,
             None => None,
         };
-        let Some(answers) = answers else {
-            taken.extend(group);
-            continue;
-        };
-        for (edge, answer) in group.iter().zip(answers.items()?) {
-            taken.extend(answer.truth()?.then_some(edge));
+        let answers = answers.map_or(Ok(Items::new()), |answers| answers.items())?;
+        for position in 0..group.len() {
+            taken.extend(answers.get(position).map_or(Ok(true), Val::truth)?.then_some(start + position));
         }
+        start += group.len();
     }
     Ok(taken)
 }
 
+/// The operands that an op does not just pass on along these edges, such as a condition or a bound.
+pub fn steering(ir: &Ir, op: OpId, edges: &[Edge]) -> Vec<ValueId> {
+    // The edges of a branch pass different operands; those of a region op may pass the same ones.
+    let mut passed: HashMap<ValueId, usize> = HashMap::default();
+    for edge in edges {
+        let mut counts: HashMap<ValueId, usize> = HashMap::default();
+        edge.transfers.iter().for_each(|transfer| *counts.entry(transfer.0).or_default() += 1);
+        for (value, count) in counts {
+            let total = passed.entry(value).or_default();
+            *total = if edge.owner.is_none() { *total + count } else { count.max(*total) };
+        }
+    }
+    let is_left = |operand: &ValueId| match passed.get_mut(operand) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    ir.operands(op).filter(is_left).collect()
+}
+
+/// Whether facts pass through an op's regions. An isolated op is solved apart.
+pub fn has_flow(ir: &Ir, op: OpId) -> bool {
+    ir.is(op, Traits::REGION_FLOW) && !ir.is(op, Traits::ISOLATED)
+}
+
 /// Whether control can go anywhere from this op but to the next.
 pub fn has_edges(ir: &Ir, op: OpId) -> bool {
-    let leaves_region = ir.is(op, Traits::TERMINATOR) && ir.is(ir.parent(op), Traits::REGION_FLOW);
+    let leaves_region = ir.is(op, Traits::TERMINATOR) && has_flow(ir, ir.parent(op));
     leaves_region || (ir.op(op).has(rewright_ir::NESTED) && !ir.is(op, Traits::ISOLATED))
 }
 
-/// What each op with regions has declared, by the region that an edge leaves. So an op is asked once.
+/// The edges that leave each region, from when its op is reached. So an op is asked once.
 #[derive(Default)]
-pub struct Flows(HashMap<OpId, HashMap<RegionId, Vec<Val>>>);
+pub struct Flows(HashMap<RegionId, Vec<Edge>>);
 
 impl Flows {
     /// The edges into an op's regions, to its successors, and out of the region that it ends.
+    /// Each op is asked for once, and after the op that holds it.
     pub fn edges_from(&mut self, machine: &mut Machine, op: OpId) -> Res<Vec<Edge>> {
         let (ir, mut edges): (&Ir, _) = (machine.ir, Vec::new());
-        let unexplained = |target, owner| Edge { decider: None, target, owner, transfers: Vec::new() };
-        if ir.is(op, Traits::REGION_FLOW) {
-            self.declared(machine, op, RegionId::NONE, &mut edges)?;
+        let unexplained = |target, owner| Edge { decider: None, target, owner, transfers: SmallVec::new() };
+        if has_flow(ir, op) {
+            edges = self.load(machine, op)?;
         } else if !ir.is(op, Traits::ISOLATED) {
             let entries = ir.regions(op).filter_map(|region| ir.region(region).first.get().some());
             edges.extend(entries.map(|target| unexplained(target, op)));
@@ -76,35 +121,27 @@ impl Flows {
         } else {
             edges.extend(ir.successors(op).map(|target| unexplained(target, OpId::NONE)));
         }
-        if ir.is(op, Traits::TERMINATOR)
-            && ir.count(op, Role::Successor) == 0
-            && ir.is(ir.parent(op), Traits::REGION_FLOW)
-        {
-            self.declared(machine, ir.parent(op), ir.block(ir.op(op).block.get()).region.get(), &mut edges)?;
+        if ir.is(op, Traits::TERMINATOR) && ir.count(op, Role::Successor) == 0 && has_flow(ir, ir.parent(op)) {
+            let region = ir.block(ir.op(op).block.get()).region.get();
+            let is_only_exit = ir.blocks_in(region).nth(1).is_none();
+            let leaving = if is_only_exit { self.0.remove(&region) } else { self.0.get(&region).cloned() };
+            edges.extend(leaving.unwrap_or_default());
         }
         Ok(edges)
     }
 
-    fn declared(&mut self, machine: &mut Machine, owner: OpId, from: RegionId, edges: &mut Vec<Edge>) -> Res<()> {
-        let by_source = match self.0.entry(owner) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(entry) => {
-                let by_source = entry.insert(HashMap::default());
-                for edge in machine.try_method(*FLOW, &[owner.into()])?.unwrap_or_default().items()? {
-                    let [source, _, _, _] = edge.parts()?;
-                    by_source.entry(source.optional(Val::region)?.unwrap_or_default()).or_default().push(edge);
-                }
-                by_source
-            }
-        };
-        for edge in by_source.get(&from).into_iter().flatten() {
-            let [_, target, values, receivers] = edge.parts()?;
-            let target = machine.ir.region(target.optional(Val::region)?.unwrap_or_default()).first.get();
+    /// Gives the edges that come from outside, and keeps the others.
+    fn load(&mut self, machine: &mut Machine, owner: OpId) -> Res<Vec<Edge>> {
+        let (ir, mut entering): (&Ir, _) = (machine.ir, Vec::new());
+        for edge in machine.try_method(*FLOW, &[owner.into()])?.unwrap_or_default().items()? {
+            let [source, target, values, receivers] = edge.parts()?;
+            let target = ir.region(target.optional(Val::region)?.unwrap_or_default()).first.get();
             let pairs = machine.live_values(&values)?.into_iter().zip(machine.live_values(&receivers)?);
             // A fact about a value of one type says nothing of a value of another.
-            let transfers = pairs.filter(|&(from, to)| machine.ir.ty(from) == machine.ir.ty(to)).collect();
-            edges.push(Edge { decider: Some((owner, edge.clone())), target, owner, transfers });
+            let transfers = pairs.filter(|&(from, to)| ir.ty(from) == ir.ty(to)).collect();
+            let edges = source.optional(Val::region)?.map_or(&mut entering, |source| self.0.entry(source).or_default());
+            edges.push(Edge { decider: Some((owner, edge)), target, owner, transfers });
         }
-        Ok(())
+        Ok(entering)
     }
 }

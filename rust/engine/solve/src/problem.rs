@@ -4,19 +4,21 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use rewright_ir::{OpId, Res, ValueId, usage};
 use rewright_vm::schema::Schema;
-use rewright_vm::{Class, Function, Items, Machine, Question, Val, ask, context};
+use rewright_vm::{Class, Function, Items, Machine, Question, Val, ask, builtin, context};
 use std::sync::LazyLock;
 
 pub struct Problem {
     pub class: &'static Class,
     pub name: String,
     pub is_forward: bool,
+    pub follows_calls: bool,
     staged: bool,
     unknown: &'static Function,
     join: &'static Function,
     widen: Option<&'static Function>,
     argument: Option<&'static Function>,
     unneeded: Option<&'static Function>,
+    control: Option<&'static Function>,
     constant: Option<&'static Function>,
     /// By the class of op, or the trait, that each is for.
     transfers: HashMap<u32, &'static Function>,
@@ -28,18 +30,20 @@ impl Problem {
         if let Some(problem) = KNOWN.lock().get(&class.id) {
             return Ok(problem);
         }
-        let [name, is_forward, staged, unknown, join, widen, argument, unneeded, constant, transfers] =
-            ask(Question::Analysis(class))?.parts()?;
+        let [name, is_forward, follows_calls, staged, hooks, transfers] = ask(Question::Analysis(class))?.parts()?;
+        let [unknown, join, widen, argument, unneeded, control, constant] = hooks.parts()?;
         let problem = Problem {
             class,
             name: name.text()?.into(),
             is_forward: is_forward.truth()?,
+            follows_calls: follows_calls.truth()?,
             staged: staged.truth()?,
             unknown: unknown.function()?,
             join: join.function()?,
             widen: widen.optional(Val::function)?,
             argument: argument.optional(Val::function)?,
             unneeded: unneeded.optional(Val::function)?,
+            control: control.optional(Val::function)?,
             constant: constant.optional(Val::function)?,
             transfers: transfers.each(|pair| {
                 pair.parts().and_then(|[root, function]| Ok((root.as_class()?.id, function.function()?)))
@@ -67,22 +71,29 @@ impl Problem {
         }
     }
 
-    pub fn or_unknown(&self, machine: &mut Machine, fact: Val, value: ValueId) -> Res<Val> {
-        if fact.is_none() { self.unknown(machine, value) } else { Ok(fact) }
-    }
-
     pub fn join(&self, machine: &mut Machine, value: ValueId, old: &Val, new: &Val, widen: bool) -> Res<Val> {
         let mut joined = self.call(machine, self.join, &[self.class.into(), old.clone(), new.clone()])?;
         if let Some(widen) = self.widen.filter(|_| widen && !joined.is_none() && joined != *old) {
             joined = self.call(machine, widen, &[self.class.into(), old.clone(), joined])?;
         }
-        self.or_unknown(machine, joined, value)
+        if joined.is_none() { self.unknown(machine, value) } else { Ok(joined) }
     }
 
-    pub fn argument(&self, machine: &mut Machine, argument: ValueId, operands: &Items) -> Res<Val> {
-        let arguments = || [self.class.into(), argument.into(), Val::tuple(operands.clone())];
-        let fact = self.argument.map_or(Ok(Val::None), |hook| self.call(machine, hook, &arguments()))?;
-        self.or_unknown(machine, fact, argument)
+    pub fn has_argument(&self) -> bool {
+        self.argument.is_some()
+    }
+
+    pub fn argument(&self, machine: &mut Machine, argument: ValueId, operands: &Val) -> Res<Val> {
+        let arguments = [self.class.into(), argument.into(), operands.clone()];
+        self.argument.map_or(Ok(Val::None), |hook| self.call(machine, hook, &arguments))
+    }
+
+    pub fn has_control(&self) -> bool {
+        self.control.is_some()
+    }
+
+    pub fn control(&self, machine: &mut Machine, condition: Val) -> Res<Val> {
+        self.control.map_or(Ok(Val::None), |hook| self.call(machine, hook, &[self.class.into(), condition]))
     }
 
     pub fn or_unneeded(&self, machine: &mut Machine, fact: Val, value: ValueId) -> Res<Val> {
@@ -105,6 +116,20 @@ impl Problem {
         [&class.id].into_iter().chain(&class.bases).find_map(|class| self.transfers.get(class)).copied()
     }
 
+    /// Whether a kind of call has a transfer function of its own. One for all ops does not count.
+    pub fn has_summary(&self, class: &Class) -> bool {
+        [&class.id]
+            .into_iter()
+            .chain(&class.bases)
+            .any(|&class| class != builtin::OP && self.transfers.contains_key(&class))
+    }
+
+    /// What the analysis says of a call, in place of what the callee's body does.
+    pub fn summary(&self, machine: &mut Machine, call: OpId, facts: &[Val], count: usize) -> Res<Option<Items>> {
+        let is_asked = count > 0 && self.has_summary(machine.ir.def(call).class);
+        is_asked.then(|| self.transfer(machine, call, facts, count)).transpose()
+    }
+
     /// What an op's transfer function makes of `facts`: `count` facts, of which any may be None.
     pub fn transfer(&self, machine: &mut Machine, op: OpId, facts: &[Val], count: usize) -> Res<Items> {
         let (ir, class) = (machine.ir, machine.ir.def(op).class);
@@ -113,7 +138,9 @@ impl Problem {
         let result = function.map_or(Ok(Val::None), |function| self.call(machine, function, &arguments));
         let checked = result.and_then(|result| match result {
             Val::None => Ok(smallvec::smallvec![Val::None; count]),
-            fact if self.is_forward && count == 1 => Ok(smallvec::smallvec![fact]),
+            fact if self.is_forward && count == 1 && machine.class_of(&fact).id != builtin::LIST => {
+                Ok(smallvec::smallvec![fact])
+            }
             several if several.seq().is_ok_and(|facts| facts.len() == count) => several.items(),
             _ => usage(format!("the transfer function must return a list of {count} facts")),
         });

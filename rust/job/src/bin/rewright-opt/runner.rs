@@ -57,7 +57,10 @@ impl Runner for Native {
         let pass = &self.0[position];
         let scope = Val::collected(pass.scope_class, [Val::tuple(roots(&module.ir, module.top, &pass.nesting))]);
         let arguments = [scope].into_iter().chain(pass.options.iter().map(Frozen::thaw)).collect();
-        in_core(&module.ir, |machine| machine.invoke(pass.function, arguments, &pass.keywords).map(drop))
+        in_core(&module.ir, |machine| {
+            machine.editor.confine_analyses(pass.nesting.len() as u32);
+            machine.invoke(pass.function, arguments, &pass.keywords).map(drop)
+        })
     }
 
     fn finish(&mut self, _: &Module) -> Outcome<Vec<Diagnostic>> {
