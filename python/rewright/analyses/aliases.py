@@ -20,6 +20,7 @@ from rewright.define import (
     RegionFlow,
     ShapeQuery,
     StoreLike,
+    Terminator,
     ViewLike,
     effects_of,
 )
@@ -47,6 +48,7 @@ class Aliases:
     """What may arrive in a result or a block argument. None is something that its op sets."""
     _receivers: dict[tuple[Op, Value], list[Value]] = field(default_factory=dict)
     """Where an op passes an operand to."""
+    _named: dict[Op, set[Value | None]] = field(default_factory=dict)
     _followed: set[Op | Block] = field(default_factory=set)
     _threads: dict[Block, Block] = field(default_factory=dict)
 
@@ -143,6 +145,11 @@ class Aliases:
         self._followed.add(op)
         if isinstance(op, arith.Select):
             self._connect(op, op.operands[1:], op.results * 2, ())
+        elif isinstance(op, ViewLike):
+            for result in op.results:
+                source = op.viewed(result)
+                if source is not None:
+                    self._connect(op, (source,), (result,), ())
         elif isinstance(op, Branch):
             for block, values in op.targets():
                 self._connect(op, values, block.arguments, ())
@@ -196,16 +203,21 @@ class Aliases:
             return () if user.stored_value() != buffer == user.address().buffer else None
         if isinstance(user, ShapeQuery):
             return ()
-        effects = effects_of(user, nested=False)
-        if isinstance(user, ViewLike) and all(effect.buffer is not None for effect in effects):
-            return [result for result in user.results if user.viewed(result) == buffer]
-        if effects:
-            is_named = any(effect.buffer == buffer for effect in effects)
-            return () if is_named and not isinstance(user, ViewLike | RegionFlow | Branch) else None
-        is_exit = user.next is None and not user.successors and not user.results
-        passing = user.block.parent if is_exit else user
+        named = self._named_by(user)
+        if isinstance(user, ViewLike):
+            self._follow(user)
+            return None if None in named else self._receivers.get((user, buffer), () if buffer in named else None)
+        if named:
+            return () if buffer in named and not isinstance(user, RegionFlow | Branch) else None
+        passing = user.block.parent if isinstance(user, Terminator) and not isinstance(user, Branch) else user
         self._follow(passing)
-        return None if is_exit and effects_of(passing, nested=False) else self._receivers.get((passing, buffer))
+        return None if self._named_by(passing) else self._receivers.get((passing, buffer))
+
+    def _named_by(self, op: Op) -> set[Value | None]:
+        """The buffers of an op's own effects."""
+        if op not in self._named:
+            self._named[op] = {effect.buffer for effect in effects_of(op, nested=False)}
+        return self._named[op]
 
     def _thread(self, block: Block) -> Block:
         """The same block for all those that are sure to run one after another, and not at once or at a later time."""

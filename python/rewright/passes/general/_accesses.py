@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from rewright.analyses import Aliases
 from rewright.define import (
-    FixedBody,
     Graph,
     Isolated,
     LoadLike,
@@ -72,6 +71,8 @@ class Accesses:
     """Each load, with the nearest earlier load or store."""
     overwrites: list[Pair] = field(default_factory=list)
     """Each store, with the store before it in its block."""
+    unopened: set[int] = field(default_factory=set)
+    """The positions of the ops that stand for all that they hold."""
     aliases: Aliases = field(default_factory=Aliases)
     _locations: dict[int, Location] = field(default_factory=dict)
     _forms: dict[Value, Subscript] = field(default_factory=dict)
@@ -108,7 +109,9 @@ class Accesses:
                         self._note(op, level)
                     elif op.regions:
                         ops.append(op)
-                        if not isinstance(op, Isolated | FixedBody):
+                        if isinstance(op, Isolated) or (depth == 0 and not self._may_have_pairs(op)):
+                            self.unopened.add(len(ops) - 1)
+                        else:
                             self.scan(op)
                     elif not op.is_pure:
                         ops.append(op)
@@ -117,6 +120,22 @@ class Accesses:
             if len(levels) > depth:
                 levels.pop()
         end[0] = len(ops)
+
+    def _may_have_pairs(self, op: Op) -> bool:
+        """Whether an access inside an op meets a buffer again. This quick look spares most nests the full one."""
+        loaded, stored = set(), set()
+        for access in op.walk(LoadLike | StoreLike):
+            buffer = self.aliases.canonical(access.address().buffer)
+            waiting = self._waiting.get(buffer)
+            if buffer in stored or (waiting and self._is_open(waiting[0][1])):
+                return True
+            if isinstance(access, StoreLike):
+                stored.add(buffer)
+            elif buffer in loaded:
+                return True
+            else:
+                loaded.add(buffer)
+        return False
 
     def _note(self, op: LoadLike | StoreLike, level: _Level) -> None:
         waiting = self._waiting.setdefault(self.aliases.canonical(op.address().buffer), [])
@@ -189,13 +208,12 @@ def undisturbed(accesses: Accesses, pairs: Sequence[Pair], kinds: Sequence[str],
 
 def _file(accesses: Accesses, position: int, kinds: Sequence[str], index: _Index) -> None:
     op = accesses.ops[position]
-    effects = effects_of(op, nested=isinstance(op, Isolated | FixedBody))
+    effects = effects_of(op, nested=position in accesses.unopened)
     buffers = [effect.buffer for effect in effects if effect.kind in kinds]
     location = accesses.location(position) if buffers else None
     if location is not None:
         index.by_location.setdefault(location, []).append(position)
-    # The buffers inside an isolated op are not this function's.
-    for buffer in [None, *op.operands] if buffers and isinstance(op, Isolated) else buffers:
+    for buffer in buffers:
         for tag in accesses.aliases.tags(buffer):
             positions, run_starts = index.by_tag.setdefault(tag, _Filed([], []))
             previous = accesses.location(positions[-1]) if location and positions else None

@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
-from rewright.define import Allocates, LoadLike, Speculatable, StoreLike, Terminator, ViewLike, Writes, effects_of
-from rewright.ir import Op, Value
+from collections.abc import Sequence
+from typing import cast
+
+from rewright.define import (
+    Allocates,
+    LoadLike,
+    Speculatable,
+    StoreLike,
+    SymbolTable,
+    Terminator,
+    ViewLike,
+    Writes,
+    effects_of,
+)
+from rewright.ir import Op, Type, Value, index
 from rewright.passes.general._accesses import Accesses, undisturbed
 from rewright.rewrite import Scope, define_pass
 
@@ -20,63 +33,79 @@ def affine_scalrep(scope: Scope) -> None:
 
 def _replace_scalars(unit: Op) -> bool | None:
     """True if an op may need repair, since it now has a constant or a counter as an operand."""
-    needs_repair = None
+    needs_repair = False
     for _ in range(_MOST_ROUNDS):
-        accesses = Accesses()
-        accesses.scan(unit)
-        # For each load that is not needed, the store or the load that has its value.
-        sources: dict[int, int] = {}
-        for pair in undisturbed(accesses, accesses.reloads, ("write", "free"), ()):
-            sources[pair.later] = sources.get(pair.earlier, pair.earlier)
-        overwritten = undisturbed(accesses, accesses.overwrites, ("read",), sources)
-        has_new_addresses = False
-        for load, source in sources.items():
-            op = accesses.ops[source]
-            value = op.stored_value() if isinstance(op, StoreLike) else op.result
-            accesses.ops[load].replace(value)
-            has_new_addresses = has_new_addresses or value.type.is_index or value.type.is_memref
-            needs_repair = needs_repair or value.type.is_index or value.literal is not None or None
-        for pair in overwritten:
-            accesses.ops[pair.earlier].erase()
-        if not has_new_addresses:
+        types, has_constant = _remove_accesses(unit)
+        needs_repair = needs_repair or has_constant or index in types
+        if not any(type.is_index or type.is_memref for type in types):
             break
-    # Later buffers go first, since the copies into them may be all that reads the earlier ones.
-    for allocation in reversed([op for op in accesses.ops if not op.is_erased and isinstance(op, Allocates)]):
-        for op in _unread_allocation(allocation):
-            op.erase()
-    return needs_repair
+    # A module's functions have had their turn. Later buffers go first, since copies into them read the earlier ones.
+    targets: dict[Op, Sequence[Value] | None] = {}
+    for allocation in () if isinstance(unit, SymbolTable) else reversed(unit.walk(Allocates)):
+        _erase_if_unread(allocation, targets)
+    return needs_repair or None
 
 
-def _unread_allocation(op: Allocates) -> list[Op]:
-    """The op with its views and their users, users first, if nothing in its memory ever shows elsewhere."""
-    if len(op.results) != 1 or op.regions or isinstance(op, Writes) or not op.new_buffers():
-        return []
-    views: list[Op] = [op]
+def _remove_accesses(unit: Op) -> tuple[set[Type], bool]:
+    """Removes needless loads and stores. Gives the types of the loads, and whether a constant replaced one."""
+    accesses = Accesses()
+    accesses.scan(unit)
+    sources: dict[int, int] = {}
+    for pair in undisturbed(accesses, accesses.reloads, ("write", "free"), ()):
+        sources[pair.later] = sources.get(pair.earlier, pair.earlier)
+    overwritten = undisturbed(accesses, accesses.overwrites, ("read",), sources)
+    types, has_constant = set(), False
+    for load, source in sources.items():
+        op = accesses.ops[source]
+        value = op.stored_value() if isinstance(op, StoreLike) else op.result
+        accesses.ops[load].replace(value)
+        types.add(value.type)
+        has_constant = has_constant or value.literal is not None
+    for pair in overwritten:
+        accesses.ops[pair.earlier].erase()
+    return types, has_constant
+
+
+def _erase_if_unread(allocation: Allocates, targets: dict[Op, Sequence[Value] | None]) -> None:
+    """Erases it with its views and their users, if nothing in its memory ever shows elsewhere.
+
+    `targets` remembers what each user writes, or None if it has to stay.
+    """
+    if len(allocation.results) != 1 or allocation.regions or isinstance(allocation, Writes):
+        return
+    buffers = list(allocation.new_buffers())
     users: dict[Op, None] = {}
-    for view in views:
-        for user, position in view.result.uses:
+    for buffer in buffers:
+        for user in buffer.users:
+            if isinstance(user, LoadLike) and user.result.is_used:
+                return
             if isinstance(user, ViewLike) and user.is_pure and len(user.results) == 1:
-                if user.viewed(user.result) != view.result or user.operands.index(view.result) != position:
-                    return []
-                views.append(user)
-            elif isinstance(user, LoadLike) and user.result.is_used:
-                return []
+                if user.viewed(user.result) != buffer or user.operands.count(buffer) > 1:
+                    return
+                buffers.append(user.result)
             else:
                 users[user] = None
-    buffers = {view.result for view in views}
+    own = set(buffers)
     for user in users:
-        if not _only_changes(user, buffers):
-            return []
-    return [*users, *reversed(views)]
+        if user not in targets:
+            targets[user] = (user.written_buffers() or ()) if isinstance(user, Writes) else ()
+        if (written := targets[user]) is None or (written and written[0] not in own):
+            return
+    for user in users:
+        if not _is_only_for(user, own):
+            targets[user] = None
+            return
+    for user in users:
+        user.erase()
+    for buffer in reversed(buffers):
+        cast(Op, buffer.op).erase()
 
 
-def _only_changes(op: Op, buffers: set[Value]) -> bool:
-    """Whether an op works on the buffers, and would not be missed if they were not."""
-    if isinstance(op, Terminator) or (op.regions and not isinstance(op, Speculatable)):
-        return False
+def _is_only_for(op: Op, buffers: set[Value]) -> bool:
+    """Whether an op would not be missed if the buffers were gone."""
     effects = effects_of(op, nested=False)
-    for kind, buffer in effects:
-        if kind != "read" and buffer not in buffers:
-            return False
-    is_plain = bool(effects) and all(inner.is_pure for inner in op.walk())
-    return is_plain and not any(result.is_used for result in op.results)
+    if not effects or isinstance(op, Terminator) or any(result.is_used for result in op.results):
+        return False
+    if op.regions and not (isinstance(op, Speculatable) and all(inner.is_pure for inner in op.walk())):
+        return False
+    return all(effect.kind == "read" or effect.buffer in buffers for effect in effects)

@@ -14,6 +14,9 @@ from rewright.define import (
     Isolated,
     LoadLike,
     LoopLike,
+    OnlyOnBuffers,
+    Pure,
+    RecursiveEffects,
     Sealed,
     Speculatable,
     StoreLike,
@@ -54,11 +57,24 @@ def _hoist_in_unit(unit: Op) -> bool | None:
                 for op in block.ops:
                     if not op.regions or isinstance(op, Isolated | FixedBody):
                         continue
-                    if isinstance(op, LoopLike):
-                        _hoist_inside(op, nest, 0)
-                    else:
+                    if not isinstance(op, LoopLike):
                         pending.append(op)
+                    elif _has_candidate(op):
+                        _hoist_inside(op, nest, 0)
     return True if nest.moved_indices else None
+
+
+def _has_candidate(loop: Op) -> bool:
+    """Whether some op in it uses nothing of its own block. This quick look spares most nests the full one."""
+    for op in loop.walk(Pure | RecursiveEffects | OnlyOnBuffers):
+        if op.results:
+            block = op.block
+            for value in op.operands:
+                if value.block == block:
+                    break
+            else:
+                return True
+    return False
 
 
 def _hoist_inside(holder: Op, nest: _Nest, floor: int) -> int:
