@@ -63,7 +63,7 @@ class _Parametrized(Attribute):
     """The `verify` of each base, bases first. The core reads this."""
 
     def __init_subclass__(cls, name: str | None = None) -> None:
-        blame.places[cls] = blame.author_place()
+        blame.note_class(cls)
         if name is None:
             return
         if not isinstance(name, str) or "." not in name:

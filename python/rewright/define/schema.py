@@ -11,7 +11,7 @@ from rewright.define.syntax import SyntaxCompiler, spellings_of
 from rewright.define.traits import effects
 from rewright.define.traits.algebra import Elementwise
 from rewright.ir import Op, registry
-from rewright.ir.blame import mistake_in
+from rewright.ir.blame import is_built_in, mistake_in
 
 _ROLES = ("operand", "result", "attribute", "region", "successor")
 _ARITIES = ("one", "optional", "variadic")
@@ -36,7 +36,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     if name is None:
         raise mistake_in(definition, "", f"{definition.__name__} is a trait, not an op; an op is defined with `name=`")
     # The built-in ops are checked by the tests, and not at each start.
-    is_trusted = definition.__module__.startswith("rewright.")
+    is_trusted = is_built_in(definition)
     if not is_trusted:
         check_class(definition)
     declared = fields_of(definition)

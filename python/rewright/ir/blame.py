@@ -9,8 +9,8 @@ from rewright.ir.errors import DefinitionError, Diagnostic, Place
 
 _LAYERS = "rewright.ir.", "rewright.define.", "rewright.staging.", "rewright.rewrite."
 
-places: dict[type, Place] = {}
-"""The `class` statement of each op, trait, type and attribute."""
+_places: dict[type, Place] = {}
+"""The `class` statement of each op, trait, type and attribute that is not built in."""
 
 
 def author_frame() -> FrameType:
@@ -23,22 +23,33 @@ def author_frame() -> FrameType:
     return frame
 
 
-def author_place() -> Place:
+def _author_place() -> Place:
     frame = author_frame()
     return Place(frame.f_code.co_filename, frame.f_lineno)
 
 
+def is_built_in(definition: type) -> bool:
+    return definition.__module__.startswith("rewright.")
+
+
+def note_class(definition: type) -> None:
+    """Call it while the class is being made. The built-in ones are many, so they are looked up only when needed."""
+    if not is_built_in(definition):
+        _places[definition] = _author_place()
+
+
 def mistake_here(message: str) -> DefinitionError:
     """An error at the line that is calling the authoring API."""
-    return _mistake(author_place(), message)
+    return _mistake(_author_place(), message)
 
 
 def mistake_in(definition: type, member: str, message: str) -> DefinitionError:
     """An error at the line that declares a member of a class or of a base. Without one it is at the class."""
-    owner = next((base for base in definition.__mro__ if member in vars(base) and base in places), definition)
-    if owner.__module__.startswith("rewright.") and not definition.__module__.startswith("rewright."):
-        owner = definition
-    place = places.get(owner, Place(owner.__module__))
+    import inspect
+
+    bases = (base for base in definition.__mro__ if member in vars(base) and base in _places)
+    owner = next(bases, definition)
+    place = _places.get(owner) or Place(inspect.getfile(owner), inspect.getsourcelines(owner)[1])
     return _mistake(place._replace(line=_line_of(member, place)), message)
 
 

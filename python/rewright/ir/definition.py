@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rewright.ir import registry
@@ -35,6 +36,7 @@ class OpDefinition(type):
         return registry.signature(cls) if registry.signature else None
 
 
+@cache
 def _rank(base: type) -> tuple[int, str]:
     """A class has more ancestors than any of its bases, so it comes before them."""
     if base.__module__.startswith((_TRAITS, "rewright.ir.", "rewright._core")) or base is object:

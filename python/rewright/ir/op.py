@@ -61,7 +61,7 @@ class Op(_core.Handle, metaclass=OpDefinition):
     """The dialect whose prefix is left out in this op's regions."""
 
     def __init_subclass__(cls, name: str | None = None, aliases: Sequence[str] = ()) -> None:
-        blame.places[cls] = blame.author_place()
+        blame.note_class(cls)
         if name is not None:
             registry.add_op(cls, name, aliases)
 

@@ -8,7 +8,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rewright import _core
-from rewright.ir.blame import author_frame, mistake_here
+from rewright.ir.blame import author_frame, is_built_in, mistake_here
 from rewright.ir.errors import DefinitionError, Diagnostic, Error, Place
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def claim(kind: str, name: str) -> None:
 def add_op(definition: type[Op], name: str, aliases: Sequence[str]) -> None:
     if isinstance(aliases, str):
         raise mistake_here(f'the aliases must be a tuple, as in `aliases=("{aliases}",)`')
-    if isinstance(name, str) and not definition.__module__.startswith("rewright."):
+    if isinstance(name, str) and not is_built_in(definition):
         _load_built_in(name.partition(".")[0])
     for spelling in (name, *aliases):
         claim("op", spelling)

@@ -92,7 +92,8 @@ def owner_of(rule: Rule) -> str:
 
 def canonical_rules(kind: type[Op]) -> list[tuple[object, ...]]:
     """With the repairs. They go by name, so that neither the order of imports nor that of files matters."""
-    found = (rule for rule in defined if (rule.canonical or rule.repairs) and issubclass(kind, rule.roots))
+    kinds = set(kind.__mro__)
+    found = (rule for rule in defined if (rule.canonical or rule.repairs) and not kinds.isdisjoint(rule.roots))
     return [rule.record() for rule in sorted(found, key=lambda rule: (rule.name, rule.function.__module__))]
 
 
