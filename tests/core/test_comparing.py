@@ -74,6 +74,15 @@ def test_a_case_equals_its_string(red):
     assert both_ways(ask, red) == (True, True, True, 1, True, 2)
 
 
+def misspelled(op: arith.CmpI):
+    return op.predicate in ("slt", "stl")
+
+
+def test_staged_code_refuses_a_string_that_is_no_case():
+    with pytest.raises(ir.DefinitionError, match="'stl' is no case of 'predicate', which has eq, ne"):
+        run_staged(misspelled, None)
+
+
 def test_other_attributes_equal_no_string():
     both = ir.parse_attribute("#compared.shade<red, dark>")
     assert both_ways(lambda: (both == "red", SHADE_RED == RED, ir.i8 == "i8")) == (False, False, False)

@@ -106,6 +106,7 @@ class ExpressionCompiler(LoopCompiler):
         return result
 
     def Compare(self, node: ast.Compare, target: Operand | None) -> Operand:
+        self.check_cases(node)
         result, left = self.register(), self.value(node.left)
         failed = []
         for position, (operator, operand) in enumerate(zip(node.ops, node.comparators)):

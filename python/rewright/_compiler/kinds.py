@@ -10,7 +10,7 @@ from typing import Any
 from rewright import ir
 from rewright._compiler import advice, members, records
 from rewright._compiler.scopes import UNKNOWN, Key, Scope
-from rewright.define import Body, Operand, Result, signatures
+from rewright.define import Body, EnumAttr, IntEnumAttr, Operand, Result, signatures
 from rewright.ir import DefinitionError, registry
 from rewright.staging.source import ast
 
@@ -168,6 +168,25 @@ class KindChecker(Scope):
             if isinstance(self.static(side), ir.Attribute):
                 self.refuse(node, advice.for_identity("Attribute"))
         self._later(node, [left, right], problem)
+
+    def check_cases(self, node: ast.Compare) -> None:
+        """A field that holds an enum's case never equals a string that is no case."""
+        field, other = node.left, node.comparators[0]
+        if not isinstance(field, ast.Attribute) or not isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+            return
+        is_search = isinstance(node.ops[0], ast.In | ast.NotIn)
+        items = getattr(other, "elts", ()) if is_search else [other]
+        words = [item.value for item in items if isinstance(item, ast.Constant) and isinstance(item.value, str)]
+
+        def problem(kind: type) -> str:
+            member = getattr(kind, field.attr, None)
+            if not isinstance(member, EnumAttr | IntEnumAttr):
+                return ""
+            wrong = [word for word in words if word not in member.cases]
+            return f"'{wrong[0]}' is no case of '{field.attr}', which has {', '.join(member.cases)}" if wrong else ""
+
+        if words:
+            self._later(node, [field.value], problem)
 
     def check_operator(self, node: ast.BinOp) -> None:
         def problem(kind: type) -> str:

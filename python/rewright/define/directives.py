@@ -11,7 +11,10 @@ __all__ = ["MixedList", "join_mixed", "parse_assignments", "parse_mixed", "print
 
 
 class MixedList(Directive):
-    """`custom<MixedList>($values, $integers)` is `[%a, 4, %b]`. The integers hold `DYNAMIC` for each value."""
+    """The directive `custom<MixedList>($values, $integers)`, which spells a list such as `[%a, 4, %b]`.
+
+    The integers hold `DYNAMIC` in the place of each value.
+    """
 
     @staticmethod
     def parse(p: Parser) -> tuple[list[Name], list[int]]:
@@ -53,7 +56,7 @@ def split_mixed(items: Sequence[Value | int]) -> tuple[list[Value], list[int]]:
 
 
 def parse_assignments(p: Parser) -> tuple[list[Name], list[Name]]:
-    """`(%argument = %initial, ...)`, as the arguments and their initial values."""
+    """Reads `(%argument = %initial, ...)`, and returns the arguments and their initial values."""
     arguments: list[Name] = []
     initial: list[Name] = []
     p.expect("(")

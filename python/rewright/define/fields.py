@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
 
 from rewright.define.dialect_types import Enum, checked_cases
 from rewright.ir import Attribute, Block, Op, Region, Type, Value, f32, i64, registry
@@ -65,11 +65,8 @@ class Field(Member[V]):
     def __set_name__(self, owner: object, name: str) -> None:
         self.name = name
 
-    def fget(self, op: Op) -> V:
-        return cast(V, op.get(self.name))
-
     if not TYPE_CHECKING:
-        # Patterns spend much of their time here, so it does without the calls of `Member.__get__`.
+        # A type checker goes by the overloads of `Member.__get__`.
         def __get__(self, op, owner):
             return self if op is None else Op.get(op, self.name)
 
@@ -93,12 +90,12 @@ def _with_arity(field: Field[Any], arity: Literal["optional", "variadic"]) -> Fi
 
 
 def optional(field: Field[V]) -> Field[V | None]:
-    """The field may be absent, and is then None."""
+    """Lets a field be absent, in which case it reads as None."""
     return _with_arity(field, "optional")
 
 
 def variadic(field: Field[V]) -> Field[tuple[V, ...]]:
-    """Any number of them. With several such operand fields, the op keeps `operandSegmentSizes`."""
+    """Makes a field a tuple of any length. With several such operand fields, the op keeps `operandSegmentSizes`."""
     return _with_arity(field, "variadic")
 
 
@@ -206,7 +203,7 @@ class BoolAttr(AttributeField[bool]):
 
 
 class UnitAttr(AttributeField[bool]):
-    """True where present."""
+    """A unit attribute, which reads as True if it is present and as False if not."""
 
     codec = "unit"
 
@@ -236,7 +233,7 @@ class TypeAttr(AttributeField[Type]):
 
 
 class IntsAttr(AttributeField[tuple[int, ...]]):
-    """`array<i64: 1, 2>`, which the custom form spells `[1, 2]`."""
+    """A dense array such as `array<i64: 1, 2>`, which the custom form spells `[1, 2]`."""
 
     codec = "ints"
 
@@ -246,13 +243,13 @@ class IntsAttr(AttributeField[tuple[int, ...]]):
 
 
 class IntListAttr(AttributeField[tuple[int, ...]]):
-    """`[1, 2]`, an array of i64 attributes."""
+    """An array of i64 attributes, such as `[1, 2]`."""
 
     codec = "int_list"
 
 
 class ArrayAttr(AttributeField[tuple[Attribute, ...]]):
-    """`[a, b]`."""
+    """An array of any attributes, such as `[1 : i8, "a"]`."""
 
     codec = "array"
 
@@ -267,6 +264,7 @@ class EnumAttr(AttributeField[str]):
         if not isinstance(enum, Enum) or enum.flags:
             raise mistake_here("`EnumAttr` takes an `Enum` without flags; see also `FlagsAttr` and `IntEnumAttr`")
         self.enum, self.detail = enum, (enum.sample, bare or enum.bare)
+        self.cases = tuple(enum.cases)
 
 
 class FlagsAttr(AttributeField[tuple[str, ...]]):
@@ -288,4 +286,5 @@ class IntEnumAttr(AttributeField[str]):
 
     def __init__(self, cases: Sequence[str], type: Type = i64, start: int = 0, **options: Any) -> None:
         super().__init__(**options)
-        self.detail = (checked_cases(cases), type, start)
+        self.cases = checked_cases(cases)
+        self.detail = (self.cases, type, start)

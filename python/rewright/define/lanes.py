@@ -174,7 +174,7 @@ class Lanes:
         raise NotImplementedError
 
     def take(self, indices: Sequence[Lanes | int], outside: Outside = "undefined") -> Lanes:
-        """`self[i, j, ...]` for signed run-time indices of the leading axes. Arrays of indices gather."""
+        """Gives `self[i, j, ...]` for signed run-time indices of the leading axes. Arrays of indices gather."""
         raise NotImplementedError
 
     def put(self, indices: Sequence[Lanes | int], values: Lanes, outside: Outside = "undefined") -> Lanes:

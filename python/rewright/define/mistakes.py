@@ -12,8 +12,9 @@ from rewright.define.syntax import spellings_of
 from rewright.ir import Error, Op, Type, registry
 from rewright.ir.blame import mistake_in
 
-_METHODS = ("verify", "result_types", "result_name", "argument_name", "block_name", "has_custom_form", "print")
 _CLASS_METHODS = ("parse", "explain_syntax_error")
+HOOKS = (*_CLASS_METHODS, "print", "result_types", "result_name", "argument_name", "block_name", "has_custom_form")
+"""The methods that the core calls if an op has them, beside `verify` and `meaning`."""
 
 _Problem = tuple[str, str]
 """The member to blame, and the message."""
@@ -37,9 +38,10 @@ def _of_members(definition: type[Op], name: str) -> Iterator[_Problem]:
             yield member, f"the field '{member}' of '{name}' is in a {type(item).__name__}; is a comma too many?"
         elif isinstance(item, Field) and item.name != member:
             yield item.name, f"'{member}' and '{item.name}' of '{name}' are one field; make each by a call of its own"
-        elif member in _CLASS_METHODS and not isinstance(item, classmethod):
-            yield member, f"`{member}` of '{name}' must be a classmethod"
-        elif member in _METHODS and not (isinstance(item, FunctionType) and item.__code__.co_argcount):
+        elif member in _CLASS_METHODS:
+            if not isinstance(item, classmethod):
+                yield member, f"`{member}` of '{name}' must be a classmethod"
+        elif member in (*HOOKS, "verify") and not (isinstance(item, FunctionType) and item.__code__.co_argcount):
             yield member, f"`{member}` of '{name}' must be a plain method, with `self`"
     for member, annotation in _annotations(definition).items():
         kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0]

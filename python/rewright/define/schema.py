@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from rewright.define import traits
 from rewright.define.fields import BLOCK_COUNTS, AttributeField, Body, DerivedType, Field, TypeVariable, fields_of
-from rewright.define.mistakes import check_class, check_syntax
+from rewright.define.mistakes import HOOKS, check_class, check_syntax
 from rewright.define.syntax import SyntaxCompiler, spellings_of
 from rewright.define.traits import effects
 from rewright.define.traits.algebra import Elementwise
@@ -15,16 +15,6 @@ from rewright.ir.blame import is_built_in, mistake_in
 
 _ROLES = ("operand", "result", "attribute", "region", "successor")
 _ARITIES = ("one", "optional", "variadic")
-_HOOKS = (
-    "parse",
-    "print",
-    "explain_syntax_error",
-    "result_types",
-    "result_name",
-    "argument_name",
-    "block_name",
-    "has_custom_form",
-)
 _REPLACEABLE = ("operands", "results", "result", "regions", "successors")
 _MAX_VARIABLES = 8
 _MAX_FIELDS = 60
@@ -53,7 +43,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
         raise mistake_in(
             definition, "", f"'{name}' has more than {_MAX_VARIABLES} type variables or {_MAX_FIELDS} fields"
         )
-    names = (*_HOOKS, "meaning") if issubclass(definition, Elementwise) else _HOOKS
+    names = (*HOOKS, "meaning") if issubclass(definition, Elementwise) else HOOKS
     hooks = {hook: _function(getattr(definition, hook)) for hook in names if hasattr(definition, hook)}
     only_prints = hasattr(definition, "parse")
 

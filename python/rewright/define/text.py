@@ -13,7 +13,7 @@ from rewright.ir.primitive import primitive
 
 @_core.bind
 class Name:
-    """`%x` as it was read, before its type is known. Equal spellings are equal."""
+    """A name such as `%x` as it was read, before its type is known. Equal spellings are equal."""
 
 
 @_core.bind
@@ -38,51 +38,51 @@ class Parser:
 
     @primitive
     def keyword(self) -> str:
-        """A bare word."""
+        """Reads a bare word."""
 
     @primitive
     def integer(self) -> int:
-        """A signed 64-bit integer."""
+        """Reads a signed 64-bit integer."""
 
     @primitive
     def string(self) -> str:
-        """A quoted string."""
+        """Reads a quoted string."""
 
     @primitive
     def symbol(self) -> str:
-        """`@name`."""
+        """Reads `@name`."""
 
     @primitive
     def type(self) -> Type:
-        """A type."""
+        """Reads a type."""
 
     @primitive
     def types(self) -> tuple[Type, ...]:
-        """One or more types, with commas between."""
+        """Reads one or more types, with commas between."""
 
     @primitive
     def arrow_types(self) -> tuple[Type, ...]:
-        """`-> T` or `-> (T, U)`, if there is an arrow."""
+        """Reads `-> T` or `-> (T, U)`, if there is an arrow."""
 
     @primitive
     def attribute(self, type: Type | None = None) -> Attribute:
-        """An attribute. With `type` given, its own type is not written."""
+        """Reads an attribute. With `type` given, its own type is not written."""
 
     @primitive
     def attributes(self, keyword: bool = False) -> Attribute:
-        """A dictionary, empty if there is none. With `keyword`, it follows the word `attributes`."""
+        """Reads a dictionary, empty if there is none. With `keyword`, it follows the word `attributes`."""
 
     @primitive
     def field(self, kind: builtins.type[Op], name: str) -> Any:
-        """An attribute field of `kind`, spelled as `$name` in a syntax would be."""
+        """Reads an attribute field of `kind`, spelled as `$name` in a syntax would be."""
 
     @primitive
     def operand(self) -> Name:
-        """`%x` or `%x#1`."""
+        """Reads `%x` or `%x#1`."""
 
     @primitive
     def operands(self) -> tuple[Name, ...]:
-        """Any number of operands, with commas between."""
+        """Reads any number of operands, with commas between."""
 
     @primitive
     def resolve(self, name: Name, type: Type) -> Value:
@@ -90,7 +90,7 @@ class Parser:
 
     @primitive
     def resolve_all(self, names: Sequence[Name], types: Type | Sequence[Type]) -> tuple[Value, ...]:
-        """`resolve` for each name, with one type for all or one for each."""
+        """Resolves each name, with one type for all or one for each."""
 
     @primitive
     def argument_location(self, name: Name) -> None:
@@ -98,11 +98,11 @@ class Parser:
 
     @primitive
     def region(self, names: Sequence[Name] = (), types: Sequence[Type] = ()) -> Region:
-        """`{ ... }`, whose entry block has these arguments. Pass it to the op's constructor."""
+        """Reads `{ ... }`, whose entry block has these arguments. Pass it to the op's constructor."""
 
     @primitive
     def new_region(self) -> Region:
-        """An empty region, for blocks that are not spelled as one. Pass it to the op's constructor."""
+        """Makes an empty region, for blocks that are not spelled as one. Pass it to the op's constructor."""
 
     @primitive
     def op(self, block: Block) -> Op:
@@ -110,11 +110,11 @@ class Parser:
 
     @primitive
     def successor(self) -> Block:
-        """`^name`."""
+        """Reads `^name`."""
 
     @primitive
     def affine_expr(self, dims: list[Name], symbols: list[Name]) -> AffineExpr:
-        """An expression over `%x` and `symbol(%x)`. Names not yet in the lists are appended."""
+        """Reads an expression over `%x` and `symbol(%x)`. Names not yet in the lists are appended."""
 
     @primitive
     def note_later_spelling(self) -> None:
@@ -135,35 +135,35 @@ class Printer:
 
     @primitive
     def string(self, text: str) -> None:
-        """A quoted string."""
+        """Writes a quoted string."""
 
     @primitive
     def symbol(self, name: str) -> None:
-        """`@name`."""
+        """Writes `@name`."""
 
     @primitive
     def arrow_types(self, types: Sequence[Type]) -> None:
-        """` -> T` or ` -> (T, U)`, or nothing if there are none."""
+        """Writes ` -> T` or ` -> (T, U)`, or nothing if there are none."""
 
     @primitive
     def attribute_without_type(self, value: Attribute) -> None:
-        """An attribute as `Parser.attribute(type)` reads it."""
+        """Writes an attribute as `Parser.attribute(type)` reads it."""
 
     @primitive
     def attributes(self, op: Op, elide: Sequence[str] = (), keyword: bool = False) -> None:
-        """` {...}` with all attributes but those named, defaults and segment sizes; nothing if none is left."""
+        """Writes ` {...}` with any attributes that are not in `elide`, not defaults and not segment sizes."""
 
     @primitive
     def field(self, op: Op, name: str) -> None:
-        """An attribute field, spelled as `$name` in a syntax would be."""
+        """Writes an attribute field, spelled as `$name` in a syntax would be."""
 
     @primitive
     def argument_location(self, argument: Value) -> None:
-        """` loc(...)`, if locations are being printed."""
+        """Writes ` loc(...)`, if locations are being printed."""
 
     @primitive
     def region(self, region: Region, arguments: bool = True, terminator: bool = False, indent: int = 0) -> None:
-        """`{ ... }`, `indent` spaces deeper than usual.
+        """Writes `{ ... }`, `indent` spaces deeper than usual.
 
         Without `arguments` the entry block's label is left out. An implicit terminator that has
         nothing to say is left out, unless `terminator` is set.
@@ -171,11 +171,11 @@ class Printer:
 
     @primitive
     def affine_expr(self, expr: AffineExpr, dims: Sequence[Value], symbols: Sequence[Value]) -> None:
-        """An expression over `%x` and `symbol(%x)`."""
+        """Writes an expression over `%x` and `symbol(%x)`."""
 
     @primitive
     def op(self, op: Op) -> None:
-        """An op without the names of its results."""
+        """Writes an op without the names of its results."""
 
     @primitive
     def wants_later_spelling(self) -> bool:

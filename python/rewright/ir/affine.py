@@ -60,7 +60,7 @@ class AffineExpr(Attribute):
 
     @property
     def parts(self) -> tuple[AffineExpr, ...]:
-        """All that it is made of, each operator after its two sides. It is the last itself."""
+        """All subexpressions in postorder, so the last one is the expression itself."""
         return _parts(self)
 
     def fold(
@@ -103,7 +103,7 @@ def _parts(expr: AffineExpr) -> tuple[AffineExpr, ...]:
 
 @_core.bind
 class AffineMap(Attribute):
-    """`affine_map<(d0)[s0] -> (d0 + s0)>`."""
+    """An affine map, such as `affine_map<(d0)[s0] -> (d0 + s0)>`."""
 
     __slots__ = ()
 
@@ -125,7 +125,7 @@ class AffineMap(Attribute):
 
 @_core.bind
 class AffineSet(Attribute):
-    """`affine_set<(d0) : (d0 - 1 >= 0)>`."""
+    """An integer set, such as `affine_set<(d0) : (d0 - 1 >= 0)>`."""
 
     __slots__ = ()
 
@@ -147,17 +147,17 @@ class AffineSet(Attribute):
 
 @primitive
 def affine_dim(position: int) -> AffineExpr:
-    """`d0`, `d1` and so on."""
+    """Makes the expression for a dimension, such as `d0`."""
 
 
 @primitive
 def affine_symbol(position: int) -> AffineExpr:
-    """`s0`, `s1` and so on."""
+    """Makes the expression for a symbol, such as `s0`."""
 
 
 @primitive
 def affine_constant(value: int) -> AffineExpr:
-    """A constant expression."""
+    """Makes a constant expression."""
 
 
 @primitive

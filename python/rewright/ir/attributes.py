@@ -17,7 +17,10 @@ DYNAMIC: Final = -(2**63)
 
 @_core.bind
 class Attribute(_core.Interned):
-    """A constant piece of IR. `str()` gives its MLIR text."""
+    """An MLIR attribute, which is immutable. `str()` gives its text.
+
+    A string attribute, or one that consists of a single case of an enum, compares equal to that string.
+    """
 
     __slots__ = ()
 
@@ -234,17 +237,17 @@ def parse_attribute(text: str) -> Attribute:
 
 @primitive
 def number(value: float, type: Type) -> Attribute:
-    """A scalar of `type`, or a splat if it is shaped. Integers wrap and floats round."""
+    """Makes a number of `type`, or a splat if the type is shaped. Integers wrap and floats round."""
 
 
 @primitive
 def dense(values: Sequence[float], type: Type) -> Attribute:
-    """Dense elements from numbers in row-major order."""
+    """Makes a dense constant from numbers in row-major order."""
 
 
 @primitive
 def dense_array(values: Sequence[float], element: Type) -> Attribute:
-    """`array<i64: 1, 2>`."""
+    """Makes a dense array attribute, such as `array<i64: 1, 2>`."""
 
 
 @primitive
@@ -254,7 +257,7 @@ def attribute(value: Attribute | float | str | Sequence[Any] | Mapping[str, Any]
 
 @primitive
 def symbol_ref(*names: str) -> Attribute:
-    """`@a::@b`."""
+    """Makes a reference to a symbol, such as `@a::@b`."""
 
 
 @primitive
@@ -264,7 +267,7 @@ def call_site(callee: Attribute, caller: Attribute) -> Attribute:
 
 @primitive
 def strided(strides: Sequence[int], offset: int = 0) -> Strided:
-    """A strided layout."""
+    """Makes a strided layout for a memref."""
 
 
 def from_numpy(array: NDArray[Any], type: Type | None = None) -> Attribute:

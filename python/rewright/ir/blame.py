@@ -74,5 +74,8 @@ def _line_of(member: str, statement: Place) -> int:
 def _mistake(place: Place, message: str) -> DefinitionError:
     import linecache
 
-    text = linecache.getline(place.file, place.line).strip()
-    return DefinitionError(Diagnostic(message, place=place._replace(excerpt=f"  {text}" if text else None)))
+    return mistake_at(place.file, place.line, linecache.getline(place.file, place.line).strip(), message)
+
+
+def mistake_at(file: str, line: int, text: str, message: str) -> DefinitionError:
+    return DefinitionError(Diagnostic(message, place=Place(file, line, 0, f"  {text}" if text else None)))

@@ -96,11 +96,14 @@ class Value(_core.Handle):
 
         @primitive
         def match(self, kind):
-            """A guard: the defining op, which must be a `kind`. That may be a union, such as `AddI | SubI`."""
+            """Returns the defining op. This is a guard, which fails unless that op is a `kind`.
+
+            `kind` is an op's class, a trait, or a union such as `AddI | SubI`.
+            """
 
     @primitive
     def constant(self) -> Any:
-        """A guard: `splat`, which must not be None."""
+        """Returns the value's number. This is a guard, which fails unless it is a constant scalar or splat."""
 
     @primitive
     def dominates(self, op: Op) -> bool:

@@ -17,7 +17,7 @@ def parse(text: str | bytes, name: str = "<string>", *, allow_unregistered: bool
 
 
 def parse_file(path: str | os.PathLike[str], *, allow_unregistered: bool = False) -> Op:
-    """`parse` for a file, which is read without a copy in Python."""
+    """Reads and verifies a file of MLIR text or bytecode, and returns its `builtin.module`."""
     rebinding.refresh()
     name = os.fspath(path)
     return _core.parse_file("./-" if name == "-" else name, allow_unregistered)
@@ -30,7 +30,7 @@ def verify(op: Op) -> None:
 
 
 def copy(module: Op) -> Op:
-    """An independent copy of a whole module."""
+    """Makes an independent copy of a whole module."""
     return _core.copy(module)
 
 

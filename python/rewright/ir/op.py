@@ -26,7 +26,10 @@ class Op(_core.Handle, metaclass=OpDefinition):
     `type=` gives the result type, or a sequence of them, where the definition does not fix it.
     `operands=` gives all operands at once, and then `type=` is needed too.
     `attributes=` adds a dict or dictionary attribute. Regions start empty unless given, and then
-    their blocks are moved in. An op with one result can stand for that result.
+    their blocks are moved in. The call fails if the fields do not allow the arguments or their types.
+
+    An op with one result can be passed for that result, and compares equal to it. As keys of a dict or
+    items of a set, however, the two are different.
 
     A definition may have these methods. All but `meaning` are always staged.
 
@@ -164,7 +167,7 @@ class Op(_core.Handle, metaclass=OpDefinition):
 
     @primitive
     def get(self, field: str) -> Any:
-        """A field by its Python name."""
+        """Reads a field by its Python name."""
 
     @primitive
     def set(self, field: str, value: object) -> None:
@@ -296,22 +299,22 @@ class InsertionPoint(NamedTuple):
 
 
 def before(op: Op) -> InsertionPoint:
-    """Just before an op."""
+    """The insertion point just before an op, for a `with` statement or `move_to`."""
     return InsertionPoint(op.block, op)
 
 
 def after(op: Op) -> InsertionPoint:
-    """Just after an op."""
+    """The insertion point just after an op."""
     return InsertionPoint(op.block, op.next)
 
 
 def at_start(block: Block) -> InsertionPoint:
-    """Before all that a block holds now."""
+    """The insertion point before the op that is now the first in a block."""
     return InsertionPoint(block, block.first)
 
 
 def at_end(block: Block) -> InsertionPoint:
-    """After all that a block holds."""
+    """The insertion point at the end of a block."""
     return InsertionPoint(block, None)
 
 

@@ -16,12 +16,12 @@ def parse_type(text: str) -> Type:
 
 @primitive
 def integer_type(width: int, signed: bool | None = None) -> Type:
-    """`iN`, or with `signed` given, `siN` or `uiN`."""
+    """Makes the signless type `iN`, or `siN` or `uiN` if `signed` is True or False."""
 
 
 @primitive
 def tensor_type(shape: Sequence[int] | None, element: Type, encoding: Attribute | None = None) -> Type:
-    """A tensor, unranked if `shape` is None."""
+    """Makes a tensor type, which is unranked if `shape` is None."""
 
 
 @primitive
@@ -33,12 +33,12 @@ def vector_type(shape: Sequence[int], element: Type, scalable: Sequence[bool] | 
 def memref_type(
     shape: Sequence[int] | None, element: Type, layout: Attribute | None = None, memory_space: Attribute | None = None
 ) -> Type:
-    """A memref, unranked if `shape` is None."""
+    """Makes a memref type, which is unranked if `shape` is None."""
 
 
 @primitive
 def function_type(inputs: Sequence[Type], results: Sequence[Type]) -> Type:
-    """`(inputs) -> results`."""
+    """Makes the function type `(inputs) -> results`."""
 
 
 i1: Final = parse_type("i1")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
-from typing import Any, TypeVar, overload
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from rewright.ir import Op, Value, registry
 from rewright.ir.blame import mistake_here
@@ -17,7 +17,15 @@ Replacement = Value | Op | Sequence[Value | Op] | None
 """The type of what a rule returns: the values that replace the results of its root, or None."""
 RuleFunction = Callable[..., Replacement]
 
-_OPTIONS = ("canonical", "benefit", "commute", "on", "name", "repairs")
+
+class _Options(TypedDict, total=False):
+    canonical: bool
+    benefit: int
+    commute: bool
+    on: Sequence[type[Op]]
+    name: str
+    repairs: bool
+
 
 defined: list[Rule] = []
 """Every rule so far. One that a module or a notebook defines again, when it runs again, takes the place of the old."""
@@ -130,22 +138,16 @@ def annotated_roots(function: RuleFunction) -> tuple[type[Op], ...]:
 
 def _check_options(options: Iterable[str]) -> None:
     for option in options:
-        if option not in _OPTIONS:
-            raise mistake_here(f"a rule has no option '{option}'{registry.suggestion(option, _OPTIONS)}")
+        if option not in _Options.__annotations__:
+            raise mistake_here(
+                f"a rule has no option '{option}'{registry.suggestion(option, [*_Options.__annotations__])}"
+            )
 
 
 @overload
 def rule(function: RuleFunction, /) -> Rule: ...
 @overload
-def rule(
-    *,
-    canonical: bool = ...,
-    benefit: int = ...,
-    commute: bool = ...,
-    on: Sequence[type[Op]] = ...,
-    name: str = ...,
-    repairs: bool = ...,
-) -> Callable[[RuleFunction], Rule]: ...
+def rule(**options: Unpack[_Options]) -> Callable[[RuleFunction], Rule]: ...
 def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
     """Makes a rule that is staged: compiled from its source, and run by the core without Python.
 
@@ -164,25 +166,20 @@ def rule(function: RuleFunction | None = None, /, **options: Any) -> Any:
 @overload
 def pattern(function: RuleFunction, /) -> Rule: ...
 @overload
-def pattern(
-    *,
-    canonical: bool = ...,
-    benefit: int = ...,
-    commute: bool = ...,
-    on: Sequence[type[Op]] = ...,
-    name: str = ...,
-    repairs: bool = ...,
-) -> Callable[[RuleFunction], Rule]: ...
+def pattern(**options: Unpack[_Options]) -> Callable[[RuleFunction], Rule]: ...
 def pattern(function: RuleFunction | None = None, /, **options: Any) -> Any:
-    """As `rule`, but the function runs as plain Python, so it can use anything. It is slower, and serial."""
+    """Makes a rule that runs as plain Python, so it can use any library, but is slower and uses one thread.
+
+    It takes the same options as `rule`.
+    """
     _check_options(options)
     return Rule(function, False, **options) if function else lambda function: Rule(function, False, **options)
 
 
 @primitive
 def require(condition: T | None) -> T:
-    """A guard: the rule does not apply unless the condition is true. Returns the condition.
+    """Ends the running rule, which then does not apply, unless the condition is true.
 
-    So `literal = require(value.literal)` is not None for any type checker. With the plugin `rewright.mypy`,
-    mypy also narrows after `require(literal is not None)`, as it does after `assert`.
+    It returns the condition, so `literal = require(value.literal)` is not None for any type checker. With the
+    plugin `rewright.mypy`, mypy also narrows after `require(literal is not None)`, as it does after `assert`.
     """

@@ -10,7 +10,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 from rewright import _core
-from rewright.ir import DefinitionError, Diagnostic, Place
+from rewright.ir import DefinitionError
+from rewright.ir.blame import mistake_at
 
 if TYPE_CHECKING:
     import ast
@@ -200,9 +201,7 @@ def quote(file: str, line: int) -> str:
 
 def mistake(function: Callable[..., Any], line: int, message: str) -> DefinitionError:
     file = function.__code__.co_filename
-    return DefinitionError(
-        Diagnostic(message, place=Place(file, line, 0, f"  {text}" if (text := quote(file, line)) else None))
-    )
+    return mistake_at(file, line, quote(file, line), message)
 
 
 def source_lines(function: Callable[..., Any]) -> list[str]:

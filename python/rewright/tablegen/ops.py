@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from rewright.define.mistakes import HOOKS
 from rewright.ir import Op
 from rewright.tablegen.attributes import attribute_field
 from rewright.tablegen.definitions import Definitions
@@ -12,11 +13,6 @@ from rewright.tablegen.formats import Format, Unspellable
 from rewright.tablegen.records import Record
 from rewright.tablegen.source import assignment, camel_case, comment, docstring, quoted, snake_case, strings
 from rewright.tablegen.traits import Traits
-
-_METHODS = (
-    *("verify", "meaning", "parse", "print", "explain_syntax_error", "has_custom_form"),
-    *("result_types", "result_name", "argument_name", "block_name"),
-)
 
 
 def op_name(record: Record) -> str:
@@ -27,7 +23,7 @@ class OpWriter:
     def __init__(self, record: Record, definitions: Definitions, op_names: Mapping[str, str]) -> None:
         self.record, self.definitions, self.source = record, definitions, definitions.source
         self.traits = Traits(record, op_names)
-        self.taken = {*dir(Op), *_METHODS}
+        self.taken = {*dir(Op), *HOOKS, "verify", "meaning"}
         self.unchecked = [f"the trait {name}" for name in self.traits.unchecked]
         self.gaps: list[str] = []
         self.has_nested_lists = False

@@ -117,7 +117,7 @@ class Source:
     def text(self, summary: str) -> str:
         body = "\n\n\n".join(self.blocks)
         code = re.sub(r'(?s)"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\])*"|#[^\n]*', "", body)
-        used = set(re.findall(r"(?<![.\w])\w+\b(?!=)", code))
+        used = set(re.findall(r"(?<![.\w])(?<!def )\w+\b(?!=)", code))
         imports = []
         for module, names in _IMPORTS.items():
             if wanted := sorted(used.intersection(names), key=lambda name: (not name.isupper(), name)):

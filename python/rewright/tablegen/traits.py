@@ -92,7 +92,8 @@ class Traits:
             found.add("Reads" if kind == "Read" else "Allocates" if is_fresh else "Writes")
         if not found and not self.names & {"AlwaysSpeculatableImplTrait", "RecursivelySpeculatableImplTrait"}:
             found.add("Reads")  # It may trap, so it must not run where it did not before.
-        return sorted(found | ({"RecursiveEffects"} if is_recursive else set())) or ["Pure"]
+        bases = sorted(found | ({"RecursiveEffects"} if is_recursive else set())) or ["Pure"]
+        return bases + ["Speculatable"] * (not found and "AlwaysSpeculatableImplTrait" in self.names)
 
 
 def _derived(trait: Record) -> str | None:

@@ -1,4 +1,4 @@
-from rewright.ir import Error
+from rewright.ir import Diagnostic, Error
 from rewright.rewrite import Scope, Strategy, define_pass
 
 
@@ -16,7 +16,7 @@ def canonicalize(
     """Folds constants, applies every dialect's canonical rules, and removes dead code."""
     if region_simplify not in ("disabled", "normal", "aggressive"):
         choices = "disabled, normal or aggressive"
-        raise Error(f"error: the option 'region-simplify' of 'canonicalize' is {choices}, not '{region_simplify}'")
+        raise Error(Diagnostic(f"the option 'region-simplify' of 'canonicalize' is {choices}, not '{region_simplify}'"))
     simplify_regions = region_simplify != "disabled"
     strategy = Strategy(
         top_down,
