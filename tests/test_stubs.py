@@ -61,7 +61,7 @@ def stub_of(module):
     exported = {a.name: node.module for node in statements for a in node.names if a.name in (a.asname, *module.__all__)}
     ops = {name for name in module.__all__ if any(getattr(module, name) is op for op in registry.names)}
     imports, classes = [], []
-    for name in sorted(exported.keys() - ops):
+    for name in sorted(name for name in exported.keys() - ops if not inspect.ismodule(getattr(module, name))):
         classes += (lines := redeclared(getattr(module, name), ops))
         imports += [] if lines else [f"from {exported[name]} import {name} as {name}"]
     for name in sorted(ops):
