@@ -20,6 +20,8 @@ from rewright.staging import *
 OP = "class A(Op, name='NAME.a'):\n    first = Operand(i32)\n"
 TYPE = "class A(DialectType, name='NAME.a'):\n    first = Parameter()\n"
 RULE = "\ndef r(op: arith.AddI): pass"
+ANALYSIS = "class A(ForwardAnalysis):\n"
+ASK = "\nA.of(parse('func.func @f(%x: i8) { return }').walk()[0].body.arguments[0])"
 numbers = itertools.count()
 
 
@@ -50,6 +52,10 @@ numbers = itertools.count()
         (OP + "    parents = 'func.func'  # here", "tuple of strings"),
         (OP + "    def parse(cls, p): pass  # here", "must be a classmethod"),
         (OP + "    @property\n    def result_types(self): pass  # here", "must be a plain method"),
+        (OP + "    def meaning(self, a, b): pass  # here", "takes (self, first)"),
+        ("class A(ForwardAnalysis, lattice=0): pass  # here", "class of the facts"),
+        (ANALYSIS + "    def join(self, other): pass  # here" + ASK, "must be a classmethod"),
+        (ANALYSIS.replace("\n", "  # here\n") + "    pass" + ASK, "needs `unknown`"),
         ("class B(Op):\n    b = Result(3)  # here\nclass A(B, name='NAME.a'): pass", "the type of 'b'"),
         ("class A(Op, name='NAME.a', aliases='NAME.b'): pass  # here", "must be a tuple"),
         ("class A(Op, name='NAME. a'): pass  # here", "without spaces"),

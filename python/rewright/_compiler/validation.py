@@ -13,7 +13,7 @@ from rewright._compiler.functions import compile_function
 from rewright.define import dialect_types
 from rewright.define.mistakes import check_class, check_syntax
 from rewright.define.schema import describe_op
-from rewright.ir import DefinitionError, Diagnostic, Op, Place, registry
+from rewright.ir import Op, registry
 from rewright.rewrite import analysis
 from rewright.staging import rules
 from rewright.staging.source import mistake
@@ -47,13 +47,7 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
         if rule.staged and is_inside(rule.function.__module__):
             stager.stage(rule.function, rule.roots, is_rule=True)
     for solver in [item for item in analysis.defined.values() if is_inside(item.__module__)]:
-        try:
-            analysis.describe_analysis(solver)
-        except DefinitionError as error:
-            import inspect
-
-            place = Place(inspect.getfile(solver), inspect.getsourcelines(solver)[1])
-            raise DefinitionError(Diagnostic(error.message, place=place)) from None
+        analysis.describe_analysis(solver)
         if not solver.staged:
             continue
         for transfer in solver.transfers():

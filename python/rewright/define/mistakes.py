@@ -12,9 +12,18 @@ from rewright.define.syntax import spellings_of
 from rewright.ir import Error, Op, Type, registry
 from rewright.ir.blame import mistake_in
 
-_CLASS_METHODS = ("parse", "explain_syntax_error")
-HOOKS = (*_CLASS_METHODS, "print", "result_types", "result_name", "argument_name", "block_name", "has_custom_form")
-"""The methods that the core calls if an op has them, beside `verify` and `meaning`."""
+HOOKS = {
+    "parse": ("cls", "p"),
+    "explain_syntax_error": ("cls", "line"),
+    "print": ("self", "p"),
+    "result_types": ("self",),
+    "result_name": ("self",),
+    "argument_name": ("self", "argument"),
+    "block_name": ("self", "block"),
+    "has_custom_form": ("self",),
+}
+"""The methods that the core calls if an op has them, beside `verify` and `meaning`, with their parameters."""
+_VARIADIC = 4
 
 _Problem = tuple[str, str]
 """The member to blame, and the message."""
@@ -38,11 +47,11 @@ def _of_members(definition: type[Op], name: str) -> Iterator[_Problem]:
             yield member, f"the field '{member}' of '{name}' is in a {type(item).__name__}; is a comma too many?"
         elif isinstance(item, Field) and item.name != member:
             yield item.name, f"'{member}' and '{item.name}' of '{name}' are one field; make each by a call of its own"
-        elif member in _CLASS_METHODS:
-            if not isinstance(item, classmethod):
-                yield member, f"`{member}` of '{name}' must be a classmethod"
-        elif member in (*HOOKS, "verify") and not (isinstance(item, FunctionType) and item.__code__.co_argcount):
-            yield member, f"`{member}` of '{name}' must be a plain method, with `self`"
+    operands = [field.name for field in fields_of(definition) if field.role == "operand"]
+    for member, parameters in {**HOOKS, "verify": ("self",), "meaning": ("self", *operands)}.items():
+        if members.get(member) is not None and not _takes(members[member], parameters):
+            kind = "classmethod" if parameters[0] == "cls" else "plain method"
+            yield member, f"`{member}` of '{name}' must be a {kind} that takes ({', '.join(parameters)})"
     for member, annotation in _annotations(definition).items():
         kind = getattr(annotation, "__name__", str(annotation)).partition("[")[0]
         is_field = kind in ("Operand", "Result", "Body", "Successor") or kind.endswith("Attr")
@@ -57,6 +66,17 @@ def _of_members(definition: type[Op], name: str) -> Iterator[_Problem]:
             yield member, f"`{member}` of '{name}' must be a tuple of strings"
     if not _holds(definition.directives, lambda item: hasattr(item, "parse") and hasattr(item, "print")):
         yield "directives", f"`directives` of '{name}' must be a tuple of classes that have `parse` and `print`"
+
+
+def _takes(method: Any, parameters: tuple[str, ...]) -> bool:
+    if isinstance(method, classmethod) != (parameters[0] == "cls"):
+        return False
+    function = method.__func__ if isinstance(method, classmethod) else method
+    if not isinstance(function, FunctionType):
+        return False
+    code = function.__code__
+    most = len(parameters) if code.co_flags & _VARIADIC else code.co_argcount
+    return code.co_argcount - len(function.__defaults__ or ()) <= len(parameters) <= most
 
 
 def _holds(items: object, fits: Callable[[object], bool]) -> bool:

@@ -14,6 +14,9 @@ from rewright.ir.errors import Diagnostic
 from rewright.ir.handles import Block, Region, Value, describe_handle
 from rewright.ir.primitive import Member, primitive
 
+if TYPE_CHECKING:
+    from types import UnionType
+
 OpT = TypeVar("OpT", bound="Op")
 
 
@@ -207,6 +210,8 @@ class Op(_core.Handle, metaclass=OpDefinition):
         def walk(self) -> tuple[Op, ...]: ...
         @overload
         def walk(self, kind: builtins.type[OpT]) -> tuple[OpT, ...]: ...
+        @overload
+        def walk(self, kind: UnionType) -> tuple[Op, ...]: ...
         def walk(self, kind: Any = None) -> Any: ...
 
     else:

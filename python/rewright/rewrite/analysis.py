@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rewright import _core
-from rewright.ir import DefinitionError, Op, Value, registry
+from rewright.ir import Op, Value, blame, registry
 from rewright.ir.primitive import primitive
 from rewright.staging.rules import annotated_roots, require
 from rewright.staging.source import can_stage, mistake
@@ -66,6 +66,9 @@ class Analysis(Generic[Fact]):
         cls, name: str = "", lattice: type | None = None, staged: bool | None = None, follow_calls: bool | None = None
     ) -> None:
         super().__init_subclass__()
+        blame.note_class(cls)
+        if not isinstance(lattice, type | None):
+            raise blame.mistake_here(f"`lattice=` takes the class of the facts, but got {lattice!r}")
         if lattice is not None:
             cls.lattice, cls.staged = lattice, issubclass(lattice, tuple)
         if follow_calls is not None:
@@ -194,7 +197,8 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
     def overridden(name: str) -> Any:
         function = getattr(getattr(analysis, name, None), "__func__", getattr(analysis, name, None))
         if function is not None and not hasattr(getattr(analysis, name), "__self__"):
-            raise DefinitionError(f"error: `{name}` of the analysis {analysis.__name__} must be a classmethod")
+            problem = f"`{name}` of the analysis {analysis.__name__} must be a classmethod"
+            raise blame.mistake_in(analysis, name, problem)
         return None if function is None or function.__module__ == __name__ else function
 
     hooks = {name: overridden(name) for name in ("unknown", "join", "widen", "argument", "unneeded", "control")}
@@ -202,9 +206,8 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
         if hooks[name] is None and hasattr(analysis.lattice, name):
             hooks[name] = vars(Analysis)[name].__func__
         if hooks[name] is None and name != "widen":
-            raise DefinitionError(
-                f"error: the analysis {analysis.__name__} needs `{name}`, or a `lattice=` that has it"
-            )
+            problem = f"the analysis {analysis.__name__} needs `{name}`, or a `lattice=` that has it"
+            raise blame.mistake_in(analysis, "", problem)
     functions = [hook if hook is None or analysis.staged else _through_core(hook) for hook in hooks.values()]
     is_forward = issubclass(analysis, ForwardAnalysis)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from types import UnionType
 from typing import Any, NamedTuple, TypeVar, overload
 
 from rewright import _core
@@ -46,6 +47,8 @@ class Scope:
     def walk(self) -> list[Op]: ...
     @overload
     def walk(self, kind: type[OpT]) -> list[OpT]: ...
+    @overload
+    def walk(self, kind: UnionType) -> list[Op]: ...
     def walk(self, kind: Any = Op) -> list[Any]:
         """The roots and all ops in them, or those of one kind, in the order of the text."""
         return [op for root in self.roots for op in (*(root,) * isinstance(root, kind), *root.walk(kind))]

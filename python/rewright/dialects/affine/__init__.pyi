@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.affine import rules as rules
 from rewright.dialects.affine.access import DmaStart as _DmaStart
 from rewright.dialects.affine.access import DmaWait as _DmaWait
 from rewright.dialects.affine.access import Load as _Load

@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.bufferization import rules as rules
 from rewright.dialects.bufferization.ops import AllocTensor as _AllocTensor
 from rewright.dialects.bufferization.ops import Clone as _Clone
 from rewright.dialects.bufferization.ops import Dealloc as _Dealloc

@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.cf import rules as rules
 from rewright.dialects.cf.ops import Assert as _Assert
 from rewright.dialects.cf.ops import Br as _Br
 from rewright.dialects.cf.ops import CondBr as _CondBr

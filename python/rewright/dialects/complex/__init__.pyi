@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Iterable, Mapping, Sequence
-from rewright.dialects.complex import rules as rules
 from rewright.dialects.complex.ops import Abs as _Abs
 from rewright.dialects.complex.ops import Add as _Add
 from rewright.dialects.complex.ops import Angle as _Angle

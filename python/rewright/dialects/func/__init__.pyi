@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.func import rules as rules
 from rewright.dialects.func.ops import Call as _Call
 from rewright.dialects.func.ops import CallIndirect as _CallIndirect
 from rewright.dialects.func.ops import Constant as _Constant

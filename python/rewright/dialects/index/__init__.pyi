@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.index import rules as rules
 from rewright.dialects.index.ops import Add as _Add
 from rewright.dialects.index.ops import And as _And
 from rewright.dialects.index.ops import BoolConstant as _BoolConstant

@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.memref import rules as rules
 from rewright.dialects.memref.access import AtomicRMW as _AtomicRMW
 from rewright.dialects.memref.access import AtomicYield as _AtomicYield
 from rewright.dialects.memref.access import Copy as _Copy

@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.scf import rules as rules
 from rewright.dialects.scf.parallel import Forall as _Forall
 from rewright.dialects.scf.parallel import InParallel as _InParallel
 from rewright.dialects.scf.parallel import Parallel as _Parallel

@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.secret import rules as rules
 from rewright.dialects.secret.ops import Cast as _Cast
 from rewright.dialects.secret.ops import Conceal as _Conceal
 from rewright.dialects.secret.ops import Generic as _Generic

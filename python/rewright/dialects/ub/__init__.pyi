@@ -1,7 +1,6 @@
 # Generated from the definitions by `make stubs`. Do not edit.
 
 from collections.abc import Mapping, Sequence
-from rewright.dialects.ub import rules as rules
 from rewright.dialects.ub.ops import Poison as _Poison
 from rewright.dialects.ub.ops import Unreachable as _Unreachable
 from rewright.ir import Attribute, Type

@@ -20,7 +20,7 @@ from rewright.define import (
     SymbolTable,
 )
 from rewright.dialects import affine, arith
-from rewright.ir import Error, Op, Value, at_start, before, call_site, function_type
+from rewright.ir import Diagnostic, Error, Op, Value, at_start, before, call_site, function_type
 from rewright.passes.general import _frames
 from rewright.passes.general._symbols import needed_by, unneeded
 from rewright.rewrite import Scope, define_pass, run_staged
@@ -308,12 +308,14 @@ def inline(
     """
     if default_pipeline not in ("", "canonicalize"):
         raise Error(
-            f"error: the option 'default-pipeline' of 'inline' is 'canonicalize' or empty, not '{default_pipeline}'"
+            Diagnostic(
+                f"the option 'default-pipeline' of 'inline' is 'canonicalize' or empty, not '{default_pipeline}'"
+            )
         )
     kind, _, pipeline = op_pipelines.partition("(")
     if op_pipelines and ("." not in kind or pipeline not in (")", "canonicalize)")):
         wanted = "empty, or the name of a function op with '(canonicalize)' or '()'"
-        raise Error(f"error: the option 'op-pipelines' of 'inline' is {wanted}, not '{op_pipelines}'")
+        raise Error(Diagnostic(f"the option 'op-pipelines' of 'inline' is {wanted}, not '{op_pipelines}'"))
     simplifies = pipeline != ")" if op_pipelines else bool(default_pipeline)
     if simplifies:
         scope.apply(canonical=True)
