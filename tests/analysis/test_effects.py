@@ -10,6 +10,7 @@ from rewright.rewrite import run_staged
 
 M, T = "memref<4xi32>", "tensor<4xi32>"
 TYPES = {"a": M, "b": M, "t": T, "u": "tensor<?xi32>", "x": "i32", "i": "index", "c": "i1", "v": "vector<4xi32>"}
+TYPES |= {"w": "memref<4xi32, strided<[?]>>", "any": "memref<*xi32>", "all": "tensor<*xi32>"}
 CONSTANTS = {"zero": "0 : index", "four": "4 : index", "two": "2 : i32", "minus": "-1 : i32", "yes": "true"}
 CONSTANTS |= {"wide": "4294967296 : index", "lanes": "dense<[1, 2, 0, 4]> : vector<4xi32>"}
 
@@ -50,6 +51,10 @@ ANYTHING = "read write allocate free visible"
         (f"%r = linalg.fill ins(%x : i32) outs(%t : {T}) -> {T}", ""),
         (f"vector.transfer_write %v, %b[%i] : vector<4xi32>, {M}", "write:b"),
         (f"scf.if %c {{ vector.store %v, %b[%i] : {M}, vector<4xi32> }}", "write:b"),
+        (
+            "bufferization.materialize_in_destination %all in writable %any : (tensor<*xi32>, memref<*xi32>) -> ()",
+            "write:any",
+        ),
         ('cf.assert %c, ""', "visible"),
         (f"%r = memref.atomic_rmw addi %x, %a[%i] : (i32, {M}) -> i32", ANYTHING),
         (f"%r = call @call(%a) : ({M}) -> {M}", ANYTHING),
@@ -87,6 +92,8 @@ def test_effects(line, expected):
         (f"tensor.cast %u : tensor<?xi32> to {T}", False),
         (f"tensor.extract_slice %t[1] [2] [2] : {T} to tensor<2xi32>", True),
         (f"tensor.extract_slice %t[%i] [2] [1] : {T} to tensor<2xi32>", False),
+        (f"memref.cast %a : {M} to memref<?xi32, strided<[?], offset: ?>>", True),
+        (f"memref.cast %w : memref<4xi32, strided<[?]>> to {M}", False),
         ("tensor.empty(%i) : tensor<?xi32>", False),
         (f"linalg.add ins(%t, %t : {T}, {T}) outs(%t : {T}) -> {T}", True),
         (f"linalg.div ins(%t, %t : {T}, {T}) outs(%t : {T}) -> {T}", False),

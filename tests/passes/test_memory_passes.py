@@ -12,6 +12,7 @@ from rewright.define import (
     NoTerminator,
     Operand,
     Pure,
+    Reads,
     RecursiveEffects,
     Result,
     Speculatable,
@@ -102,6 +103,26 @@ class Flip(Pure, ViewLike, name="reel.flip"):
 
 class Show(Writes, name="reel.show"):
     reel = Operand()
+
+
+class Accumulate(Reads, Writes, name="reel.accumulate"):
+    """It says where it writes, but not where it reads."""
+
+    reel, target = Operand(), Operand()
+
+    def written_buffers(self):
+        return [self.reel, self.target]
+
+
+def test_an_op_that_may_read_anything_reads_its_own_operands():
+    text = """func.func @f(%out: memref<i32>, %x: i32, %y: i32) {
+      %m = memref.alloca() : memref<i32>
+      memref.store %x, %m[] : memref<i32>
+      "reel.accumulate"(%m, %out) : (memref<i32>, memref<i32>) -> ()
+      memref.store %y, %m[] : memref<i32>
+      return
+    }"""
+    assert len(optimized(text, SCALREP).walk(memref.Store)) == 2
 
 
 def test_only_what_a_plugin_calls_speculatable_leaves_its_loop():

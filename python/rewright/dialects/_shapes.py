@@ -16,6 +16,10 @@ def power_of_two(value: int) -> bool:
     return value > 0 and value.bit_count() == 1
 
 
+def tensor_or_memref(type: Type) -> bool:
+    return type.is_tensor or type.is_memref
+
+
 def static_memref(type: Type) -> bool:
     return type.is_memref and type.is_static
 

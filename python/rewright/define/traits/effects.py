@@ -111,10 +111,10 @@ def effects_of(op: Op, nested: bool = True) -> list[Effect]:
 
 
 def _own_effects(op: Op) -> list[Effect]:
-    if not isinstance(op, Reads | Writes | Allocates):
-        return [] if isinstance(op, DECLARING) else list(_ANYTHING)
     if isinstance(op, OnlyOnBuffers) and not _has_buffer(op):
         return []
+    if not isinstance(op, Reads | Writes | Allocates):
+        return [] if isinstance(op, DECLARING) else list(_ANYTHING)
     effects: list[Effect] = []
     if isinstance(op, Reads):
         read = op.read_buffers()

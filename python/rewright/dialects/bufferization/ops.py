@@ -23,17 +23,20 @@ from rewright.define import (
     variadic,
 )
 from rewright.define.constraints import any_memref, any_tensor
-from rewright.dialects._shapes import check_shape, could_be_same_shape, evaluate, verify_count, verify_same_element
+from rewright.dialects._shapes import (
+    check_shape,
+    could_be_same_shape,
+    evaluate,
+    tensor_or_memref,
+    verify_count,
+    verify_same_element,
+)
 from rewright.dialects._spellings import with_clauses
 from rewright.ir import DYNAMIC, Invalid, Type, Value, i1, index, tensor_type
 
 T = TypeVariable(any_tensor)
 
 _SIZES = "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)?"
-
-
-def tensor_or_memref(type: Type) -> bool:
-    return type.is_tensor or type.is_memref
 
 
 def _verify_holds(buffer: Type, tensor: Type) -> None:

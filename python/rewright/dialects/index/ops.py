@@ -221,18 +221,21 @@ class RemU(_Remainder, name="index.remu"):
     signed = False
 
 
-class _Maximum(WidthDependent, Commutative, Speculatable):
+class _Extremum(WidthDependent, Commutative, Speculatable):
+    greatest: ClassVar[bool] = True
+
     def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
-        return lhs.lt(rhs, self.signed).select(rhs, lhs)
+        less = lhs.lt(rhs, self.signed)
+        return less.select(rhs, lhs) if self.greatest else less.select(lhs, rhs)
 
 
-class MaxS(_Maximum, name="index.maxs"):
+class MaxS(_Extremum, name="index.maxs"):
     """The greater in the signed reading."""
 
     counterpart = arith.MaxSI
 
 
-class MaxU(_Maximum, name="index.maxu"):
+class MaxU(_Extremum, name="index.maxu"):
     """The greater in the unsigned reading."""
 
     counterpart = arith.MaxUI
@@ -240,21 +243,18 @@ class MaxU(_Maximum, name="index.maxu"):
     identity = 0
 
 
-class _Minimum(WidthDependent, Commutative, Speculatable):
-    def meaning(self, lhs: Lanes, rhs: Lanes) -> Lanes:
-        return lhs.lt(rhs, self.signed).select(lhs, rhs)
-
-
-class MinS(_Minimum, name="index.mins"):
+class MinS(_Extremum, name="index.mins"):
     """The lesser in the signed reading."""
 
     counterpart = arith.MinSI
+    greatest = False
 
 
-class MinU(_Minimum, name="index.minu"):
+class MinU(_Extremum, name="index.minu"):
     """The lesser in the unsigned reading."""
 
     counterpart = arith.MinUI
+    greatest = False
     signed = False
     identity = -1
 

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 from rewright.define import IntsAttr, Name, Operand, Parser, Printer, Result, variadic
 from rewright.define.constraints import any_tensor
 from rewright.dialects._indexing import parse_more_attributes
+from rewright.dialects._shapes import tensor_or_memref
 from rewright.dialects.linalg.structured import (
     Structured,
     Yield,
@@ -15,7 +16,6 @@ from rewright.dialects.linalg.structured import (
     parse_group,
     print_group,
     projection,
-    tensor_or_memref,
 )
 from rewright.ir import AffineMap, Attribute, Invalid, Op, Value, at_end, attribute, dense_array, i64, op_class
 

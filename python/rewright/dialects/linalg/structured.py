@@ -56,10 +56,6 @@ REDUCTION = ITERATOR.cases["reduction"]
 _NO_ATTRIBUTES = attribute({})
 
 
-def tensor_or_memref(type: Type) -> bool:
-    return type.is_tensor or type.is_memref
-
-
 def iterator_kinds(attributes: Sequence[Attribute]) -> bool:
     return all(attribute in (PARALLEL, REDUCTION) for attribute in attributes)
 

@@ -98,7 +98,14 @@ class _Retyping(Pure, ViewLike, Speculatable):
     syntax = "$source attr-dict `:` type($source) `to` type($result)"
 
     def is_speculatable(self) -> bool:
-        return only_forgets(self.source.type, self.type)
+        source, result = self.source.type, self.type
+        if not only_forgets(source, result):
+            return False
+        if not result.is_ranked or source.layout == result.layout:
+            return True
+        known, claimed = needed_layout(source), needed_layout(result)
+        pairs = zip([known.offset, *known.strides], [claimed.offset, *claimed.strides])
+        return all(after in (before, DYNAMIC) for before, after in pairs)
 
     def meaning(self, source: Buffer, *, run: Evaluator) -> Buffer:
         check_shape(run, source.shape, self.type)

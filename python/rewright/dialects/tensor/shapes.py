@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rewright.define import Evaluator, Lanes
-from rewright.dialects._shapes import fit_64_bits
+from rewright.dialects._shapes import fit_64_bits, only_forgets
 from rewright.ir import DYNAMIC, Type, Value, index
 
 
@@ -15,7 +15,7 @@ def refines(precise: Type, vague: Type) -> bool:
         return False
     if precise.element != vague.element or precise.encoding != vague.encoding:
         return False
-    return all(size in (known, DYNAMIC) for known, size in zip(precise.shape, vague.shape))
+    return only_forgets(precise, vague)
 
 
 def merge_shapes(first: Sequence[int], second: Sequence[int]) -> list[int]:

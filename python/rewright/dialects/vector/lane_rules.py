@@ -74,10 +74,8 @@ def _numbers(value: Value) -> list[Any]:
     """A guard: the lanes of a small constant, if they are the same after a trip through Python numbers."""
     literal, type = value.literal, value.type
     require(literal is not None and type.count is not None and type.count <= MOST_LISTED_LANES)
-    assert literal is not None
     numbers = literal.elements if type.is_vector else (literal.splat,)
     require(numbers is not None and None not in numbers)
-    assert numbers is not None
     require(not type.element.is_float or (type.width <= 64 and not any(math.isnan(number) for number in numbers)))
     return list(numbers)
 
@@ -95,7 +93,6 @@ def rearrange_constant(op: Rearrangement) -> Replacement:
     source, type = op.operands[0], op.type
     literal = source.literal
     require(literal is not None and literal.kind in ("integer", "float", "dense"))
-    assert literal is not None
     if not source.type.is_vector:
         return arith.constant(_numbers(source)[0], type)
     if literal.splat is not None or isinstance(op, ShapeCast):

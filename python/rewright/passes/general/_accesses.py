@@ -12,14 +12,13 @@ from rewright.define import (
     Graph,
     Isolated,
     LoadLike,
-    LoopLike,
     RecursiveEffects,
-    RegionFlow,
     Sealed,
     StoreLike,
     effects_of,
 )
 from rewright.ir import Block, Op, Type, Value
+from rewright.passes.general._frames import may_repeat
 from rewright.passes.general._subscripts import Subscript, differ, has_distinct_elements, subscripts
 
 _MOST_STEPS = 32
@@ -96,7 +95,7 @@ class Accesses:
         depth = floor = repeating = len(levels)
         if depth and isinstance(holder, RecursiveEffects) and not isinstance(holder, Sealed | Graph):
             floor = levels[-1].floor
-            if not isinstance(holder, LoopLike) and not _may_repeat(holder):
+            if not may_repeat(holder):
                 repeating = levels[-1].repeating
         for region in holder.regions:
             for block in region.blocks:
@@ -174,10 +173,6 @@ class Accesses:
             elif last_store is not None:
                 self.overwrites.append(Pair(last_store, position, [position]))
         seen.append(_Seen(position, level, last_store if is_load else position))
-
-
-def _may_repeat(op: Op) -> bool:
-    return not isinstance(op, RegionFlow) or any(edge.source and edge.target for edge in op.flow())
 
 
 class _Filed(NamedTuple):

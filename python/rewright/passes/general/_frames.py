@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rewright.define import Isolated, Loop, RegionFlow, Sealed
+from rewright.define import Isolated, LoopLike, RegionFlow, Sealed
 from rewright.ir import Op
 
 LARGEST_GAIN = 1 << 20
@@ -55,10 +55,11 @@ def is_sequential(op: Op) -> bool:
 def runs_at_most_once(op: Op) -> bool:
     """In one call of its function. Any block but an entry is taken to lie in a cycle."""
     ops = _ways_out(op)
-    return all(inner.block == inner.block.region.entry for inner in ops) and not any(_may_repeat(op) for op in ops[1:])
+    return all(inner.block == inner.block.region.entry for inner in ops) and not any(may_repeat(op) for op in ops[1:])
 
 
-def _may_repeat(op: Op) -> bool:
-    if isinstance(op, Loop) or not isinstance(op, RegionFlow):
+def may_repeat(op: Op) -> bool:
+    """Whether one run of an op may run a region more than once."""
+    if isinstance(op, LoopLike) or not isinstance(op, RegionFlow):
         return True
     return any(edge.source is not None and edge.target is not None for edge in op.flow())
