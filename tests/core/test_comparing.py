@@ -7,6 +7,7 @@ from rewright import ir
 from rewright.define import Enum
 from rewright.dialects import arith, index
 from rewright.rewrite import run_staged
+from rewright.staging import require
 
 COLOUR = Enum("compared.colour", ("red", "green"))
 SHADE = Enum("compared.shade", ("red", "dark"), flags=True)
@@ -86,3 +87,12 @@ def test_staged_code_refuses_a_string_that_is_no_case():
 def test_other_attributes_equal_no_string():
     both = ir.parse_attribute("#compared.shade<red, dark>")
     assert both_ways(lambda: (both == "red", SHADE_RED == RED, ir.i8 == "i8")) == (False, False, False)
+
+
+def test_require_returns_the_very_object():
+    def grown():
+        items = [1]
+        require(items).append(2)
+        return items
+
+    assert both_ways(grown) == [1, 2]

@@ -190,3 +190,15 @@ class Needed(BackwardAnalysis, lattice=Low):
 def test_transfer_functions(analysis):
     right, wrong = prove(analysis, bounds=Bounds(transfer_families=(Family("i3"),)))
     assert (right.status, wrong.status) == ("proved", "refuted") and "it finds" in wrong.detail
+
+
+def test_require_gives_its_argument_to_the_prover_too():
+    @rule
+    def by_itself(op: arith.MulI):
+        return arith.MulI(op.lhs, arith.constant(require(op.rhs.constant()), op.type))
+
+    @rule
+    def as_if_by_one(op: arith.MulI):
+        return op.lhs if require(op.rhs.constant()) > 0 else None
+
+    assert (verdict(by_itself, SCALARS).status, verdict(as_if_by_one, SCALARS).status) == ("proved", "refuted")

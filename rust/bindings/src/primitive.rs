@@ -1,14 +1,14 @@
 //! Calls from Python to the VM's primitives, constructors and staged functions.
 
 use crate::convert::{to_python, to_val};
-use crate::errors::error;
+use crate::errors::{OrRaise, error};
 use crate::registry::{class_of, function_of, remember, signature_of};
 use crate::session::{BUILDING, Busy, NO_MODULE, Session, building};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple, PyType};
 use rewright_attrs::Attr;
-use rewright_ir::Ir;
+use rewright_ir::{Fault, Ir};
 use rewright_vm::{Function, Val, builtin};
 use std::sync::{Arc, OnceLock};
 
@@ -96,6 +96,12 @@ impl Primitive {
         if function.name == "InsertionPoint.__exit__" {
             let module = BUILDING.with_borrow_mut(Vec::pop);
             return Ok(call_value(&function.into(), &PyTuple::new(this.py(), [this.py().None()])?, None, module)?.0);
+        }
+        // The core would give back a copy of the condition, and cannot take every object.
+        if function.name == "require"
+            && let (Ok((condition,)), None) = (arguments.extract::<(Bound<'py, PyAny>,)>(), named)
+        {
+            return if condition.is_truthy()? { Ok(condition) } else { Err(Fault::NO_MATCH).or_raise(this.py()) };
         }
         let (result, module) = call_value(&function.into(), arguments, named, None)?;
         if function.name == "InsertionPoint.__enter__" {

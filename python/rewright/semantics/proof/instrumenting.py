@@ -252,10 +252,15 @@ class _Rewriter(ast.NodeTransformer):
         node.value = _hook("changed", node, owner)
         return node
 
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        """Where the result of `require` is dropped, only the truth of its argument matters."""
+        match node.value:
+            case ast.Call(func, [argument]) if self.static(func) is require and not isinstance(argument, ast.Starred):
+                node.value.args = [self.condition(argument, _TRUE)]
+                return node
+        return self.generic_visit(node)
+
     def visit_Call(self, node: ast.Call) -> Any:
-        if self.static(node.func) is require and len(node.args) == 1 and not isinstance(node.args[0], ast.Starred):
-            node.args = [self.condition(node.args[0], _TRUE)]
-            return node
         self.generic_visit(node)
         node.func = _hook("callee", node, node.func)
         return node

@@ -196,7 +196,9 @@ class Trace:
             if unknown in map(type, values) and (name == "number" or len(values) == of_type.count):
                 return Literal.of(values, of_type)
         elif name == "require":
-            return primitive(bool(*arguments, *keywords.values()))
+            [condition] = *arguments, *keywords.values()
+            primitive(bool(condition))
+            return condition
         outcome = primitive(*map(_known, arguments), **{key: _known(value) for key, value in keywords.items()})
         if name in ("Op._copy", "Op.rebuild") and arguments[0] in self.literals:
             self.literals[outcome[0] if name == "Op._copy" else outcome] = self.literals[arguments[0]]
