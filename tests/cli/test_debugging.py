@@ -135,7 +135,7 @@ def test_the_rule_that_breaks_the_ir_is_named(plugin):
     load = plugin("""
         @rule(canonical=True)
         def mix(op: arith.MulI):
-            return op.rebuild([op.lhs, arith.constant(1, i8)]) if op.rhs.type != i8 else None
+            return op.rebuild([op.lhs, arith.constant(3, i8)]) if op.rhs.type != i8 else None
     """)
     assert "--verify-each-rewrite finds the rule" in canonicalize(load, status=1)
     assert "the pass 'canonicalize' left the IR invalid" in canonicalize(load, "--verify-each", "--cse", status=1)
