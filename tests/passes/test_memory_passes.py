@@ -232,3 +232,23 @@ def test_thousands_of_stores_and_buffers_are_all_forwarded():
     lines += [f"%c{at} = arith.addi %a{at}, %b{at} : i32" for at in range(count)]
     module = optimized(f"func.func @f(%m: {type}, %x: i32) {{\n" + "\n".join(lines) + "\nreturn }", SCALREP)
     assert (module.walk(affine.Load), module.walk(memref.Alloca), len(module.walk(affine.Store))) == ((), (), count)
+
+
+@pytest.mark.parametrize(
+    ("type", "is_forwarded"),
+    [
+        ("memref<4x?xi32>", True),
+        ("memref<4x4xi32, strided<[8, 2], offset: ?>>", True),
+        ("memref<4x4xi32, strided<[1, 1]>>", False),
+        ("memref<4x4xi32, strided<[?, 1]>>", False),
+        ("memref<4x4xi32, affine_map<(i, j) -> (i + j)>>", False),
+    ],
+)
+def test_different_subscripts_may_meet_in_some_layouts(type, is_forwarded):
+    text = f"""func.func @f(%m: {type}, %x: i32, %y: i32) -> i32 {{
+      affine.store %x, %m[0, 1] : {type}
+      affine.store %y, %m[1, 0] : {type}
+      %r = affine.load %m[0, 1] : {type}
+      return %r : i32
+    }}"""
+    assert (not optimized(text, SCALREP).walk(affine.Load)) == is_forwarded
