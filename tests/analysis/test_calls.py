@@ -6,10 +6,11 @@ import rewright
 from rewright.analyses import Constants, DemandedBits, Ranges
 from rewright.define import known_calls
 from rewright.dialects import arith, func, scf
-from rewright.ir import Op, at_end, before, i32
+from rewright.ir import Op, after, at_end, at_start, before, i32, i64
 from rewright.rewrite import BackwardAnalysis, ForwardAnalysis, Scope, define_pass, transfer
 from rewright.rewrite.lattices import Flat
 from rewright.staging import pattern, rule
+from support.call_programs import random_calls
 from support.commands import shell
 
 TYPE = "(i32) -> i32"
@@ -234,3 +235,27 @@ def test_an_op_with_regions_that_was_built_after_the_solution_gets_facts():
     }""")
     Scope(module).apply([as_choice, fold_by_facts], tidy=False)
     assert returned(module).splat == 6
+
+
+def act_on_facts(module):
+    """Clamps each i64 to its range, and spoils it if nothing demands it. With true facts, that changes no result."""
+    ops = module.walk()
+    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    values = [*(value for op in ops for value in op.results), *(value for block in blocks for value in block.arguments)]
+    facts = [(value, Ranges.of(value), DemandedBits.of(value)) for value in values if value.type == i64]
+    for value, interval, demand in facts:
+        is_idle = interval is None or demand is None or not demand.bits
+        low, high = (77, 77) if is_idle else interval.bounds(True)
+        uses = value.uses
+        with at_start(value.block) if value.op is None else after(value.op):
+            changed = arith.MinSI(arith.MaxSI(value, arith.constant(low, i64)), arith.constant(high, i64))
+        for user, position in uses:
+            user.set_operand(position, changed)
+
+
+def test_the_facts_of_random_programs_are_true():
+    text = random_calls(range(30, 36))
+    module = rewright.parse(text)
+    act_on_facts(module)
+    for inputs in [(3, -7, 0, 2), (1, 31, 1, 3)]:
+        assert rewright.run(module, *inputs) == rewright.run(text, *inputs)

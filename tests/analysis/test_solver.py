@@ -65,6 +65,15 @@ def test_a_branch_that_is_never_taken_contributes_nothing():
     assert Constants.of(returned(BRANCHING)[0]).value.splat == 2
 
 
+def test_only_the_exits_of_a_region_that_can_run_contribute():
+    [result] = returned("""func.func @f(%x: i32) -> i32 {
+      %one = arith.constant 1 : i32  %true = arith.constant true
+      %r = scf.execute_region -> i32 { cf.cond_br %true, ^a, ^b  ^a: scf.yield %one : i32  ^b: scf.yield %x : i32 }
+      return %r : i32
+    }""")
+    assert Constants.of(result).value.splat == 1
+
+
 def test_sccp_keeps_results_and_finds_the_constant():
     module = rewright.parse(BRANCHING)
     rewright.optimize(module, "sccp")

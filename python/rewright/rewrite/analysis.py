@@ -22,8 +22,8 @@ in_python: list[type] = []
 class Transfer:
     """What one kind of op does to facts. Made by `@transfer`."""
 
-    def __init__(self, function: Callable[..., Any], on: Sequence[type[Op]] = ()) -> None:
-        self.function, self.roots = function, tuple(on) or annotated_roots(function)
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.roots = function, annotated_roots(function)
 
 
 def transfer(function: Callable[..., Any]) -> Transfer:

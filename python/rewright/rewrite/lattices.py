@@ -45,7 +45,7 @@ class Set(NamedTuple):
     def known(self) -> frozenset[Any]:
         """A guard: the values, which must be known."""
         require(self.values is not None)
-        return self.values or frozenset()
+        return self.values
 
     def join(self, other: Set) -> Set:
         return Set(None if self.values is None or other.values is None else self.values | other.values)

@@ -59,7 +59,8 @@ class FunctionLike(Isolated, Symbol):
 
     def can_inline(self) -> bool:
         """Whether a copy of its body does what a call does."""
-        return self.attribute("no_inline") is None and not isinstance(self, Graph)
+        is_plain = len(self.regions) == 1 and not isinstance(self, Graph)
+        return is_plain and self.attribute("no_inline") is None
 
     def can_jump(self) -> bool:
         """Whether it has `jump`. Without it, a body of several blocks is not inlined."""

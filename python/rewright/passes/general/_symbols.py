@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rewright.define import Symbol, SymbolTable
+from rewright.define import FunctionLike, Symbol, SymbolTable
 from rewright.ir import Op
 
 
@@ -13,6 +13,8 @@ def members(table: Op) -> list[Op]:
 
 
 def _visibility(op: Op) -> str:
+    if isinstance(op, FunctionLike):
+        return "private" if op.is_private else "public" if op.is_public else "nested"
     visibility = op.attribute("sym_visibility")
     return "public" if visibility is None else str(visibility.value)
 

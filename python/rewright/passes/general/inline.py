@@ -261,7 +261,7 @@ def _inline_all(root: Op, max_ops: int, threshold: int) -> bool:
             callee = call.called_function()
             if callee is None or callee not in known or callee.is_declaration:
                 continue
-            if not callee.can_inline() or not call.can_inline():
+            if not (callee.can_inline() and call.can_inline()):
                 continue
             needs[callee] = need = needs.get(callee) or _needs(callee)
             obstacle = obstacles.get(callee) or _threshold_obstacle(callee, size, threshold)
@@ -307,11 +307,8 @@ def inline(
     caller's ops.
     """
     if default_pipeline not in ("", "canonicalize"):
-        raise Error(
-            Diagnostic(
-                f"the option 'default-pipeline' of 'inline' is 'canonicalize' or empty, not '{default_pipeline}'"
-            )
-        )
+        wanted = "'canonicalize' or empty"
+        raise Error(Diagnostic(f"the option 'default-pipeline' of 'inline' is {wanted}, not '{default_pipeline}'"))
     kind, _, pipeline = op_pipelines.partition("(")
     if op_pipelines and ("." not in kind or pipeline not in (")", "canonicalize)")):
         wanted = "empty, or the name of a function op with '(canonicalize)' or '()'"

@@ -27,6 +27,11 @@ from rewright.ir import Block, Op, Value, before, i1
 from rewright.rewrite import Scope, define_pass, run_staged
 
 
+class _Liveness(NamedTuple):
+    ops: set[Op]
+    values: set[Value]
+
+
 class _Passing(NamedTuple):
     """The operands of an op from `start` on go to the receivers, and each can be dropped together with its receiver."""
 
@@ -62,11 +67,6 @@ def _must_stay(op: Op) -> bool:
         if effect.kind not in ("read", "allocate"):
             return True
     return isinstance(op, Symbol)
-
-
-class _Liveness(NamedTuple):
-    ops: set[Op]
-    values: set[Value]
 
 
 def _find_live(root: Op, passings: Sequence[_Passing], ties: Sequence[tuple[Value, Value]]) -> _Liveness:

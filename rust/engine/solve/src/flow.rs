@@ -97,7 +97,11 @@ pub fn has_edges(ir: &Ir, op: OpId) -> bool {
 
 /// The edges that leave each region, from when its op is reached. So an op is asked once.
 #[derive(Default)]
-pub struct Flows(HashMap<RegionId, Vec<Edge>>);
+pub struct Flows {
+    by_region: HashMap<RegionId, Vec<Edge>>,
+    /// Where a region has several exits, and each has edges that pass exactly its operands.
+    by_exit: HashMap<OpId, Vec<Edge>>,
+}
 
 impl Flows {
     /// The edges into an op's regions, to its successors, and out of the region that it ends.
@@ -124,7 +128,11 @@ impl Flows {
         if ir.is(op, Traits::TERMINATOR) && ir.count(op, Role::Successor) == 0 && has_flow(ir, ir.parent(op)) {
             let region = ir.block(ir.op(op).block.get()).region.get();
             let is_only_exit = ir.blocks_in(region).nth(1).is_none();
-            let leaving = if is_only_exit { self.0.remove(&region) } else { self.0.get(&region).cloned() };
+            let leaving = if is_only_exit {
+                self.by_region.remove(&region)
+            } else {
+                self.by_exit.remove(&op).or_else(|| self.by_region.get(&region).cloned())
+            };
             edges.extend(leaving.unwrap_or_default());
         }
         Ok(edges)
@@ -139,9 +147,31 @@ impl Flows {
             let pairs = machine.live_values(&values)?.into_iter().zip(machine.live_values(&receivers)?);
             // A fact about a value of one type says nothing of a value of another.
             let transfers = pairs.filter(|&(from, to)| ir.ty(from) == ir.ty(to)).collect();
-            let edges = source.optional(Val::region)?.map_or(&mut entering, |source| self.0.entry(source).or_default());
+            let edges =
+                source.optional(Val::region)?.map_or(&mut entering, |source| self.by_region.entry(source).or_default());
             edges.push(Edge { decider: Some((owner, edge)), target, owner, transfers });
+        }
+        for region in ir.regions(owner).filter(|&region| ir.blocks_in(region).nth(1).is_some()) {
+            self.by_exit
+                .extend(self.by_region.get(&region).and_then(|edges| by_exit(ir, region, edges)).unwrap_or_default());
         }
         Ok(entering)
     }
+}
+
+/// Gives each exit of a region only its own edges, if the values that they pass tell which those are.
+fn by_exit(ir: &Ir, region: RegionId, edges: &[Edge]) -> Option<Vec<(OpId, Vec<Edge>)>> {
+    let mut by_values: HashMap<Vec<ValueId>, Vec<Edge>> = HashMap::default();
+    for edge in edges {
+        let alike = by_values.entry(edge.transfers.iter().map(|transfer| transfer.0).collect()).or_default();
+        if !alike.iter().any(|other| other.target == edge.target && other.transfers == edge.transfers) {
+            alike.push(edge.clone());
+        }
+    }
+    let lasts = ir.blocks_in(region).map(|block| ir.block(block).last.get());
+    let exits = lasts.filter(|&op| ir.successors(op).next().is_none()).map(|op| (op, ir.operands(op).collect()));
+    let exits: Vec<(OpId, Vec<ValueId>)> = exits.collect();
+    let kinds: HashSet<&Vec<ValueId>> = exits.iter().map(|exit| &exit.1).collect();
+    let own = |(op, values): &(OpId, Vec<ValueId>)| Some((*op, by_values.get(values)?.clone()));
+    (kinds.len() == by_values.len()).then(|| exits.iter().map(own).collect())?
 }
