@@ -1,23 +1,10 @@
 """Seeded programs of several functions, with recursion, loops of blocks, stores, and many constant or dead values."""
 
-from support.control_programs import BUFFER, Scope, Writer, types
+from support.control_programs import BUFFER, START, Scope, Writer, types
 
 INPUTS = "i64, i64, i1, index"
 SHARED = f"{BUFFER}, index, i1, index"
 """What every helper takes first: the memory, how deep it may still recurse, a flag and a small index."""
-START = """
-  %true = arith.constant true
-  %false = arith.constant false
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c3 = arith.constant 3 : index
-  %one = arith.constant 1 : i64
-  %prime = arith.constant 31 : i64
-  %n = arith.andi %any, %c3 : index
-  %small = arith.index_cast %n : index to i64
-  %short = arith.trunci %b : i64 to i32
-  %wide = arith.index_cast %short : i32 to index
-"""
 
 
 class FunctionWriter(Writer):

@@ -4,6 +4,20 @@ import random
 from dataclasses import dataclass, field, replace
 
 BUFFER = "memref<8xi64>"
+START = """
+  %true = arith.constant true
+  %false = arith.constant false
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %one = arith.constant 1 : i64
+  %prime = arith.constant 31 : i64
+  %n = arith.andi %any, %c3 : index
+  %small = arith.index_cast %n : index to i64
+  %short = arith.trunci %b : i64 to i32
+  %wide = arith.index_cast %short : i32 to index
+"""
+"""The values that the first `Scope` of a function names."""
 HELPERS = f"""
 func.func private @bump(%m: {BUFFER}, %x: i64) -> i64 {{
   %old = affine.load %m[3] : {BUFFER}
@@ -226,19 +240,7 @@ def random_program(seed, size=12, writer=Writer):
             total = writer.define(f"arith.addi {writer.define(f'arith.muli {total}, %prime : i64')}, {value} : i64")
     body = "\n".join(writer.lines)
     return f"""
-func.func @main(%a: i64, %b: i64, %flag: i1, %any: index) -> (i64, vector<8xi64>) {{
-  %true = arith.constant true
-  %false = arith.constant false
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c3 = arith.constant 3 : index
-  %one = arith.constant 1 : i64
-  %prime = arith.constant 31 : i64
-  %n = arith.andi %any, %c3 : index
-  %small = arith.index_cast %n : index to i64
-  %short = arith.trunci %b : i64 to i32
-  %wide = arith.index_cast %short : i32 to index
-  %m = memref.alloc() : {BUFFER}
+func.func @main(%a: i64, %b: i64, %flag: i1, %any: index) -> (i64, vector<8xi64>) {{{START}  %m = memref.alloc() : {BUFFER}
   affine.for %i = 0 to 8 {{ affine.store %a, %m[%i] : {BUFFER} }}
 {body}
   %memory = affine.vector_load %m[0] : {BUFFER}, vector<8xi64>
