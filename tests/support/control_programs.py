@@ -240,7 +240,8 @@ def random_program(seed, size=12, writer=Writer):
             total = writer.define(f"arith.addi {writer.define(f'arith.muli {total}, %prime : i64')}, {value} : i64")
     body = "\n".join(writer.lines)
     return f"""
-func.func @main(%a: i64, %b: i64, %flag: i1, %any: index) -> (i64, vector<8xi64>) {{{START}  %m = memref.alloc() : {BUFFER}
+func.func @main(%a: i64, %b: i64, %flag: i1, %any: index) -> (i64, vector<8xi64>) {{{START}
+  %m = memref.alloc() : {BUFFER}
   affine.for %i = 0 to 8 {{ affine.store %a, %m[%i] : {BUFFER} }}
 {body}
   %memory = affine.vector_load %m[0] : {BUFFER}, vector<8xi64>
