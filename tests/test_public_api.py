@@ -1,9 +1,7 @@
 """What a release promises. Run this file to add new lines to the record."""
 
 import inspect
-import pkgutil
-import re
-from importlib import import_module
+import runpy
 from pathlib import Path
 
 from typer.main import get_command
@@ -15,8 +13,7 @@ from rewright.ir import Op, registry
 from rewright.pipeline import catalog
 
 RECORD = Path(__file__).parent / "data" / "public_api.txt"
-PACKAGES = """ir define define.constraints define.directives staging rewrite rewrite.lattices analyses semantics testing
-    pipeline debugging drawing encrypted"""
+REFERENCE = runpy.run_path(Path(__file__).parents[1] / "docs" / "reference" / "generate.py")
 
 
 def parameters(function):
@@ -48,18 +45,15 @@ def members(name, item):
 
 
 def surface():
-    for package in ["rewright", *(f"rewright.{name}" for name in PACKAGES.split())]:
-        module = import_module(package)
+    for module in REFERENCE["MODULES"]:
         for name in module.__all__:
-            yield from members(f"{package}.{name}", getattr(module, name))
-    for dialect in pkgutil.iter_modules(import_module("rewright.dialects").__path__):
-        if not dialect.name.startswith("_"):
-            module = import_module(f"rewright.dialects.{dialect.name}")
-            for name in module.__all__:
-                item = getattr(module, name)
-                is_op = inspect.isclass(item) and issubclass(item, Op)
-                fields = f"({', '.join(field.name for field in fields_of(item))})" if is_op else ""
-                yield describe(f"{module.__name__}.{name}", item) + fields
+            item, path = getattr(module, name), f"{module.__name__}.{name}"
+            if module not in REFERENCE["DIALECTS"].values():
+                yield from members(path, item)
+            elif inspect.isclass(item) and issubclass(item, Op):
+                yield f"{path}({', '.join(field.name for field in fields_of(item))})"
+            else:
+                yield describe(path, item)
     for name in catalog.pass_names():
         found = catalog.find_pass(name)
         if found.function.__module__.startswith("rewright."):
@@ -77,21 +71,20 @@ def test_nothing_is_promised_by_accident():
     assert sorted(set(surface()) - set(RECORD.read_text().splitlines())) == []
 
 
-def test_what_is_public_is_shown():
-    """In the code of the docs, or in an example. Op classes need not be."""
-    root = Path(__file__).parents[1]
-    pages = [page.read_text() for page in [root / "README.md", *(root / "docs").rglob("*.md")]]
-    code = [part for page in pages for part in re.findall(r"```.*?```|`[^`]*`", page, re.DOTALL)]
-    shown = set(re.findall(r"\w+", " ".join([*code, *(file.read_text() for file in root.glob("examples/**/*.py"))])))
-    dialects = [f"dialects.{found.name}" for found in pkgutil.iter_modules(import_module("rewright.dialects").__path__)]
-    names = ["rewright", *(f"rewright.{name}" for name in [*PACKAGES.split(), *dialects] if "._" not in name)]
-    missing = [
-        f"{module.__name__}.{name}"
-        for module in map(import_module, names)
-        for name in module.__all__
-        if name not in shown and not any(getattr(module, name) is op for op in registry.names)
+def test_what_is_public_has_a_docstring():
+    names = [
+        f"{module}.{name}"
+        for module, items in REFERENCE["public_items"]().items()
+        for name, item in items.items()
+        if not item.docstring
     ]
-    assert missing == []
+    ops = [name for op, name in registry.names.items() if op.__module__.startswith("rewright.") and not op.__doc__]
+    assert names + ops == []
+
+
+def test_the_reference_is_up_to_date():
+    stale = [path.name for path, text in REFERENCE["pages"]().items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "run `make reference`"
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Container, Iterator
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,7 @@ def _field(field: Field[Any]) -> str:
     return _code(name)
 
 
-def _op(name: str, definition: type[Op], class_names: dict[object, str]) -> str:
+def _op(name: str, definition: type[Op], class_names: dict[type, str]) -> str:
     fields = fields_of(definition)
     parts = {
         f"{role.title()}s": [_field(field) for field in fields if field.role == role]
@@ -133,17 +134,22 @@ def _definition(item: Any) -> Any:
     return item.final_target if item.is_alias else item
 
 
-def public_items() -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each public module's name, with the definitions in the source of all that it exports, except ops."""
+@cache
+def public_items() -> dict[str, dict[str, Any]]:
+    """For each public module, the definitions in the source of all that it exports, except ops."""
     source = griffe.load("rewright", search_paths=[Path(rewright.__file__).parents[1]], allow_inspection=False)
-    for module in MODULES:
-        found = source.modules_collection[module.__name__]
-        names = sorted((name for name in module.__all__ if not _is_op(getattr(module, name))), key=str.lower)
-        yield module.__name__, {name: _definition(found[name]) for name in names}
+    return {
+        module.__name__: {
+            name: _definition(source.modules_collection[f"{module.__name__}.{name}"])
+            for name in sorted(module.__all__, key=str.lower)
+            if not _is_op(getattr(module, name))
+        }
+        for module in MODULES
+    }
 
 
 def _api() -> Iterator[str]:
-    modules = {name: items for name, items in public_items() if items}
+    modules = {name: items for name, items in public_items().items() if items}
     yield from (API_HEAD, GENERATED, _contents(list(modules)))
     homes = {item.path: module for module, items in reversed(modules.items()) for item in items.values()}
     for module, items in modules.items():
