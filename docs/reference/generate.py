@@ -28,8 +28,9 @@ MODULES = [rewright, *(import_module(f"rewright.{name}") for name in PACKAGES.sp
 GENERATED = "This page is generated from the code by `make reference`. To change it, edit the docstrings."
 OPS_HEAD = """# Op reference
 
-Each op has a class in the module of its dialect, such as `rewright.dialects.arith`. Calling the class builds the op,
-and its operands, attributes, results and regions are fields of the object. In a list of fields, `?` marks an optional
+Each op has a class in the module of its dialect, such as `rewright.dialects.arith`. Calling the class builds the op.
+The positional parameters are shown here, and `help()` shows their types and the keyword parameters. The operands,
+attributes, results and regions of an op are fields of the object. In a list of fields, `?` marks an optional
 one and `*` a variadic one. The syntax is given in [MLIR's assembly format](../dialects.md#syntax). An op that shows no
 syntax has a parser and a printer in Python. The [Python reference](api.md) describes the traits."""
 API_HEAD = """# Python reference
@@ -67,7 +68,9 @@ def _op(name: str, definition: type[Op], class_names: dict[type, str]) -> str:
         rows.append(f"Syntax: {_code(' '.join(syntax.split()))}")
     elif not hasattr(definition, "parse"):
         rows.append("It has only the generic form.")
-    head = f"**`{name}`**, class `{definition.__name__}`. {summary(definition)}\n"
+    parameters = inspect.signature(definition).parameters.values()
+    positional = ", ".join(each.name for each in parameters if each.kind is not each.KEYWORD_ONLY)
+    head = f"**`{name}`**, class `{definition.__name__}({positional})`. {summary(definition)}\n"
     return "\n- ".join([head, *filter(None, rows)])
 
 
@@ -92,7 +95,8 @@ def _ops() -> Iterator[str]:
 def _bases(item: Any, public: Container[str]) -> list[str]:
     """The nearest ones that have an entry."""
     bases = map(_definition, item.resolved_bases)
-    return [name for base in bases for name in ([base.name] if base.path in public else _bases(base, public))]
+    names = [name for base in bases for name in ([base.name] if base.path in public else _bases(base, public))]
+    return [name for name in names if name != "Op"] or names[:1]
 
 
 def _signature(name: str, item: Any, public: Container[str]) -> str:
