@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 import rewright
 from rewright.ir import DefinitionError, before, function_type, to_text
-from rewright.pipeline.catalog import pass_names
+from rewright.passes import CATALOG
 from rewright.semantics import Budget
 from rewright.semantics.checking.checker import Checker
 
@@ -35,7 +35,7 @@ class Hang(BaseException):
 
 @cache
 def every_pass():
-    return tuple(name + _OPTIONS.get(name, "") for name in pass_names())
+    return tuple(name + _OPTIONS.get(name, "") for name in sorted(CATALOG))
 
 
 def with_passes(text, rng):

@@ -3,9 +3,9 @@
 No input gives undefined behaviour, which would hide the other lanes. Some give poison.
 """
 
-import random
-
 import numpy as np
+
+from support.writing import ProgramWriter
 
 GRID = np.meshgrid(*[np.arange(-128, 128, dtype=np.int8)] * 2, indexing="ij")
 ELEMENTS = ("i8", "i12", "i16", "i32", "i32", "i32", "i64", "index")
@@ -34,22 +34,14 @@ def byte_program(seed, size=22, expose=False):
     return _Writer(seed).function(size, expose)
 
 
-class _Writer:
+class _Writer(ProgramWriter):
     def __init__(self, seed):
-        self.random = random.Random(seed)
+        super().__init__(seed)
         self.pick = self.random.choice
-        self.lines, self.values, self.names, self.depth = [], [("%a", "i8"), ("%b", "i8")], 0, 0
-
-    def chance(self, probability):
-        return self.random.random() < probability
-
-    def name(self):
-        self.names += 1
-        return f"%v{self.names}"
+        self.values, self.depth = [("%a", "i8"), ("%b", "i8")], 0
 
     def emit(self, text, element=None):
-        name = self.name()
-        self.lines.append(f"{name} = {text}")
+        name = self.define(text)
         self.values += [(name, element)] * bool(element)
         return name
 

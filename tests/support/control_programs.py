@@ -1,7 +1,8 @@
 """Seeded programs of nested loops, branches, affine maps, memory accesses and calls, free of undefined behaviour."""
 
-import random
 from dataclasses import dataclass, field, replace
+
+from support.writing import ProgramWriter
 
 BUFFER = "memref<8xi64>"
 START = """
@@ -56,19 +57,7 @@ class Scope:
         )
 
 
-class Writer:
-    def __init__(self, seed):
-        self.random, self.lines, self.count = random.Random(seed), [], 0
-
-    def name(self, sigil="%v"):
-        self.count += 1
-        return f"{sigil}{self.count}"
-
-    def define(self, text):
-        name = self.name()
-        self.lines.append(f"{name} = {text}")
-        return name
-
+class Writer(ProgramWriter):
     def number(self, scope):
         return self.random.choice(scope.numbers[-4:] if self.random.random() < 0.7 else scope.numbers)
 

@@ -1,8 +1,8 @@
 """Random loops, reductions and buffers on small integers, with the inputs that drive their sums furthest."""
 
-import random
-
 import numpy as np
+
+from support.writing import ProgramWriter
 
 SIDE = 4
 BYTES, GRID, ROW = f"tensor<{SIDE}x{SIDE}xi8>", f"tensor<{SIDE}x{SIDE}xi32>", f"tensor<{SIDE}xi32>"
@@ -11,41 +11,36 @@ COMBINERS = ("addi",) * 6 + ("subi", "subi", "maxsi", "minsi", "maxui", "minui",
 NAMED = ("matmul", "matmul", "add", "sub", "mul", "max", "min", "copy", "transpose", "quantized_matmul")
 
 
-class _Writer:
+class _Writer(ProgramWriter):
     """Each scope has the values of each type that can be used in it. The counters are of type `index`."""
 
     def __init__(self, seed):
-        self.rng, self.lines, self.count = random.Random(seed), [], 0
+        super().__init__(seed)
         self.scope = {"i32": [], "index": [], GRID: [], BUFFER: [], LANES: []}
-        largest = self.rng.choice((1, 3, 127))
-        self.weights = np.array([self.rng.randint(-largest, largest) for _ in range(SIDE**2)]).reshape(SIDE, SIDE)
-
-    def name(self):
-        self.count += 1
-        return f"%v{self.count}"
+        largest = self.random.choice((1, 3, 127))
+        self.weights = np.array([self.random.randint(-largest, largest) for _ in range(SIDE**2)]).reshape(SIDE, SIDE)
 
     def emit(self, text, type=None):
-        name = self.name()
-        self.lines.append(f"{name} = {text}")
+        name = self.define(text)
         self.scope.get(type, []).append(name)
         return name
 
     def pick(self, type):
         """Recent values are the likeliest, so that chains form."""
         values = self.scope[type]
-        return values[-1] if self.rng.random() < 0.5 else self.rng.choice(values)
+        return values[-1] if self.random.random() < 0.5 else self.random.choice(values)
 
     def number(self, type="i32"):
-        value = self.rng.choice((0, 0, 0, 1, -1, 3, -7, 100, 255, -128, 32000, 2**31 - 9))
+        value = self.random.choice((0, 0, 0, 1, -1, 3, -7, 100, 255, -128, 32000, 2**31 - 9))
         return self.emit(f"arith.constant {value if type == 'i32' else f'dense<{value}>'} : {type}")
 
     def place(self, last=SIDE):
         counters = self.scope["index"]
-        row, column = [self.rng.choice(counters * 4 + ["%n0", "%n1"]) for _ in range(2)]
-        return f"[{row}, {column if last == SIDE else self.rng.choice(('%n0', '%n1', '%n2', *self.even))}]"
+        row, column = [self.random.choice(counters * 4 + ["%n0", "%n1"]) for _ in range(2)]
+        return f"[{row}, {column if last == SIDE else self.random.choice(('%n0', '%n1', '%n2', *self.even))}]"
 
     def extend(self, value, type="i32"):
-        return self.emit(f"arith.ext{self.rng.choice('su')}i {value} : {type.replace('i32', 'i8')} to {type}")
+        return self.emit(f"arith.ext{self.random.choice('su')}i {value} : {type.replace('i32', 'i8')} to {type}")
 
     def byte(self, source, place, type):
         if type == "i32":
@@ -53,26 +48,26 @@ class _Writer:
         return self.emit(f"vector.transfer_read {source}{place}, %pad {{in_bounds = [true]}} : {BYTES}, vector<2xi8>")
 
     def term(self, type="i32"):
-        kind, place = self.rng.random(), self.place(SIDE if type == "i32" else 2)
+        kind, place = self.random.random(), self.place(SIDE if type == "i32" else 2)
         if kind < 0.15 and self.scope[type]:
             return self.pick(type)
-        value = self.extend(self.byte(self.rng.choice(("%a", "%b")), place, type), type)
+        value = self.extend(self.byte(self.random.choice(("%a", "%b")), place, type), type)
         if kind < 0.55:
-            place = self.rng.choice((place, place, self.place(SIDE if type == "i32" else 2)))
+            place = self.random.choice((place, place, self.place(SIDE if type == "i32" else 2)))
             return self.weigh(value, self.extend(self.byte("%w", place, type), type), type)
         return self.number(type) if kind < 0.65 else value
 
     def weigh(self, value, weight, type="i32"):
-        if self.rng.random() < 0.2:
-            weight = self.emit(f"arith.{self.rng.choice(('addi', 'subi'))} {weight}, {self.number(type)} : {type}")
-        return self.emit(f"arith.muli {', '.join(self.rng.sample([value, weight], 2))} : {type}")
+        if self.random.random() < 0.2:
+            weight = self.emit(f"arith.{self.random.choice(('addi', 'subi'))} {weight}, {self.number(type)} : {type}")
+        return self.emit(f"arith.muli {', '.join(self.random.sample([value, weight], 2))} : {type}")
 
     def combine(self, value, term, type="i32"):
-        op, operands = self.rng.choice(COMBINERS), [value, term][:: self.rng.choice((1, 1, -1))]
+        op, operands = self.random.choice(COMBINERS), [value, term][:: self.random.choice((1, 1, -1))]
         result = self.emit(f"arith.{op} {', '.join(operands)} : {type}", type)
-        if self.rng.random() < 0.15:
+        if self.random.random() < 0.15:
             test = self.emit(f"arith.cmpi sgt, {term}, {self.number(type)} : {type}")
-            other = self.rng.choice((value, self.number(type)))
+            other = self.random.choice((value, self.number(type)))
             result = self.emit(f"arith.select {test}, {result}, {other} : {type.replace('i32', 'i1')}, {type}", type)
         return result
 
@@ -85,16 +80,16 @@ class _Writer:
 
     def loop(self, depth, type=None, start=None):
         counter, carried, result = self.name(), self.name(), self.name()
-        first, limit, step = self.rng.choice(((0, 4, 1), (0, 4, 1), (1, 3, 1), (0, 4, 2), (0, 3, 1), (2, 2, 1)))
-        dialect = self.rng.choice(("scf", "affine"))
-        limit = "%count" if dialect == "scf" and self.rng.random() < 0.1 else f"%n{limit}"
+        first, limit, step = self.random.choice(((0, 4, 1), (0, 4, 1), (1, 3, 1), (0, 4, 2), (0, 3, 1), (2, 2, 1)))
+        dialect = self.random.choice(("scf", "affine"))
+        limit = "%count" if dialect == "scf" and self.random.random() < 0.1 else f"%n{limit}"
         bounds = f"%n{first} to {limit} step %n{step}" if dialect == "scf" else f"{first} to {limit[2:]} step {step}"
 
         def body():
             self.scope["index"].append(counter)
             self.even = (*self.even, counter, counter) if limit == "%n3" or (step, limit) == (2, "%n4") else self.even
             if type is None:
-                return [self.use_buffer(depth + 1) for _ in range(self.rng.randint(1, 2))]
+                return [self.use_buffer(depth + 1) for _ in range(self.random.randint(1, 2))]
             self.scope[type].append(carried)
             self.lines.append(f"{dialect}.yield {self.advance(carried, type, depth + 1)} : {type}")
 
@@ -113,7 +108,7 @@ class _Writer:
 
     def advance(self, value, type, depth):
         """Another value of the same type that is computed from this one."""
-        kind = self.rng.random()
+        kind = self.random.random()
         if kind < 0.1 and depth < 4:
             return self.advance(self.advance(value, type, depth + 1), type, depth + 1)
         if kind < 0.45 and depth < 3:
@@ -125,13 +120,13 @@ class _Writer:
         if type == LANES and kind > 0.9:
             value = self.emit(f"vector.shuffle {value}, {value} [1, 0] : {LANES}, {LANES}")
         if type == "i32" and kind > 0.9:
-            fold = self.rng.choice(("add", "add", "maxsi"))
+            fold = self.random.choice(("add", "add", "maxsi"))
             return self.emit(f"vector.reduction <{fold}>, {self.term(LANES)}, {value} : {LANES} into i32", type)
         return self.combine(value, self.term(type), type)
 
     def update(self, holder, holder_type, depth):
         """Reads a place, and writes what it makes of it there, or now and then somewhere else."""
-        type = self.rng.choice(("i32", "i32", LANES))
+        type = self.random.choice(("i32", "i32", LANES))
         place, other = [self.place(SIDE if type == "i32" else 2) for _ in range(2)]
         moved = "{in_bounds = [true]} :"
         if type == LANES:
@@ -140,10 +135,10 @@ class _Writer:
             old = self.emit(
                 f"{'tensor.extract' if holder_type == GRID else 'memref.load'} {holder}{place} : {holder_type}", type
             )
-        if holder_type == BUFFER and self.rng.random() < 0.15:
+        if holder_type == BUFFER and self.random.random() < 0.15:
             self.lines.append(f"memref.store {self.number()}, {holder}{place} : {BUFFER}")
-        new = old if self.rng.random() < 0.1 else self.advance(old, type, depth + 1)
-        place = other if self.rng.random() < 0.2 else place
+        new = old if self.random.random() < 0.1 else self.advance(old, type, depth + 1)
+        place = other if self.random.random() < 0.2 else place
         if type == LANES:
             write = f"vector.transfer_write {new}, {holder}{place} {moved} {LANES}, {holder_type}"
         else:
@@ -152,7 +147,7 @@ class _Writer:
         return self.emit(write, GRID) if holder_type == GRID else self.lines.append(write)
 
     def use_buffer(self, depth):
-        kind, buffer = self.rng.random(), self.pick(BUFFER)
+        kind, buffer = self.random.random(), self.pick(BUFFER)
         if kind < 0.45 and depth < 3:
             self.loop(depth)
         elif kind < 0.52:
@@ -173,8 +168,8 @@ class _Writer:
 
     def generic(self, inputs, output, type):
         inputs = {name: held for name, held in inputs.items() if type == GRID or name != output}
-        loops = self.rng.choice(("ij", "ijk", "ikj")) if inputs else "ij"
-        rows = ["ik" if "k" in loops else "ij", *["".join(self.rng.sample(loops, 2)) for _ in inputs]][: len(inputs)]
+        loops = self.random.choice(("ij", "ijk", "ikj")) if inputs else "ij"
+        rows = ["ik" if "k" in loops else "ij", *["".join(self.random.sample(loops, 2)) for _ in inputs]][: len(inputs)]
         maps = ", ".join(f"affine_map<({', '.join(loops)}) -> ({', '.join(row)})>" for row in (*rows, "ij"))
         kinds = ", ".join('"reduction"' if loop == "k" else '"parallel"' for loop in loops)
         arguments, old, result = {self.name(): held for held in inputs.values()}, self.name(), self.name()
@@ -182,7 +177,7 @@ class _Writer:
         def body():
             values = [self.extend(name) if held == BYTES else name for name, held in arguments.items()]
             term = self.weigh(*values) if len(values) == 2 else values[0] if values else self.number()
-            new = self.combine(old if self.rng.random() < 0.7 else self.number(), term)
+            new = self.combine(old if self.random.random() < 0.7 else self.number(), term)
             self.lines.append(f"linalg.yield {new} : i32")
 
         typed = [f"{name}: {'i8' if held == BYTES else 'i32'}" for name, held in arguments.items()]
@@ -193,17 +188,19 @@ class _Writer:
         return result
 
     def linalg(self, output):
-        op, small = self.rng.choice(NAMED + ("generic",) * 10), {"%a": BYTES, "%b": BYTES, "%w": BYTES}
+        op, small = self.random.choice(NAMED + ("generic",) * 10), {"%a": BYTES, "%b": BYTES, "%w": BYTES}
         wide = [(self.pick(GRID), GRID) for _ in range(2)]
-        inputs = self.rng.choice(([("%a", BYTES), ("%w", BYTES)], self.rng.sample([*small.items(), wide[0]], 2)))
+        inputs = self.random.choice(([("%a", BYTES), ("%w", BYTES)], self.random.sample([*small.items(), wide[0]], 2)))
         if op == "generic":
-            result = self.generic(dict(inputs[: self.rng.choice((1, 2, 2))]), output, GRID)
+            result = self.generic(dict(inputs[: self.random.choice((1, 2, 2))]), output, GRID)
             self.scope[GRID].append(result)
             return result
         inputs = {"matmul": inputs, "copy": inputs[:1], "transpose": wide[:1]}.get(op, wide)
         if op == "quantized_matmul":
             inputs = [("%a", BYTES), ("%w", BYTES), (self.number(), "i32"), (self.number(), "i32")]
-        cast = "{cast = #linalg.type_fn<cast_unsigned>}" if op in ("matmul", "copy") and self.rng.random() < 0.3 else ""
+        cast = (
+            "{cast = #linalg.type_fn<cast_unsigned>}" if op in ("matmul", "copy") and self.random.random() < 0.3 else ""
+        )
         names, types = [", ".join(column) for column in zip(*inputs)]
         tail = "permutation = [1, 0]" if op == "transpose" else f"-> {GRID}"
         return self.emit(f"linalg.{op} {cast} ins({names} : {types}) outs({output} : {GRID}) {tail}", GRID)
@@ -214,15 +211,15 @@ class _Writer:
 
     def statement(self):
         """Returns a value that it has computed, and its type."""
-        self.even, type = (), self.rng.choice(("i32", LANES, GRID, GRID, GRID, BUFFER, BUFFER))
+        self.even, type = (), self.random.choice(("i32", LANES, GRID, GRID, GRID, BUFFER, BUFFER))
         if type == GRID:
-            start = self.pick(GRID) if self.scope[GRID] and self.rng.random() < 0.4 else self.filled()
-            return self.linalg(start) if self.rng.random() < 0.5 else self.loop(0, GRID, start), GRID
+            start = self.pick(GRID) if self.scope[GRID] and self.random.random() < 0.4 else self.filled()
+            return self.linalg(start) if self.random.random() < 0.5 else self.loop(0, GRID, start), GRID
         if type != BUFFER:
-            return self.loop(0, type, self.number(type) if self.rng.random() < 0.7 else self.term(type)), type
-        buffer = self.emit(f"memref.{self.rng.choice(('alloc', 'alloca'))}() : {BUFFER}", BUFFER)
+            return self.loop(0, type, self.number(type) if self.random.random() < 0.7 else self.term(type)), type
+        buffer = self.emit(f"memref.{self.random.choice(('alloc', 'alloca'))}() : {BUFFER}", BUFFER)
         self.lines.append(f"linalg.fill ins({self.number()} : i32) outs({buffer} : {BUFFER})")
-        for _ in range(self.rng.randint(1, 2)):
+        for _ in range(self.random.randint(1, 2)):
             self.use_buffer(0)
         whole = f"vector<{SIDE}x{SIDE}xi32>"
         return self.emit(

@@ -1,9 +1,10 @@
 """Seeded random well-typed programs. They reuse values and favour edge constants, so that rules apply to them."""
 
 import math
-import random
 from contextlib import contextmanager
 from typing import NamedTuple
+
+from support.writing import ProgramWriter
 
 INTEGERS = ("i1", "i3", "i7", "i8", "i13", "i16", "i32", "i33", "i64", "index")
 FLOATS = ("f16", "f32", "f64")
@@ -55,29 +56,21 @@ def random_program(seed, size=25):
     return _Writer(seed).function(f"p{seed}", size)
 
 
-class _Writer:
+class _Writer(ProgramWriter):
     def __init__(self, seed):
-        self.random = random.Random(seed)
+        super().__init__(seed)
         self.pick = self.random.choice
         self.elements = self.random.sample(INTEGERS, 3) + [self.pick(FLOATS)] * self.chance(0.4)
         length = self.pick((1, 2, 3, 4, 5, 7, 8))
         containers = [("", ()), ("vector", (length,)), ("tensor", (length,)), ("vector", (2, 3)), ("tensor", (2, 3))]
         self.containers = [("", ()), *[self.pick(containers[:3] + containers)] * 2]
-        self.lines, self.values, self.names, self.depth = [], [], 0, 0
-
-    def chance(self, probability):
-        return self.random.random() < probability
+        self.values, self.depth = [], 0
 
     def kind(self):
         return Kind(self.pick(self.elements), *self.pick(self.containers))
 
-    def name(self):
-        self.names += 1
-        return f"%v{self.names}"
-
     def emit(self, kind, text):
-        name = self.name()
-        self.lines.append(f"{name} = {text}")
+        name = self.define(text)
         self.values.append((name, kind))
         return name
 
