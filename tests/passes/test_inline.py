@@ -100,6 +100,7 @@ def test_no_inline_is_respected_and_an_address_keeps_a_function():
     [
         ("arith.andi %n, %three : index", "%outer", True),
         ("arith.andi %n, %three : index", "%i", False),
+        ("index.remu %n, %three", "%outer", False),
         ("arith.index_castui %small : i2 to index", "%outer", False),
     ],
 )

@@ -26,6 +26,7 @@ from rewright.passes.general._symbols import needed_by, unneeded
 from rewright.rewrite import Scope, define_pass, run_staged
 
 _TAKES_ANY_INDEX = ("affine.yield", "affine.min", "affine.max", "affine.delinearize_index", "affine.linearize_index")
+_INDEX_DIVISIONS = ("index.div", "index.ceildiv", "index.floordiv", "index.rem")
 _DEEPEST_TOSA = 6
 """The most regions around an op that `--tosa-validate` accepts."""
 
@@ -133,8 +134,8 @@ def _affine_arguments(function: FunctionLike) -> list[int] | None:
 
 def _stays_a_symbol(op: Op) -> bool:
     """Whether an op on symbols gives a symbol even inside a loop."""
-    is_harmless = op.is_pure and not op.regions and not isinstance(op, arith.Division)
-    return is_harmless and all(value.type.is_index for value in op.operands)
+    divides = isinstance(op, arith.Division) or op.name.startswith(_INDEX_DIVISIONS)
+    return op.is_pure and not op.regions and not divides and all(value.type.is_index for value in op.operands)
 
 
 def _depth(op: Op) -> int:
