@@ -175,3 +175,36 @@ def test_new_ops_have_the_location_of_the_op_that_they_come_from():
     body = """affine.for %i = 0 to %n { scf.if %c {} else {} loc("if") } loc("for")"""
     branches = rewritten(in_function(body), BOTH, check=False).walk(cf.Br | cf.CondBr)
     assert sorted(str(op.location) for op in branches) == ['loc("for")'] * 3 + ['loc("if")'] * 3
+
+
+def test_attributes_gain_no_meaning_on_the_new_ops():
+    text = """func.func @f(%m: memref<4xi32>) -> i32 {
+      %zero = arith.constant 0 : i32
+      %r = affine.for %i = -2 to 2 iter_args(%sum = %zero) -> i32 {
+        %x = affine.load %m[%i + 2] {alignment = 64, nontemporal} : memref<4xi32>
+        %more = arith.addi %sum, %x : i32
+        affine.yield %more : i32
+      } {unsignedCmp, pipeline}
+      return %r : i32
+    }"""
+    output = lowered(text, "lower-affine")
+    assert rewright.run(output, [1, 2, 3, 4]) == [10]
+    assert "pipeline" in output and "alignment" not in output
+
+
+def reduction(kind, type):
+    return f"""func.func @f(%x: {type}) -> {type} {{
+      %r = affine.parallel (%i) = (0) to (2) reduce ("{kind}") -> {type} {{ affine.yield %x : {type} }}
+      return %r : {type}
+    }}"""
+
+
+@pytest.mark.parametrize("type", ["si32", "complex<f32>", "memref<4xf32>", "tensor<?xf32>"])
+def test_a_value_of_any_type_can_be_assigned(type):
+    module = rewritten(reduction("assign", type), f"{BOTH},canonicalize", check=False)
+    assert [str(value.type) for value in module.walk(cf.Br)[-1].operands] == ["index", type]
+
+
+def test_a_maximum_is_not_started_from_nan():
+    with pytest.raises(Error, match="f8E4M3FN has no infinity"):
+        lowered(reduction("maximumf", "f8E4M3FN"), "lower-affine")

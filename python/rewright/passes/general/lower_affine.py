@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from types import MappingProxyType
 
-from rewright.dialects import affine, arith, memref, scf, vector
+from rewright.dialects import affine, arith, memref, scf, ub, vector
 from rewright.ir import (
     Attribute,
     Invalid,
+    Op,
+    Type,
     Value,
     affine_dim,
     affine_map,
     at_end,
+    attribute,
     before,
     i1,
     index,
@@ -39,6 +42,16 @@ _REDUCTIONS = MappingProxyType(
     }
 )
 """The op that combines two values, and the value to start from."""
+
+_INHERENT = ("unsignedCmp", "alignment", "nontemporal", "operandSegmentSizes")
+
+
+def _kept(op: Op) -> Attribute:
+    """Its attributes, without those that mean nothing on it but would change what the new op does."""
+    attributes = op.attributes
+    if not attributes.value:
+        return attributes
+    return attribute({name: value for name, value in attributes.value.items() if name not in _INHERENT})
 
 
 def _value(bound: Value | int) -> Value:
@@ -82,9 +95,7 @@ def lower_for(op: affine.For) -> Replacement:
     if limit is None:
         limit = _extremum(affine.expand(op.upper_bound_map, op.upper_bound_operands), False)
     types = [value.type for value in op.results]
-    return scf.For(
-        _value(first), _value(limit), _value(step), op.inits, type=types, body=op.body, attributes=op.attributes
-    )
+    return scf.For(_value(first), _value(limit), _value(step), op.inits, type=types, body=op.body, attributes=_kept(op))
 
 
 @rule
@@ -100,23 +111,32 @@ def lower_if(op: affine.If) -> Replacement:
         type=[value.type for value in op.results],
         then_region=op.then_region,
         else_region=op.else_region,
-        attributes=op.attributes,
+        attributes=_kept(op),
     )
+
+
+def _neutral(kind: str, type: Type) -> Value:
+    """What a reduction starts from."""
+    if kind == "assign":
+        is_number = type.is_signless or type.is_index or type.is_float
+        return arith.constant(0, type) if is_number else ub.Poison(type=type).result
+    if type.is_integer and not type.is_signless:
+        raise Invalid(f"'affine.parallel' op cannot be lowered, since arith has no ops that reduce {type}")
+    start = arith.constant(_REDUCTIONS[kind][1], type)
+    # Some small floats have no infinity, which then turns into a NaN that would swallow every value.
+    if kind in ("maximumf", "minimumf") and math.isnan(start.splat):
+        raise Invalid(f"'affine.parallel' op cannot be lowered, since {type} has no infinity to start '{kind}' from")
+    return start
 
 
 @rule
 def lower_parallel(op: affine.Parallel) -> Replacement:
     """Each reduction starts from its neutral value, and becomes a region that combines two values."""
     kinds, types = op.reduction_kinds, [value.type for value in op.results]
-    for type in types:
-        if type.is_integer and not type.is_signless:
-            raise Invalid(f"'affine.parallel' op cannot be lowered, since arith has no ops that reduce {type}")
+    initial = [_neutral(kind, type) for kind, type in zip(kinds, types)]
     groups = op.bound_groups(affine.expand, op.operands)
     first, limit = [_extremum(lower, True) for lower, _ in groups], [_extremum(upper, False) for _, upper in groups]
     steps = [arith.constant(step, index) for step in op.steps]
-    initial = [
-        arith.constant(0 if kind == "assign" else _REDUCTIONS[kind][1], type) for kind, type in zip(kinds, types)
-    ]
     if not steps:
         # A grid without dimensions has one point, and scf needs a counter for it.
         first, limit, steps = [[arith.constant(bound, index)] for bound in (0, 1, 1)]
@@ -129,35 +149,33 @@ def lower_parallel(op: affine.Parallel) -> Replacement:
         lhs, rhs = region.add_block([type, type]).arguments
         with at_end(region.entry):
             scf.ReduceReturn(rhs if kind == "assign" else _REDUCTIONS[kind][0](lhs, rhs))
-    return scf.Parallel(first, limit, steps, initial, type=types, body=op.body, attributes=op.attributes)
+    return scf.Parallel(first, limit, steps, initial, type=types, body=op.body, attributes=_kept(op))
 
 
 @rule
 def lower_load(op: affine.Load) -> Replacement:
     """affine.load m[f(i)] = memref.load m[j], where j = f(i)"""
-    return memref.Load(memref=op.memref, indices=affine.expand(op.map, op.indices), attributes=op.attributes)
+    return memref.Load(memref=op.memref, indices=affine.expand(op.map, op.indices), attributes=_kept(op))
 
 
 @rule
 def lower_store(op: affine.Store) -> Replacement:
     """affine.store x, m[f(i)] = memref.store x, m[j], where j = f(i)"""
     indices = affine.expand(op.map, op.indices)
-    return memref.Store(value=op.value, memref=op.memref, indices=indices, attributes=op.attributes)
+    return memref.Store(value=op.value, memref=op.memref, indices=indices, attributes=_kept(op))
 
 
 @rule
 def lower_vector_load(op: affine.VectorLoad) -> Replacement:
     """affine.vector_load m[f(i)] = vector.load m[j], where j = f(i)"""
-    return vector.Load(
-        base=op.memref, indices=affine.expand(op.map, op.indices), type=op.type, attributes=op.attributes
-    )
+    return vector.Load(base=op.memref, indices=affine.expand(op.map, op.indices), type=op.type, attributes=_kept(op))
 
 
 @rule
 def lower_vector_store(op: affine.VectorStore) -> Replacement:
     """affine.vector_store x, m[f(i)] = vector.store x, m[j], where j = f(i)"""
     indices = affine.expand(op.map, op.indices)
-    return vector.Store(value_to_store=op.value, base=op.memref, indices=indices, attributes=op.attributes)
+    return vector.Store(value_to_store=op.value, base=op.memref, indices=indices, attributes=_kept(op))
 
 
 @rule
@@ -169,7 +187,7 @@ def lower_prefetch(op: affine.Prefetch) -> Replacement:
         is_write=op.is_write,
         locality_hint=op.locality_hint,
         is_data_cache=op.is_data_cache,
-        attributes=op.attributes,
+        attributes=_kept(op),
     )
 
 
