@@ -216,3 +216,24 @@ def test_a_call_that_converts_its_values_is_left_alone(pipeline):
     text = procedures(STRAIGHT).replace("(%k, %x) : (i32, i32) -> i32", "(%k) : (i32) -> i32")
     module = reread(text, pipeline)
     assert (census(module)["proc.invoke"], census(module)["arith.muli"]) == (2, 1)
+
+
+@pytest.mark.parametrize("pipeline", ["sccp", "inline"])
+@pytest.mark.parametrize(("linkage", "is_known"), [("weak", False), ("linkonce", False), ("weak_odr", True)])
+def test_the_linker_may_choose_another_body(pipeline, linkage, is_known):
+    module = rewright.parse(
+        f"""func.func @hook() -> i32 attributes {{llvm.linkage = #llvm.linkage<{linkage}>}} {{
+          %default = arith.constant 7 : i32
+          return %default : i32
+        }}
+        func.func @main() -> i32 {{ %r = call @hook() : () -> i32  return %r : i32 }}""",
+        allow_unregistered=True,
+    )
+    rewright.optimize(module, pipeline)
+    assert module.lookup("main").returns()[0].operands[0].splat == (7 if is_known else None)
+
+
+def test_a_call_on_its_own_result_is_not_inlined():
+    text = """func.func private @same(%x: i32) -> i32 { return %x : i32 }
+    func.func @main() { return  ^dead: %r = call @same(%r) : (i32) -> i32  cf.br ^dead }"""
+    assert reread(text, "inline{default-pipeline=}").walk(func.Call)

@@ -168,10 +168,11 @@ def test_each_part_of_a_secret_argument_is_secret():
     assert "(i1, i32 {secret.secret}, i32 {secret.secret}) -> (i32 {some.mark}, i32 {some.mark})" in str(module)
 
 
-def test_a_pass_on_one_function_leaves_signatures_alone():
-    text = """func.func @f(%x: f32) -> f32 {
-      %y = arith.addf %x, %x : f32  %z = call @f(%y) : (f32) -> f32  return %z : f32 }"""
-    module = rewright.parse(text)
+@pytest.mark.parametrize("attributes", ["", "attributes {llvm.linkage = #llvm.linkage<weak>}"])
+def test_a_pass_on_one_function_leaves_signatures_alone(attributes):
+    text = f"""func.func @f(%x: f32) -> f32 {attributes} {{
+      %y = arith.addf %x, %x : f32  %z = call @f(%y) : (f32) -> f32  return %z : f32 }}"""
+    module = rewright.parse(text, allow_unregistered=True)
     convert(Scope(module.walk(func.Func)), [widen_sum], types=widened, partial=True)
     rewright.ir.verify(module)
     assert [op.type for op in module.walk(arith.AddF | func.Call)] == [f64, f32]

@@ -72,8 +72,10 @@ def _convert_call(call: CallLike, types: TypeMapping) -> None:
     if not any_changes([*call.operands, *call.results], types):
         return
     function = call.called_function()
-    if function is not None and converted_signature(function.signature(), types) != function.signature():
-        return
+    # A function whose body may be replaced is named, but not known to be the one that is called.
+    for named in [call.lookup(name) for name in call.symbol_references] if function is None else [function]:
+        if isinstance(named, FunctionLike) and converted_signature(named.signature(), types) != named.signature():
+            return
     _separate_operands(call, types)
     arguments = call.call_arguments()
     _repeat_attributes(call, types_of(arguments), types_of(call.results), types)

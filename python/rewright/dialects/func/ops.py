@@ -188,6 +188,9 @@ def _verify_call(arguments: Sequence[Value], results: Sequence[Value], signature
     require_types(results, signature.results, "the callee's results")
 
 
+_REPLACEABLE = ("#llvm.linkage<weak>", "#llvm.linkage<linkonce>")
+
+
 class Call(CallLike, name="func.call"):
     """Calls a function by name. It may have any effect."""
 
@@ -213,6 +216,12 @@ class Call(CallLike, name="func.call"):
     def function(self) -> Func:
         """The function that it calls."""
         return _find_function(self, self.callee)
+
+    def called_function(self) -> FunctionLike | None:
+        """None if the function's linkage lets the linker choose another body."""
+        function = CallLike.called_function(self)
+        linkage = None if function is None else function.attribute("llvm.linkage")
+        return None if linkage is not None and str(linkage).replace('"', "") in _REPLACEABLE else function
 
     def verify(self) -> None:
         _verify_call(self.operands, self.results, self.function.function_type)

@@ -61,6 +61,10 @@ class Yield(Operator, Terminator, name="tosa.yield"):
     inputs = variadic(Operand(tensor))
     syntax = "$inputs attr-dict `:` type($inputs)"
 
+    def has_custom_form(self) -> bool:
+        """MLIR cannot read a colon that no type follows."""
+        return bool(self.inputs)
+
 
 class If(TosaOp, RecursiveEffects, RegionFlow, Sealed, name="tosa.cond_if"):
     """Runs one of two regions on `input_list`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rewright.define import Isolated, LoopLike, RegionFlow, Sealed
-from rewright.ir import Op
+from rewright.ir import Op, Value
 
 LARGEST_GAIN = 1 << 20
 """The bytes that inlining may add to the stack frame of one function."""
@@ -63,3 +63,9 @@ def may_repeat(op: Op) -> bool:
     if isinstance(op, LoopLike) or not isinstance(op, RegionFlow):
         return True
     return any(edge.source is not None and edge.target is not None for edge in op.flow())
+
+
+def is_used_early(value: Value, user: Op) -> bool:
+    """Whether an op uses a value before it is defined, as it may in a graph or in code that cannot be reached."""
+    source = value.op
+    return source is not None and source.block == user.block and not source.is_before(user)

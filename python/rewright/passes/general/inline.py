@@ -183,6 +183,8 @@ def _obstacle_here(call: CallLike, callee: FunctionLike, needs: _Needs) -> str:
         return "the call's types are not its own"
     if isinstance(holder, Graph):
         return f"'{holder.name}' would not keep its ops in order"
+    if any(_frames.is_used_early(value, call) for value in call.operands):
+        return "one of its arguments is defined after the call"
     for name, parents in needs.placed:
         if holder.name not in parents:
             return f"its '{name}' cannot stand in '{holder.name}'"
