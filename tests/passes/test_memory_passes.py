@@ -252,3 +252,46 @@ def test_different_subscripts_may_meet_in_some_layouts(type, is_forwarded):
       return %r : i32
     }}"""
     assert (not optimized(text, SCALREP).walk(affine.Load)) == is_forwarded
+
+
+@pytest.mark.parametrize(
+    ("op", "is_moved"),
+    [
+        ("arith.addi %a, %b : tensor<?xi32>", False),
+        ("arith.select %mask, %a, %a : tensor<?xi1>, tensor<?xi32>", False),
+        ("arith.addi %a, %a : tensor<?xi32>", True),
+        ("arith.addi %fixed, %other : tensor<4xi32>", True),
+        ("memref.collapse_shape %gaps [[0, 1]] : !gaps into memref<?xi32, strided<[?]>>", False),
+        ("memref.collapse_shape %dense [[0, 1]] : memref<?x?xi32> into memref<?xi32>", True),
+        ("affine.if affine_set<()[s] : (8 mod s == 0)>()[%c0] -> index { affine.yield %n : index } "
+         "else { affine.yield %c0 : index }", False),
+    ],
+)  # fmt: skip
+def test_what_may_be_undefined_stays_in_a_loop_that_may_not_run(op, is_moved):
+    text = f"""!gaps = memref<?x?xi32, strided<[?, 1]>>
+    func.func @f(%a: tensor<?xi32>, %b: tensor<?xi32>, %mask: tensor<?xi1>, %fixed: tensor<4xi32>,
+                 %other: tensor<4xi32>, %gaps: !gaps, %dense: memref<?x?xi32>, %n: index) {{
+      %c0 = arith.constant 0 : index
+      affine.for %i = 0 to %n {{ %r = {op} }}
+      return
+    }}"""
+    assert len(optimized(text, LICM).walk(affine.For)[0].body.entry.ops) == (1 if is_moved else 2)
+
+
+@pytest.mark.parametrize("place", ['"unknown.graph"() ({{ {} }}) : () -> ()  return', "return ^dead: {} cf.br ^dead"])
+def test_a_load_is_not_replaced_by_itself(place):
+    cycle = f"affine.store %x, %m[0] : {M}  %x = affine.load %m[0] : {M}"
+    assert optimized(f"func.func @f(%m: {M}) {{ {place.format(cycle)} }}", SCALREP).walk(affine.Load)
+
+
+def test_an_unread_buffer_goes_with_a_view_inside_its_writer():
+    text = f"""func.func @f(%x: i32) {{
+      %m = memref.alloc() : {M}
+      linalg.generic {{indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}} outs(%m : {M}) {{
+      ^bb0(%old: i32):
+        %view = memref.cast %m : {M} to memref<?xi32>
+        linalg.yield %x : i32
+      }}
+      return
+    }}"""
+    assert [op.name for op in optimized(text, SCALREP).walk()] == ["func.func", "func.return"]

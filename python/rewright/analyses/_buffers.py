@@ -131,7 +131,7 @@ class Tracer:
         reached, escaping = [allocation], []
         made_from: dict[Value, list[Value]] = {allocation: []}
         for value in reached:
-            for user in value.users:
+            for user in dict.fromkeys(value.users):
                 derived = self._derived(user, value)
                 if derived is None:
                     escaping.append(value)

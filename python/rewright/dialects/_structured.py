@@ -62,8 +62,9 @@ class Choice(RegionFlow, RecursiveEffects, Prunable, Speculatable):
         return yielded_types(self.regions[0])
 
     def is_speculatable(self) -> bool:
-        """To choose by poison is undefined behaviour."""
-        return all(value.splat is not None for value in self.operands)
+        """To choose by poison is undefined behaviour, and so is a condition that divides by zero."""
+        constants = [value.splat for value in self.operands]
+        return None not in constants and self.chosen(constants) is not None
 
     def chosen(self, constants: Sequence[int | None]) -> Region | None:
         """The region that runs, if what is known of the operands decides it."""

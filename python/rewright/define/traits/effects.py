@@ -75,7 +75,13 @@ class Speculatable(Op):
     """Always comes to an end, and can tell whether its behaviour is defined for all that its operands may be."""
 
     def is_speculatable(self) -> bool:
-        """Whether it is defined even for poison operands. Its effects and the ops inside it do not count here."""
+        """Whether it is defined even for poison operands. Its effects and the ops inside it do not count here.
+
+        By default it is, unless it takes several tensors whose sizes may disagree.
+        """
+        for value in self.operands:
+            if value.type.is_tensor and not value.type.is_static:
+                return all(other == value or not other.type.is_tensor for other in self.operands)
         return True
 
 

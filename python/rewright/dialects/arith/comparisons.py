@@ -85,7 +85,7 @@ class Select(Pure, Elementwise, Speculatable, name="arith.select"):
 
     def is_speculatable(self) -> bool:
         """What has no lanes cannot be poison, so it needs a condition that is not."""
-        return bool(self.type.width) and not self.type.is_memref
+        return bool(self.type.width) and not self.type.is_memref and Speculatable.is_speculatable(self)
 
     @classmethod
     def parse(cls, p: Parser) -> Self:

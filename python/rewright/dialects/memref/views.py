@@ -345,6 +345,11 @@ class CollapseShape(_Regrouping, Speculatable, name="memref.collapse_shape"):
     def result_types(self) -> Sequence[Type]:
         return (self.regrouped(collapsed_shape(self.src.type.shape, self.groups)),)
 
+    def is_speculatable(self) -> bool:
+        """The verifier has seen that the groups are contiguous only if it knew the sizes and the strides."""
+        source = self.src.type
+        return source.layout is None or (source.is_static and DYNAMIC not in needed_layout(source).strides)
+
     def result_name(self) -> str:
         return "collapse_shape"
 

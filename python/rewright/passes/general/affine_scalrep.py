@@ -18,6 +18,7 @@ from rewright.define import (
 )
 from rewright.ir import Op, Type, Value, index
 from rewright.passes.general._accesses import Accesses, undisturbed
+from rewright.passes.general._frames import is_used_early
 from rewright.rewrite import Scope, define_pass
 
 _MOST_ROUNDS = 4
@@ -58,6 +59,8 @@ def _remove_accesses(unit: Op) -> tuple[set[Type], bool]:
     for load, source in sources.items():
         op = accesses.ops[source]
         value = op.stored_value() if isinstance(op, StoreLike) else op.result
+        if isinstance(op, StoreLike) and is_used_early(value, op):
+            return types, has_constant
         accesses.ops[load].replace(value)
         types.add(value.type)
         has_constant = has_constant or value.literal is not None
@@ -95,10 +98,10 @@ def _erase_if_unread(allocation: Allocates, targets: dict[Op, Sequence[Value] | 
         if not _is_only_for(user, own):
             targets[user] = None
             return
-    for user in users:
-        user.erase()
-    for buffer in reversed(buffers):
-        cast(Op, buffer.op).erase()
+    # A view may lie in the body of a user, and then goes with it.
+    for op in [*users, *[cast(Op, buffer.op) for buffer in reversed(buffers)]]:
+        if not op.is_erased:
+            op.erase()
 
 
 def _is_only_for(op: Op, buffers: set[Value]) -> bool:
