@@ -4,6 +4,7 @@ import pytest
 
 import rewright
 from rewright import ir
+from rewright.analyses import Aliases
 from rewright.define import Enum
 from rewright.dialects import arith, index
 from rewright.rewrite import run_staged
@@ -46,6 +47,23 @@ def both_ways(function, *arguments):
 def test_an_op_equals_its_one_result(question, answer):
     _, add, mul, _ = rewright.parse(PROGRAM).walk()
     assert both_ways(question, add, mul) == answer
+
+
+def test_an_op_stands_for_its_result_in_the_mapping_of_a_clone():
+    def copied(add, mul):
+        with ir.before(mul):
+            return mul.clone({add: mul.rhs}).lhs == mul.rhs
+
+    assert both_ways(copied, *rewright.parse(PROGRAM).walk()[1:3])
+
+
+def test_an_op_stands_for_its_buffer():
+    def ask(first, second):
+        aliases = Aliases()
+        return aliases.alias(first, second), aliases.alias(first, first.result), aliases.is_private(first)
+
+    module = rewright.parse("%a = memref.alloc() : memref<i8>  %b = memref.alloc() : memref<i8>")
+    assert both_ways(ask, *module.walk()) == ("no", "must", True)
 
 
 def is_low(mul):

@@ -9,6 +9,8 @@ import rewright
 from rewright import define, ir
 from rewright.define import Elementwise, Operand, Pure
 from rewright.ir import registry
+from rewright.rewrite import ForwardAnalysis, transfer
+from rewright.rewrite.lattices import Flat
 
 HEAD = """\
 from rewright.define import *
@@ -23,6 +25,10 @@ RULE = "\ndef r(op: arith.AddI): pass"
 ANALYSIS = "class A(ForwardAnalysis):\n"
 ASK = "\nA.of(parse('func.func @f(%x: i8) { return }').walk()[0].body.arguments[0])"
 numbers = itertools.count()
+
+
+def having(trait):
+    return f"class A({trait}, name='NAME.a'):"
 
 
 @pytest.mark.parametrize(
@@ -53,6 +59,19 @@ numbers = itertools.count()
         (OP + "    def parse(cls, p): pass  # here", "must be a classmethod"),
         (OP + "    @property\n    def result_types(self): pass  # here", "must be a plain method"),
         (OP + "    def meaning(self, a, b): pass  # here", "takes (self, first)"),
+        (having("LoadLike") + "  # here\n    pass", "has the trait LoadLike, so it needs a method `address`"),
+        (having("Loop") + "  # here\n    def initial_values(self): pass", "needs a method `bounds`"),
+        (having("RegionFlow") + "  # here\n    pass", "needs a method `flow`"),
+        (having("Branch") + "  # here\n    target = Successor()", "needs a method `forwarded`"),
+        (having("FunctionLike") + "  # here\n    sym_name = SymbolNameAttr()", "needs a field `function_type"),
+        (having("CallLike") + "  # here\n    target = SymbolAttr()", "needs a field `callee"),
+        (having("CallLike") + "\n    callee = StrAttr()  # here", "must be a `SymbolAttr`"),
+        (having("StoreLike") + "\n    address = Operand()  # here", "takes (self), as in its trait StoreLike"),
+        (having("Speculatable") + "\n    @property\n    def is_speculatable(self): pass  # here", "plain method"),
+        (having("Reads") + "\n    def written_buffers(self): pass  # here", "unless the op has the trait Writes"),
+        ("@lowering  # here\ndef r(op: arith.AddI, lhs): pass", "'arith.addi' must take (op, lhs, rhs)"),
+        ("convert(Scope(parse('')), [], types={i8: i32})  # here", "`types` takes a function"),
+        ("convert(Scope(parse('')), [], illegal='arith')  # here", "`illegal` takes the classes"),
         ("class A(ForwardAnalysis, lattice=0): pass  # here", "class of the facts"),
         (ANALYSIS + "    def join(self, other): pass  # here" + ASK, "must be a classmethod"),
         (ANALYSIS.replace("\n", "  # here\n") + "    pass" + ASK, "needs `unknown`"),
@@ -91,6 +110,55 @@ def test_a_mistake_is_blamed_at_its_line(tmp_path, monkeypatch, code, message):
         rewright.parse(f'"{name}.a"() : () -> ()')
     assert message in caught.value.message
     assert caught.value.place[:2] == (str(path), text[: text.index("# here")].count("\n") + 1)
+
+
+@pytest.mark.parametrize(
+    ("trait", "method", "message"),
+    [
+        ("LoadLike", "address(self): return self.m, []", r"`address` \(.*mine.py:8\) that must return an Address"),
+        ("LoadLike", "address(self): return Address(self.m, self.m)", "a list of indices"),
+        ("Reads", "read_buffers(self): return self.m", "must return a list of values, or None"),
+        (
+            "Op",
+            "verify(self): return self.m.type.rank > 1",
+            r"refused by '.*verify' in .*mine.py, which returned False",
+        ),
+        ("Op", "verify(self): return 'too flat'", 'returned "too flat"; raise `Invalid`'),
+    ],
+)
+def test_a_method_that_returns_the_wrong_thing_is_named(tmp_path, monkeypatch, trait, method, message):
+    monkeypatch.setattr(registry, "ops", dict(registry.ops))
+    monkeypatch.setattr(registry, "names", dict(registry.names))
+    name, path = f"wrong{next(numbers)}", tmp_path / "mine.py"
+    path.write_text(HEAD + having(trait).replace("NAME", name) + f"\n    m = Operand()\n    def {method}\n")
+    scope = runpy.run_path(str(path), run_name=name)
+    with pytest.raises(ir.Error, match=message):
+        rewright.parse(f'func.func @f(%m: memref<i8>) {{ "{scope["__name__"]}.a"(%m) : (memref<i8>) -> ()  return }}')
+
+
+class Small(define.DialectType, name="returning.small"):
+    size = define.Parameter("integer")
+
+    def verify(self):
+        return self.size < 4
+
+
+def test_a_type_whose_verify_returns_false_is_refused():
+    assert Small(3).size == 3
+    with pytest.raises(ir.Error, match="returned False"):
+        ir.parse_type("!returning.small<4>")
+
+
+class Bare(ForwardAnalysis, lattice=Flat):
+    @transfer
+    def literal(op: define.ConstantLike):
+        return op.result.constant()
+
+
+def test_a_transfer_function_that_returns_no_fact_is_named():
+    [constant] = rewright.parse("%c = arith.constant 1 : i8").walk()
+    with pytest.raises(ir.Error, match=r"literal' in .*\.py must return a Flat as a fact, but returned int"):
+        Bare.of(constant)
 
 
 TRAITS = [ir.Op, *(item for item in vars(define).values() if isinstance(item, type) and issubclass(item, ir.Op))]

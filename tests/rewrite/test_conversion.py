@@ -191,6 +191,25 @@ def test_a_lowering_that_gives_the_wrong_types_is_named():
     assert "one_half" in str(caught.value)
 
 
+def test_a_lowering_may_return_the_tuples_that_it_gets():
+    @lowering
+    def swap(op: arith.MulUIExtended, lhs, rhs):
+        return [rhs, lhs]
+
+    text = "func.func @f(%x: i64, %y: i64) -> i64 { %a, %b = arith.mului_extended %x, %y : i64  return %a : i64 }"
+    assert rewright.run(converted(text, [swap], types=halves), 1, 2, 3, 4) == [3, 4]
+
+
+def test_the_function_for_types_must_give_types():
+    with pytest.raises(Error, match=r"must give a type, a list of types or None, but gives \['i32'\]"):
+        converted("func.func private @f(i64)", types=lambda type: ["i32"])
+
+
+def test_a_rule_cannot_have_an_option_called_strategy():
+    with pytest.raises(TypeError, match="needs another name"):
+        Scope(rewright.parse("")).apply([realize], strategy="fast")
+
+
 def test_lowerings_run_as_plain_python_too():
     class Eager(rewright.rewrite.Instrument):
         eager = True

@@ -13,13 +13,13 @@ from rewright._compiler.functions import compile_function
 from rewright.define import dialect_types
 from rewright.define.mistakes import check_class, check_syntax
 from rewright.define.schema import describe_op
+from rewright.define.trait_checks import own_methods
 from rewright.ir import Op, registry
 from rewright.rewrite import analysis
 from rewright.staging import rules
 from rewright.staging.source import mistake
 
-_OP_METHODS = ("flow", "takes", "forwarded", "materialize")
-_ANALYSIS_METHODS = ("unknown", "join", "widen", "argument", "constant")
+_ANALYSIS_METHODS = ("unknown", "join", "widen", "argument", "constant", "control")
 
 
 def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
@@ -40,7 +40,7 @@ def check_definitions(module: ModuleType, *, eager: bool = False) -> int:
         description = describe_op(definition)
         check_syntax(definition)
         stager.stage_all(description, [definition])
-        stager.stage_members([definition], _OP_METHODS)
+        stager.stage_members([definition], ["materialize", *sorted(own_methods(definition).keys() - {"iterate"})])
     for kind in [kind for kind in dialect_types.defined.values() if is_inside(kind.__module__)]:
         stager.stage_all(dialect_types.hooks_of(kind), [kind])
     for rule in [] if eager else list(rules.defined):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rewright.analyses._buffers import ARGUMENT, OPAQUE, UNTRACED, Tracer
-from rewright.ir import Value
+from rewright.ir import Op, Value
 
 # Tags that stand for many origins.
 _SOME_GLOBAL, _SOME_ESCAPED, _EVERYTHING = "global", "escaped", "everything"
@@ -23,20 +23,20 @@ class Aliases:
 
     _tracer: Tracer = field(default_factory=Tracer)
 
-    def alias(self, first: Value, second: Value) -> Literal["no", "may", "must"]:
+    def alias(self, first: Value | Op, second: Value | Op) -> Literal["no", "may", "must"]:
         """Whether two buffers share memory. With "must", they have the same element at each index."""
         if self.canonical(first) == self.canonical(second):
             return "must"
         return "no" if set(self.tags(first)).isdisjoint(self.conflicting_tags(second)) else "may"
 
-    def canonical(self, buffer: Value) -> Value:
+    def canonical(self, buffer: Value | Op) -> Value:
         """One value that stands for all the buffers that must alias this one."""
-        return self._tracer.canonical(buffer)
+        return self._tracer.canonical(buffer.result if isinstance(buffer, Op) else buffer)
 
-    def tags(self, buffer: Value | None) -> list[Hashable]:
+    def tags(self, buffer: Value | Op | None) -> list[Hashable]:
         """Keys under which to file an access, so that `conflicting_tags` finds it. None is any memory that escapes."""
         tags: list[Hashable] = [_EVERYTHING]
-        for origin in self._tracer.origins(buffer):
+        for origin in self._tracer.origins(buffer.result if isinstance(buffer, Op) else buffer):
             tags.append(origin)
             if isinstance(origin, Value):
                 tags += [_SOME_ESCAPED] if self._tracer.escapes(origin) else []
@@ -44,10 +44,10 @@ class Aliases:
                 tags.append(_SOME_GLOBAL)
         return tags
 
-    def conflicting_tags(self, buffer: Value | None) -> list[Hashable]:
+    def conflicting_tags(self, buffer: Value | Op | None) -> list[Hashable]:
         """Another buffer may alias this one exactly if one of its `tags` is among these."""
         tags: list[Hashable] = [UNTRACED]
-        for origin in self._tracer.origins(buffer):
+        for origin in self._tracer.origins(buffer.result if isinstance(buffer, Op) else buffer):
             if isinstance(origin, Value):
                 tags += [origin, OPAQUE] if self._tracer.escapes(origin) else [origin]
             elif origin == UNTRACED:
@@ -58,7 +58,10 @@ class Aliases:
                 tags += [origin, ARGUMENT, OPAQUE]
         return tags
 
-    def is_private(self, buffer: Value) -> bool:
+    def is_private(self, buffer: Value | Op) -> bool:
         """Whether the function allocated it, and no call, unknown op or other thread can reach it."""
         tracer = self._tracer
-        return all(isinstance(origin, Value) and not tracer.escapes(origin) for origin in tracer.origins(buffer))
+        return all(
+            isinstance(origin, Value) and not tracer.escapes(origin)
+            for origin in tracer.origins(buffer.result if isinstance(buffer, Op) else buffer)
+        )

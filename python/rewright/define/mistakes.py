@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
 from rewright import _core
 from rewright.define.fields import AttributeField, Body, DerivedType, Field, TypeVariable, fields_of
 from rewright.define.syntax import spellings_of
+from rewright.define.trait_checks import own_methods, unmet_needs
 from rewright.ir import Error, Op, Type, registry
 from rewright.ir.blame import mistake_in
 
@@ -32,7 +33,11 @@ _Problem = tuple[str, str]
 def check_class(definition: type[Op]) -> None:
     """All but the syntax."""
     name = registry.names[definition]
-    for member, message in (*_of_members(definition, name), *_of_fields(definition, name)):
+    for member, message in (
+        *_of_members(definition, name),
+        *_of_fields(definition, name),
+        *_of_traits(definition, name),
+    ):
         raise mistake_in(definition, member, message)
 
 
@@ -49,7 +54,7 @@ def _of_members(definition: type[Op], name: str) -> Iterator[_Problem]:
             yield item.name, f"'{member}' and '{item.name}' of '{name}' are one field; make each by a call of its own"
     operands = [field.name for field in fields_of(definition) if field.role == "operand"]
     for member, parameters in {**HOOKS, "verify": ("self",), "meaning": ("self", *operands)}.items():
-        if members.get(member) is not None and not _takes(members[member], parameters):
+        if members.get(member) is not None and not takes(members[member], parameters):
             kind = "classmethod" if parameters[0] == "cls" else "plain method"
             yield member, f"`{member}` of '{name}' must be a {kind} that takes ({', '.join(parameters)})"
     for member, annotation in _annotations(definition).items():
@@ -68,7 +73,8 @@ def _of_members(definition: type[Op], name: str) -> Iterator[_Problem]:
         yield "directives", f"`directives` of '{name}' must be a tuple of classes that have `parse` and `print`"
 
 
-def _takes(method: Any, parameters: tuple[str, ...]) -> bool:
+def takes(method: Any, parameters: Sequence[str]) -> bool:
+    """Whether a function, or a classmethod if the first is `cls`, can be called with so many arguments."""
     if isinstance(method, classmethod) != (parameters[0] == "cls"):
         return False
     function = method.__func__ if isinstance(method, classmethod) else method
@@ -111,6 +117,17 @@ def _of_fields(definition: type[Op], name: str) -> Iterator[_Problem]:
                 _core.check_default(field.codec, field.detail, value)
             except (Error, TypeError) as error:
                 yield field.name, f"in the {what} of {subject}: {error}"
+
+
+def _of_traits(definition: type[Op], name: str) -> Iterator[_Problem]:
+    for member, (default, method) in own_methods(definition).items():
+        code = default.__code__
+        parameters = code.co_varnames[: code.co_argcount - len(default.__defaults__ or ())]
+        if not takes(method, parameters):
+            trait = default.__qualname__.partition(".")[0]
+            problem = f"must be a plain method that takes ({', '.join(parameters)}), as in its trait {trait}"
+            yield member, f"`{member}` of '{name}' {problem}"
+    yield from unmet_needs(definition, name)
 
 
 def check_syntax(definition: type[Op]) -> None:

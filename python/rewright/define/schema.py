@@ -8,6 +8,7 @@ from rewright.define import traits
 from rewright.define.fields import BLOCK_COUNTS, AttributeField, Body, DerivedType, Field, TypeVariable, fields_of
 from rewright.define.mistakes import HOOKS, check_class, check_syntax
 from rewright.define.syntax import SyntaxCompiler, spellings_of
+from rewright.define.trait_checks import answer_checks
 from rewright.define.traits import effects
 from rewright.define.traits.algebra import Elementwise
 from rewright.ir import Op, registry
@@ -56,6 +57,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
     formats = [[compiled(member, text) for text in texts] for member, texts in spellings_of(definition).items()]
     if not is_trusted:
         check_syntax(definition)
+    verifiers = [vars(base)["verify"] for base in reversed(definition.__mro__) if "verify" in vars(base)]
     marks = [base.__name__ for base in definition.__mro__ if base.__module__.startswith(traits.__name__)]
     return (
         name,
@@ -64,7 +66,7 @@ def describe_op(definition: type[Op]) -> tuple[object, ...]:
         [fields.index(field) for field in declared if field.role not in ("result", "region")],
         [variable.allowed for variable in variables],
         formats,
-        (hooks, [vars(base)["verify"] for base in reversed(definition.__mro__) if "verify" in vars(base)]),
+        (hooks, verifiers if is_trusted else [*verifiers, *answer_checks(definition)]),
         definition.parents,
         definition.default_dialect,
         definition.equal_segments,

@@ -81,9 +81,9 @@ class Choice(RegionFlow, RecursiveEffects, Prunable, Speculatable):
         return edges
 
     def takes(self, edge: Edge, constants: Sequence[int | None]) -> bool:
-        return self.taken([edge], constants)[0]
+        return self.takes_each([edge], constants)[0]
 
-    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+    def takes_each(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
         region = self.chosen(constants) if edges[0].source is None else None
         return [region is None or edge.target == (None if region.is_empty else region) for edge in edges]
 

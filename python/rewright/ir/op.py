@@ -222,9 +222,15 @@ class Op(_core.Handle, metaclass=OpDefinition):
 
     def clone(self, mapping: dict[Value, Value] | None = None) -> Self:
         """Copies it to the insertion point. Operands go through `mapping`, which gains the new values."""
-        known = mapping or {}
+        known: dict[Any, Value] = mapping or {}
         ops: tuple[Op, ...] = (self, *self.walk())
-        used = {value: known[value] for op in ops for value in op.operands if value in known}
+        used: dict[Value, Value] = {}
+        for op in ops:
+            for value in op.operands:
+                if value in known:
+                    used[value] = known[value]
+                elif (source := value.op) is not None and source in known:
+                    used[source.result] = known[source]
         copy, grown = self._copy(used)
         if mapping is not None:
             mapping.update(grown)

@@ -218,7 +218,10 @@ def describe_analysis(analysis: Any) -> tuple[object, ...]:
 
     transfers = [(root, callable_by_core(item.function)) for item in analysis.transfers() for root in item.roots]
     name = analysis.name or analysis.__name__
-    return name, is_forward, analysis.follow_calls, analysis.staged, (*functions, overridden("constant")), transfers
+    has_tuples = analysis.staged and not overridden("join") and issubclass(analysis.lattice, tuple)
+    lattice = analysis.lattice.__name__ if has_tuples else None
+    functions.append(overridden("constant"))
+    return name, is_forward, analysis.follow_calls, analysis.staged, lattice, tuple(functions), transfers
 
 
 def transfer_for(analysis: type[Analysis[Any]], kind: type[Op]) -> Transfer | None:

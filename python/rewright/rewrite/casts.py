@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from rewright.ir import Op, Type, Value, function_type, op_class
+from rewright.ir import Error, Op, Type, Value, function_type, op_class
 
 TypeMapping = Callable[[Type], Type | Sequence[Type] | None]
 """Gives the type or types that take the place of one, or None if it stays."""
@@ -15,8 +15,12 @@ CAST = "builtin.unrealized_conversion_cast"
 def parts_of(type: Type, types: TypeMapping) -> list[Type]:
     """The types that take the place of one, which may be that type alone."""
     parts = types(type)
+    if isinstance(parts, Type):
+        return [parts]
     if parts is not None:
-        return [parts] if isinstance(parts, Type) else list(parts)
+        if not (isinstance(parts, tuple | list) and all(isinstance(part, Type) for part in parts)):
+            raise Error(f"the function for `types` must give a type, a list of types or None, but gives {parts!r}")
+        return list(parts)
     return [converted_signature(type, types) if type.kind == "function_type" else type]
 
 

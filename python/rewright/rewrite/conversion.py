@@ -6,7 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, cast
 
 from rewright.define import FunctionLike
-from rewright.ir import Diagnostic, Error, Op, Type, Value
+from rewright.define.fields import fields_of
+from rewright.define.mistakes import takes
+from rewright.ir import Diagnostic, Error, Op, Type, Value, registry
+from rewright.ir.blame import mistake_here
 from rewright.rewrite.casts import CAST, TypeMapping, all_parts_of, changes, join, remove_casts, split, types_of
 from rewright.rewrite.scope import Scope, Strategy, run_staged
 from rewright.rewrite.structure import convert_structure
@@ -32,6 +35,7 @@ class Lowering(Rule):
 
         self._lower = lower
         super().__init__(function, staged=True)
+        _check_parameters(self.function, self.roots)
 
     def record(self) -> tuple[object, ...]:
         return self._lower, *super().record()[1:]
@@ -39,6 +43,14 @@ class Lowering(Rule):
     @property
     def options(self) -> tuple[str, ...]:
         return ()
+
+
+def _check_parameters(function: Callable[..., Replacement], roots: Sequence[type[Op]]) -> None:
+    for root in roots:
+        operands = [field for field in fields_of(root) if field.role == "operand"]
+        names = ["op", *[field.name for field in operands]]
+        if root in registry.names and all(field.arity == "one" for field in operands) and not takes(function, names):
+            raise mistake_here(f"a lowering of '{registry.names[root]}' must take ({', '.join(names)})")
 
 
 def lowering(function: Callable[..., Replacement]) -> Rule:
@@ -53,15 +65,24 @@ def _unchanged(type: Type) -> None:
     return None
 
 
-def _joined(op: Op, made: Value | Op | Sequence[Value | Op], types: TypeMapping) -> list[Value]:
-    items = made.results if isinstance(made, Op) else [made] if isinstance(made, Value) else made
-    values = [item.result if isinstance(item, Op) else item for item in items]
+def _joined(op: Op, made: object, types: TypeMapping) -> list[Value]:
+    values = _values_of(made)
     old, given = types_of(op.results), types_of(values)
     if given == old:
         return values
     if given != (wanted := all_parts_of(old, types)):
         raise Error(f"the lowering of '{op.name}' gives {_spelled(given)}, but its results become {_spelled(wanted)}")
     return join(values, old, types)
+
+
+def _values_of(made: object) -> list[Value]:
+    if isinstance(made, Value):
+        return [made]
+    if isinstance(made, Op):
+        return list(made.results)
+    if not isinstance(made, tuple | list):
+        raise Error(f"a lowering must return values or ops, but gives {made!r}")
+    return [value for item in made for value in _values_of(item)]
 
 
 def _spelled(types: Sequence[Type]) -> str:
@@ -83,6 +104,10 @@ def convert(
     them. An op that keeps a type that should change is illegal too, unless the conversion is `partial`: then it gets
     its values through `builtin.unrealized_conversion_cast`.
     """
+    if not (types is None or callable(types)):
+        raise mistake_here("`types` takes a function, which gives the types that replace one, or None")
+    if isinstance(illegal, str):
+        raise mistake_here("`illegal` takes the classes of ops, or a function of an op, but got a string")
     scope.apply(rules, tidy=False, strategy=_STRATEGY, types=types or _unchanged)
     left: list[tuple[Op, str]] = []
     for root in scope.roots:

@@ -71,7 +71,11 @@ class Scope:
         """
         given = [rules] if isinstance(rules, Rule) else list(rules)
         if strangers := [rule for rule in given if not isinstance(rule, Rule)]:
-            raise TypeError(f"{strangers[0]!r} is not a rule; put @rule or @pattern above it")
+            raise TypeError(
+                f"{strangers[0]!r} is not a rule; put @rule or @pattern above it, or @lowering for `convert`"
+            )
+        if not isinstance(strategy, Strategy):
+            raise TypeError("`strategy` takes a Strategy, so an option of a rule needs another name")
         if canonical:
             registry.load_installed()
         rebinding.refresh()

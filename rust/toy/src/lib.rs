@@ -77,7 +77,7 @@ fn describe_depth() -> Val {
     let deeper = function(2, 2, [data!["binary", 0_u32, "add", 1_u32, -1_i64], data!["return", 0_u32]], data![1_i64]);
     let larger = function(3, 3, [data!["binary", 0_u32, "max", 1_u32, 2_u32], data!["return", 0_u32]], data![]);
     let transfers = data![data![class("toy.neg"), deeper], data![class("toy.add"), larger]];
-    data!["depth", true, true, true, data![unknown, join, (), (), (), (), ()], transfers]
+    data!["depth", true, true, true, (), data![unknown, join, (), (), (), (), ()], transfers]
 }
 
 pub fn class(name: &str) -> &'static Class {

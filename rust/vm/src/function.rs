@@ -3,7 +3,7 @@
 use super::prims::Primitive;
 use super::{Code, Frozen, Question, Val, ask, context};
 use rewright_attrs::Attr;
-use rewright_ir::{Res, usage};
+use rewright_ir::{Res, invalid, usage};
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 pub enum Body {
@@ -70,6 +70,25 @@ impl Function {
         match &self.body {
             Body::Staged(code) => code.get().map_or_else(|| self.compile(), Ok),
             _ => self.compile(),
+        }
+    }
+
+    /// Its name and its file, for an error about what it has returned.
+    #[cold]
+    pub fn cited(&self) -> String {
+        format!("'{}' in {}", self.name, self.file)
+    }
+
+    /// Checks what a `verify` has returned. False or a message is meant to refuse, so it must not pass for success.
+    #[inline]
+    pub fn check_verdict(&self, returned: &Val) -> Res<()> {
+        match returned {
+            Val::Bool(false) | Val::Str(_) => invalid(format!(
+                "is refused by {}, which returned {}; raise `Invalid` there to give the reason",
+                self.cited(),
+                returned.text().map_or("False".into(), |text| format!("{text:?}"))
+            )),
+            _ => Ok(()),
         }
     }
 

@@ -54,7 +54,7 @@ fn run_hooks(def: &'static DialectDef, attr: Attr) -> Res<Attr> {
         _ => attr,
     };
     if let Member::Constant(hooks) = VERIFIERS.of(def.class)? {
-        hooks.thaw().spread(|hook| call(hook, form.into()).map(drop))?;
+        hooks.thaw().spread(|hook| hook.function()?.check_verdict(&call(hook, form.into())?))?;
     }
     Ok(form)
 }

@@ -36,7 +36,7 @@ class RegionFlow(Op):
         """
         return True
 
-    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+    def takes_each(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
         """`takes` for all edges that leave one place. An op with many regions can answer faster at once."""
         return [self.takes(edge, constants) for edge in edges]
 
@@ -64,7 +64,7 @@ class Branch(Terminator):
         """Whether a successor can be chosen, given what is known of the operands."""
         return True
 
-    def taken(self, indices: Sequence[int], constants: Sequence[int | None]) -> Sequence[bool]:
+    def takes_each(self, indices: Sequence[int], constants: Sequence[int | None]) -> Sequence[bool]:
         """`takes` for several successors. An op with many can answer faster at once."""
         return [self.takes(index, constants) for index in indices]
 

@@ -28,6 +28,11 @@ class Loop(RegionFlow, LoopLike, Speculatable):
     A step that is not positive, in a loop that runs, and a counter that overflows are undefined behaviour.
     """
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        if "takes" in vars(cls) and cls.takes_each is Loop.takes_each:
+            cls.takes_each = RegionFlow.takes_each  # type: ignore[method-assign]
+        super().__init_subclass__(**options)
+
     def bounds(self) -> tuple[Value | int | None, Value | int | None, Value | int]:
         """The counter's first value, its exclusive limit and its step. None is neither a value nor a constant."""
         raise NotImplementedError
@@ -87,14 +92,16 @@ class Loop(RegionFlow, LoopLike, Speculatable):
         )
 
     def takes(self, edge: Edge, constants: Sequence[int | None]) -> bool:
-        return self.taken([edge], constants)[0]
+        return Loop.takes_each(self, [edge], constants)[0]
 
-    def taken(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
-        if edges[0].source is None:
+    def takes_each(self, edges: Sequence[Edge], constants: Sequence[int | None]) -> Sequence[bool]:
+        """The trip count decides the edges of the first region. Those of any other region can always be taken."""
+        body, source = self.regions[0], edges[0].source
+        if source is None:
             trips = self.trip_count(dict(zip(self.operands, constants)))
-            return [trips is None or (trips == 0) == (edge.target is None) for edge in edges]
-        repeats = self.trip_count() != 1
-        return [repeats or edge.target is None for edge in edges]
+            return [trips is None or edge.target != (body if trips == 0 else None) for edge in edges]
+        repeats = source != body or self.trip_count() != 1
+        return [repeats or edge.target != body for edge in edges]
 
     def iterate(self, first: int, limit: int, step: int, values: Sequence[Any], run: Evaluator) -> Sequence[Any]:
         """Runs the loop on these bounds and initial values, and gives its results. A `meaning` can end with this."""

@@ -66,9 +66,9 @@ class Transfer(Pure, Branch, Prunable):
         return self.targets()[index][1]
 
     def takes(self, index: int, constants: Sequence[int | None]) -> bool:
-        return self.taken([index], constants)[0]
+        return self.takes_each([index], constants)[0]
 
-    def taken(self, indices: Sequence[int], constants: Sequence[int | None]) -> Sequence[bool]:
+    def takes_each(self, indices: Sequence[int], constants: Sequence[int | None]) -> Sequence[bool]:
         chosen = self.chosen(constants)
         return [chosen in (None, index) for index in indices]
 

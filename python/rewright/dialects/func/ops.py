@@ -210,6 +210,8 @@ class Call(CallLike, name="func.call"):
     )
 
     def result_types(self) -> Sequence[Type]:
+        if self.lookup(self.callee) is None:
+            raise Invalid(f"refers to @{self.callee}, which does not exist yet; pass its result types as `type=[...]`")
         return self.function.function_type.results
 
     @property

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 use std::sync::LazyLock;
 
 /// The methods of ops that the solver calls.
-pub const MEMBERS: [&str; 3] = ["flow", "taken", "targets"];
+pub const MEMBERS: [&str; 3] = ["flow", "takes_each", "targets"];
 static FLOW: LazyLock<MemberName> = LazyLock::new(|| MemberName::new(MEMBERS[0]));
 static TAKEN: LazyLock<MemberName> = LazyLock::new(|| MemberName::new(MEMBERS[1]));
 static TARGETS: LazyLock<MemberName> = LazyLock::new(|| MemberName::new(MEMBERS[2]));
 
 #[derive(Clone)]
 pub struct Edge {
-    /// The op whose `taken` decides, and what that calls this edge. None if it is always taken.
+    /// The op whose `takes_each` decides, and what that calls this edge. None if it is always taken.
     decider: Option<(OpId, Val)>,
     /// The block that is entered, or none for the point after `owner`.
     pub target: BlockId,

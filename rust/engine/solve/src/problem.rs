@@ -13,6 +13,8 @@ pub struct Problem {
     pub is_forward: bool,
     pub follows_calls: bool,
     staged: bool,
+    /// The name of the named tuple that every fact must be, if that is known.
+    lattice: Option<String>,
     unknown: &'static Function,
     join: &'static Function,
     widen: Option<&'static Function>,
@@ -30,7 +32,8 @@ impl Problem {
         if let Some(problem) = KNOWN.lock().get(&class.id) {
             return Ok(problem);
         }
-        let [name, is_forward, follows_calls, staged, hooks, transfers] = ask(Question::Analysis(class))?.parts()?;
+        let [name, is_forward, follows_calls, staged, lattice, hooks, transfers] =
+            ask(Question::Analysis(class))?.parts()?;
         let [unknown, join, widen, argument, unneeded, control, constant] = hooks.parts()?;
         let problem = Problem {
             class,
@@ -38,6 +41,7 @@ impl Problem {
             is_forward: is_forward.truth()?,
             follows_calls: follows_calls.truth()?,
             staged: staged.truth()?,
+            lattice: lattice.optional(|name| Ok(name.text()?.into()))?,
             unknown: unknown.function()?,
             join: join.function()?,
             widen: widen.optional(Val::function)?,
@@ -136,13 +140,23 @@ impl Problem {
         let function = self.transfer_for(class);
         let arguments: Items = [op.into()].into_iter().chain(facts.iter().cloned()).collect();
         let result = function.map_or(Ok(Val::None), |function| self.call(machine, function, &arguments));
+        let blamed = || format!("the transfer function {}", function.map(Function::cited).unwrap_or_default());
         let checked = result.and_then(|result| match result {
             Val::None => Ok(smallvec::smallvec![Val::None; count]),
             fact if self.is_forward && count == 1 && machine.class_of(&fact).id != builtin::LIST => {
                 Ok(smallvec::smallvec![fact])
             }
             several if several.seq().is_ok_and(|facts| facts.len() == count) => several.items(),
-            _ => usage(format!("the transfer function must return a list of {count} facts")),
+            _ => usage(format!("{} must return a list of {count} facts", blamed())),
+        });
+        let checked = checked.and_then(|facts| {
+            match (&self.lattice, facts.iter().find(|fact| !fact.is_none() && fact.seq().is_err())) {
+                (Some(lattice), Some(other)) => {
+                    let class = &machine.class_of(other).name;
+                    usage(format!("{} must return a {lattice} as a fact, but returned {class}", blamed()))
+                }
+                _ => Ok(facts),
+            }
         });
         checked.map_err(|fault| fault.at(ir.op(op).offset.get()).note(None, format!("in the analysis '{}'", self.name)))
     }

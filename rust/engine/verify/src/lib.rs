@@ -123,7 +123,7 @@ impl<'a> Verifier<'a> {
         let hooks = &machine.ir.def(op).hooks.verify;
         let mut asks_more = !hooks.is_empty();
         let run = |machine: &mut Machine| {
-            hooks.iter().try_for_each(|hook| machine.call(hook, &[Val::Op(op)]).map(drop))?;
+            hooks.iter().try_for_each(|hook| hook.check_verdict(&machine.call(hook, &[Val::Op(op)])?))?;
             // Two operands may be one value, which a signature does not tell.
             let can_repeat =
                 machine.ir.operands(op).len() + machine.ir.results(op).len() > 1 || machine.ir.op(op).has(NESTED);
