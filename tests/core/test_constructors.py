@@ -82,7 +82,7 @@ def test_the_signature_lists_the_fields():
         (lambda x, *_: arith.CmpI(lhs=x, rhs=x), "needs the attribute 'predicate'"),
         (lambda x, *_: arith.ExtSI(x), "give `type=`"),
         (lambda x, *_: cf.Br(), "needs the successor 'dest'"),
-        (lambda x, *_: func.Call("pear", [x]), "@pear"),
+        (lambda x, *_: func.Call("pear", [x]), "@pear, which does not exist yet"),
         (lambda x, *_: tosa.Add(x, x), "operand 'input1' must be nonempty tensor"),
         (lambda x, *_: Shelve([x], 0), "attribute 'row' must be positive"),
         (lambda x, *_: Shelve([x], 257), "a number of 9 bits does not fit in i8"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rewright.passes import CATALOG
 from support.commands import shell
 
 FILES = sorted(Path(__file__).parent.glob("*.mlir"))
@@ -17,3 +18,7 @@ def test_output_matches_the_checks(file):
     assert lines
     for line in lines:
         shell(line.replace("%s", shlex.quote(str(file))))
+
+
+def test_every_pass_has_a_file():
+    assert set(CATALOG) - {file.stem for file in FILES} == set()
