@@ -15,7 +15,7 @@ USE_PATTERN = "write the rule as a @pattern, which runs as plain Python"
 NUMPY = f"needs numpy, which cannot be staged; read `elements` or `splat` and build with `dense`, or {USE_PATTERN}"
 PERCENT = "`%` cannot format in staged code; use an f-string"
 VALUE = "a Value is not a number; build an op, as in `arith.AddI(a, b)`, or read `value.constant()`"
-SET_ORDER = "a set has no order; use `sorted`, or keep the items as the keys of a dict"
+SET_ORDER = "a set has no order; use `sorted` without a key, or keep the items as the keys of a dict"
 _LIBRARY = os.path.dirname(os.__file__)
 _SYNTAX = {
     "Try": "`try` cannot be staged; `value.op` and `value.splat` test without failing",

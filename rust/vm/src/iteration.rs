@@ -32,7 +32,7 @@ impl Map {
     /// Python orders a set by its hashes, which differ from run to run.
     pub fn check_order(&self) -> Res<()> {
         if self.is_set() && self.entries.borrow().len() > 1 {
-            return usage("a set has no order; use `sorted`, or keep the items as the keys of a dict");
+            return usage("a set has no order; use `sorted` without a key, or keep the items as the keys of a dict");
         }
         Ok(())
     }
