@@ -55,7 +55,8 @@ def _remove_accesses(unit: Op) -> tuple[set[Type], bool]:
     for pair in undisturbed(accesses, accesses.reloads, ("write", "free"), ()):
         sources[pair.later] = sources.get(pair.earlier, pair.earlier)
     overwritten = undisturbed(accesses, accesses.overwrites, ("read",), sources)
-    types, has_constant = set(), False
+    types: set[Type] = set()
+    has_constant = False
     for load, source in sources.items():
         op = accesses.ops[source]
         value = op.stored_value() if isinstance(op, StoreLike) else op.result
