@@ -205,3 +205,14 @@ def test_random_movements_keep_every_lane():
         arguments = 10, np.arange(11, 17).reshape(2, 1, 3), np.arange(17, 21), 21
         assert [a.tolist() for a in run(outputs[-1], *arguments)] == [a.tolist() for a in run(text, *arguments)], text
     run_tool("mlir-opt-22", "\n// -----\n".join(outputs), "--split-input-file")
+
+
+@pytest.mark.parametrize("kind", ["maximumf", "minimumf"])
+@pytest.mark.parametrize("type", ["f16", "f8E4M3FN", "f8E4M3FNUZ", "f8E4M3B11FNUZ", "f8E5M2FNUZ", "f4E2M1FN"])
+def test_a_masked_lane_counts_for_nothing_in_floats_without_infinity(type, kind):
+    body = f"""%v = arith.constant dense<[2.0, 4.0, 1.0]> : vector<3x{type}>
+               %on = arith.constant dense<[true, false, false]> : vector<3xi1>
+               %0 = vector.mask %on {{ vector.reduction <{kind}>, %v : vector<3x{type}> into {type} }}
+                 : vector<3xi1> -> {type}
+               return %0"""
+    assert float(run(function("", type, body))[0]) == 2

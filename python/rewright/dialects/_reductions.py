@@ -13,6 +13,15 @@ ATOMIC_KINDS = (
 )  # fmt: skip
 """As memref and affine spell them, in the order of their numbers. The functions here take vector's spellings too."""
 
+_FINITE_ENDS = {
+    "f8E4M3FN": (-448.0, 448.0),
+    "f8E4M3FNUZ": (-240.0, 240.0),
+    "f8E4M3B11FNUZ": (-30.0, 30.0),
+    "f8E5M2FNUZ": (-57344.0, 57344.0),
+    "f8E8M0FNU": (2.0**-127, 2.0**127),
+}
+"""The floats in which an infinity would become NaN."""
+
 
 def combine(kind: str, old: Lanes, new: Lanes) -> Lanes:
     if kind.startswith(("min", "max")):
@@ -30,7 +39,8 @@ def combine(kind: str, old: Lanes, new: Lanes) -> Lanes:
 def neutral(kind: str, like: Lanes) -> Lanes:
     """The scalar, of the type of some lanes, that `combine` leaves any value as it is with."""
     if kind.startswith(("min", "max")) and kind.endswith("f"):
-        return like.like(math.nan if kind.endswith("numf") else math.inf if kind.startswith("min") else -math.inf)
+        least, greatest = _FINITE_ENDS.get(str(like.type), (-math.inf, math.inf))
+        return like.like(math.nan if kind.endswith("numf") else greatest if kind.startswith("min") else least)
     if kind.startswith(("mins", "maxs")):
         return like.like(arith.signed_max(like.width) if kind.startswith("min") else arith.signed_min(like.width))
     if kind.startswith("add") and like.type.is_float:
