@@ -90,3 +90,15 @@ def test_an_erased_op_says_so():
 
     module = rewright.parse("%c = arith.constant 1 : i8")
     assert run_staged(erase, module.walk(arith.Constant)[0]) == (False, True)
+
+
+def argument_at(region, position):
+    return region.arguments[position], region.entry.arguments[position]
+
+
+def test_one_argument_is_taken_as_from_a_tuple():
+    body = rewright.parse(PROGRAM).walk()[0].body
+    for position in (0, 1, -1, -2):
+        assert tuple(run_staged(argument_at, body, position)) == argument_at(body, position)
+    with pytest.raises(rewright.Error, match="out of range"):
+        run_staged(argument_at, body, 2)

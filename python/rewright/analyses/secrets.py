@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rewright.define import Branch, Edge, Isolated, Loop, RegionFlow
 from rewright.dialects import func, secret
-from rewright.ir import Block, Op, Value
+from rewright.ir import Attribute, Block, Op, Type, Value
 from rewright.rewrite import ForwardAnalysis, run_staged, transfer
 
 MARK = "secret.secret"
@@ -17,10 +18,16 @@ def marks_secrets(function: Op) -> bool:
     """Whether a function says what is secret, by marks, by types or with `secret.generic`."""
     if not isinstance(function, func.Func):
         return False
-    if any(MARK in entry.value for entry in function.arg_attrs or ()):
-        return True
-    types = function.function_type.inputs
-    return any(isinstance(type, secret.Secret) for type in types) or len(function.walk(secret.Generic)) > 0
+    return len(_secret_arguments(function.function_type, function.attribute("arg_attrs"))) > 0 or (
+        len(function.walk(secret.Generic)) > 0
+    )
+
+
+@lru_cache(maxsize=64)
+def _secret_arguments(signature: Type, attributes: Attribute | None) -> frozenset[int]:
+    """The positions of the arguments that have the mark or a secret type. It is asked once for each argument."""
+    marked = [at for at, entry in enumerate(() if attributes is None else attributes.value) if MARK in entry.value]
+    return frozenset(marked + [at for at, type in enumerate(signature.inputs) if isinstance(type, secret.Secret)])
 
 
 class Secrecy(NamedTuple):
@@ -31,10 +38,8 @@ class Secrecy(NamedTuple):
         function = value.block.parent
         if value.op is not None or not isinstance(function, func.Func) or value.block != function.body.entry:
             return Secrecy(True)
-        if isinstance(value.type, secret.Secret) or not marks_secrets(function):
-            return Secrecy(True)
-        entries = function.arg_attrs
-        return Secrecy(entries is not None and MARK in entries[value.index].value)
+        declared = _secret_arguments(function.function_type, function.attribute("arg_attrs"))
+        return Secrecy(value.index in declared or not marks_secrets(function))
 
     def join(self, other: Secrecy) -> Secrecy:
         return self if self.is_secret else other

@@ -44,6 +44,7 @@ impl Machine<'_> {
             return Ok(item);
         }
         if let (Member::Reader(primitive), None) = (member, &self.trail) {
+            let argument = |block| Ok(ir.argument(block, position(index, ir.arguments(block).len())? as u32).into());
             match (primitive.name, object) {
                 ("Op.operands", &Val::Op(op)) => {
                     return Ok(ir.operand(op, position(index, ir.operands(op).len())? as u32).into());
@@ -51,6 +52,8 @@ impl Machine<'_> {
                 ("Op.results", &Val::Op(op)) => {
                     return Ok(ir.result(op, position(index, ir.results(op).len())? as u32).into());
                 }
+                ("Block.arguments", _) => return argument(self.live_block(object)?),
+                ("Region.arguments", _) => return argument(ir.region(self.live_region(object)?).first.get()),
                 ("Type.shape", Val::Attr(ty)) => {
                     let shape = ty.shape().unwrap_or_default();
                     return Ok(shape[position(index, shape.len())?].into());
