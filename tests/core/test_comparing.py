@@ -49,10 +49,12 @@ def test_an_op_equals_its_one_result(question, answer):
     assert both_ways(question, add, mul) == answer
 
 
-def test_an_op_stands_for_its_result_in_the_mapping_of_a_clone():
+@pytest.mark.parametrize("others", [0, 100])
+def test_an_op_stands_for_its_result_in_the_mapping_of_a_clone(others):
     def copied(add, mul):
         with ir.before(mul):
-            return mul.clone({add: mul.rhs}).lhs == mul.rhs
+            mapping = {add.clone().result: mul.rhs for _ in range(others)}
+            return mul.clone(mapping | {add: mul.rhs}).lhs == mul.rhs
 
     assert both_ways(copied, *rewright.parse(PROGRAM).walk()[1:3])
 

@@ -223,15 +223,11 @@ class Op(_core.Handle, metaclass=OpDefinition):
     def clone(self, mapping: dict[Value, Value] | None = None) -> Self:
         """Copies it to the insertion point. Operands go through `mapping`, which gains the new values."""
         known: dict[Any, Value] = mapping or {}
-        ops: tuple[Op, ...] = (self, *self.walk())
-        used: dict[Value, Value] = {}
-        for op in ops:
-            for value in op.operands:
-                if value in known:
-                    used[value] = known[value]
-                elif (source := value.op) is not None and source in known:
-                    used[source.result] = known[source]
-        copy, grown = self._copy(used)
+        # The core gets only what it needs of a long mapping, so that cloning many ops with one stays linear.
+        if len(known) > 32:
+            used = [value for op in (self, *self.walk()) for value in op.operands]
+            known = {key: known[key] for value in used for key in (value.op, value) if key in known}
+        copy, grown = self._copy({key.result if isinstance(key, Op) else key: known[key] for key in known})
         if mapping is not None:
             mapping.update(grown)
         return copy
