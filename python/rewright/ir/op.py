@@ -225,7 +225,8 @@ class Op(_core.Handle, metaclass=OpDefinition):
         known: dict[Any, Value] = mapping or {}
         # The core gets only what it needs of a long mapping, so that cloning many ops with one stays linear.
         if len(known) > 32:
-            used = [value for op in (self, *self.walk()) for value in op.operands]
+            ops: tuple[Op, ...] = (self, *self.walk())
+            used = [value for op in ops for value in op.operands]
             known = {key: known[key] for value in used for key in (value.op, value) if key in known}
         copy, grown = self._copy({key.result if isinstance(key, Op) else key: known[key] for key in known})
         if mapping is not None:
