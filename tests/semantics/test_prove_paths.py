@@ -73,6 +73,9 @@ REFUTED = {
     "subclass": lambda op: issubclass(type(op.lhs.op), arith.MulI),
     "name": lambda op: op.lhs.op is not None and op.lhs.op.name == "arith.muli",
     "one op twice": lambda op: op.lhs.match(arith.MulI) == op.rhs.match(arith.MulI),
+    "op and value": lambda op: op.lhs.match(arith.MulI) == op.rhs,
+    "value and op": lambda op: op.rhs in [op.lhs.match(arith.MulI)],
+    "op before its value in a set": lambda op: len({op.lhs.match(arith.MulI), op.lhs, op.rhs}) == 2,
     "values in a set": lambda op: len({op.lhs, op.rhs}) == 1,
     "values in a dict": lambda op: op.rhs in {op.lhs: 1},
     "uses of the root": lambda op: not op.result.has_one_use,
@@ -84,6 +87,7 @@ REFUTED = {
     "length beyond the bounds": lambda op: op.type.count == 12,
 }
 OUT_OF_REACH = {
+    "untested op and value": lambda op: op.lhs.op == op.rhs,
     "parent": lambda op: isinstance(op.parent, scf.For),
     "predicate": is_in_reduction,
     "blocks": lambda op: op.lhs.block != op.block,

@@ -92,7 +92,7 @@ class Inquiry(Trace):
         self.follower = follower
         self.reads_many_flags = False
         self._is_growing = True
-        self._hashed: list[Any] = []
+        self._hashed: dict[Any, None] = {}
         self._block = self.program.root.block
         self._root_results = self.program.root.results
 
@@ -153,9 +153,8 @@ class Inquiry(Trace):
                 raise Grow([sketch, *(sketch.replacing(node, node._replace(instance=other)) for other in others)])
 
     def ask_same(self, first: Any, second: Any) -> None:
-        if first in self.program.nodes and second in self.program.nodes and first.results and second.results:
-            first, second = first.results[0], second.results[0]
-        if first in self.numbers and second in self.numbers:
+        first, second = (x.results[0] if x in self.program.nodes and x.results else x for x in (first, second))
+        if first in self.numbers and second in self.numbers and first != second:
             pair = frozenset((self.numbers[first], self.numbers[second]))
             if pair not in self.sketch.answers and (merged := self.sketch.merged(*sorted(pair, reverse=True))):
                 self._ask(pair, 0, [merged])
@@ -164,7 +163,7 @@ class Inquiry(Trace):
         if handle not in self._hashed:
             for other in self._hashed:
                 self.ask_same(handle, other)
-            self._hashed.append(handle)
+            self._hashed[handle] = None
 
     def name_of(self, item: Any) -> str:
         value = item.results[0] if isinstance(item, Op) and item.results else item
@@ -221,7 +220,7 @@ class Inquiry(Trace):
         if name.startswith("Op.set") and item in self.literals:
             raise CannotFollow("it edits a constant in place")
         is_old = self._is_old(item)
-        if is_old and item != self.program.root and item not in self._root_results:
+        if is_old and (item if isinstance(item, Op) else item.op) != self.program.root:
             for value in item.results if isinstance(item, Op) else [item]:
                 self._ask_uses(value)
             self.follower.doubt("it edits more than its root, and the prover does not vary the order of ops")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from types import NoneType
 from typing import Any, Protocol
 
-from rewright.ir import Block, Op, registry
+from rewright.ir import Block, Op, Value, registry
 from rewright.semantics.proof import terms
 from rewright.semantics.proof.interception import Unseen, listening, name_of
 from rewright.semantics.proof.paths import current
@@ -74,6 +74,8 @@ class UnseenOp(Unseen):
     def __eq__(self, other: Any) -> bool:
         if other is None:
             return self._is_none()
+        if _is(other, Value):
+            self.refuse()
         if _is(other, UnseenOp):
             if self._key == other._key:
                 return True
