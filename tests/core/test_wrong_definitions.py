@@ -9,6 +9,7 @@ import rewright
 from rewright import define, ir
 from rewright.define import Elementwise, Operand, Pure
 from rewright.ir import registry
+from rewright.pipeline.catalog import all_dialects
 from rewright.rewrite import ForwardAnalysis, transfer
 from rewright.rewrite.lattices import Flat
 
@@ -25,6 +26,14 @@ RULE = "\ndef r(op: arith.AddI): pass"
 ANALYSIS = "class A(ForwardAnalysis):\n"
 ASK = "\nA.of(parse('func.func @f(%x: i8) { return }').walk()[0].body.arguments[0])"
 numbers = itertools.count()
+
+
+@pytest.fixture
+def own_registry(monkeypatch):
+    """Wrong ops are forgotten afterwards. The built-in ones are loaded first, or they would be forgotten too."""
+    all_dialects()
+    monkeypatch.setattr(registry, "ops", dict(registry.ops))
+    monkeypatch.setattr(registry, "names", dict(registry.names))
 
 
 def having(trait):
@@ -99,10 +108,8 @@ def having(trait):
         ("@define_pass('NAME')  # here\ndef p(scope, *, n: int = 'many'): pass", "the default of the option 'n'"),
     ],
 )
-def test_a_mistake_is_blamed_at_its_line(tmp_path, monkeypatch, code, message):
+def test_a_mistake_is_blamed_at_its_line(tmp_path, own_registry, code, message):
     """The file runs as a script would, so nothing relies on the checks of `load`."""
-    monkeypatch.setattr(registry, "ops", dict(registry.ops))
-    monkeypatch.setattr(registry, "names", dict(registry.names))
     name, path = f"wrong{next(numbers)}", tmp_path / "mine.py"
     path.write_text(text := HEAD + code.replace("NAME", name) + "\n")
     with pytest.raises(ir.DefinitionError) as caught:
@@ -126,9 +133,7 @@ def test_a_mistake_is_blamed_at_its_line(tmp_path, monkeypatch, code, message):
         ("Op", "verify(self): return 'too flat'", 'returned "too flat"; raise `Invalid`'),
     ],
 )
-def test_a_method_that_returns_the_wrong_thing_is_named(tmp_path, monkeypatch, trait, method, message):
-    monkeypatch.setattr(registry, "ops", dict(registry.ops))
-    monkeypatch.setattr(registry, "names", dict(registry.names))
+def test_a_method_that_returns_the_wrong_thing_is_named(tmp_path, own_registry, trait, method, message):
     name, path = f"wrong{next(numbers)}", tmp_path / "mine.py"
     path.write_text(HEAD + having(trait).replace("NAME", name) + f"\n    m = Operand()\n    def {method}\n")
     scope = runpy.run_path(str(path), run_name=name)
