@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from types import FrameType
+from typing import NoReturn
 
 from rewright.ir.errors import DefinitionError, Diagnostic, Place
 
@@ -41,6 +42,11 @@ def note_class(definition: type) -> None:
 def mistake_here(message: str) -> DefinitionError:
     """An error at the line that is calling the authoring API."""
     return _mistake(_author_place(), message)
+
+
+def refuse_here(message: str) -> NoReturn:
+    """Raises `mistake_here`. A built-in pass that reaches this can still be packed."""
+    raise mistake_here(message)
 
 
 def mistake_in(definition: type, member: str, message: str) -> DefinitionError:

@@ -7,13 +7,14 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from rewright import _core
 from rewright._compiler import library, members, records
 from rewright._compiler.calls import USUAL_COUNTS
 from rewright._compiler.functions import compile_function
 from rewright.ir import Error, Op, registry
+from rewright.ir.blame import refuse_here
 from rewright.ir.primitive import primitive
 from rewright.pipeline import catalog
 from rewright.rewrite import Pass, Strategy, run_staged
@@ -54,6 +55,10 @@ class StagedScope(NamedTuple):
 def call_on_copies(function: Any, *arguments: object) -> Any: ...
 
 
+def _refuse(message: str) -> NoReturn:
+    raise Error(message)
+
+
 def _staged_form(value: Any) -> Any:
     if isinstance(value, Rule):
         return value.record()
@@ -61,6 +66,8 @@ def _staged_form(value: Any) -> Any:
         return value.function
     if type(value) is tuple and any(isinstance(item, Rule | Pass) for item in value):
         return tuple(map(_staged_form, value))
+    if value is refuse_here:
+        return _refuse
     return call_on_copies if value is run_staged else value
 
 

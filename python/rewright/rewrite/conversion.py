@@ -9,7 +9,7 @@ from rewright.define import FunctionLike
 from rewright.define.fields import fields_of
 from rewright.define.mistakes import takes
 from rewright.ir import Diagnostic, Error, Op, Type, Value, registry
-from rewright.ir.blame import mistake_here
+from rewright.ir.blame import mistake_here, refuse_here
 from rewright.rewrite.casts import CAST, TypeMapping, all_parts_of, changes, join, remove_casts, split, types_of
 from rewright.rewrite.scope import Scope, Strategy, run_staged
 from rewright.rewrite.structure import convert_structure
@@ -105,9 +105,9 @@ def convert(
     its values through `builtin.unrealized_conversion_cast`.
     """
     if not (types is None or callable(types)):
-        raise mistake_here("`types` takes a function, which gives the types that replace one, or None")
+        refuse_here("`types` takes a function, which gives the types that replace one, or None")
     if isinstance(illegal, str):
-        raise mistake_here("`illegal` takes the classes of ops, or a function of an op, but got a string")
+        refuse_here("`illegal` takes the classes of ops, or a function of an op, but got a string")
     scope.apply(rules, tidy=False, strategy=_STRATEGY, types=types or _unchanged)
     left: list[tuple[Op, str]] = []
     for root in scope.roots:
