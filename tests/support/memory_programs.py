@@ -6,6 +6,8 @@ All take `(%n, %d, %x, %y : i64)`. A loop whose body divides by `%d` runs only i
 import random
 import re
 
+from support.writing import ProgramWriter
+
 ROW = "memref<4xi64>"
 VIEW = "memref<4xi64, strided<[?], offset: ?>>"
 ARGUMENTS = [(0, 0, 5, -7), (1, 3, -(2**63), 11), (2, -1, -(2**63), 4), (3, 2, 9, 9), (2, 0, 1, 2), (0, 7, 0, 3)]
@@ -33,37 +35,29 @@ func.func private @bump_first() {{
 """
 
 
-class Writer:
+class Writer(ProgramWriter):
     """Writes the body of one function. Lists of values are cut back when a region ends."""
 
     def __init__(self, rng, loops):
-        self.rng, self.loops, self.lines, self.count = rng, loops, [], 0
+        super().__init__(rng)
+        self.loops = loops
         self.numbers, self.divisors = ["%x", "%y", "%n"], ["%k3", "%k7"]
         self.indices, self.dims, self.buffers = ["%c0", "%c1", "%c2", "%c3"], [], [("%p", VIEW), ("%q", VIEW)]
         self.depth, self.cells = 0, 0
 
-    def name(self):
-        self.count += 1
-        return f"%v{self.count}"
-
     def line(self, text):
         self.lines.append(text)
 
-    def define(self, text):
-        name = self.name()
-        self.line(f"{name} = {text}")
-        return name
-
     def pick(self, items):
         """Recent ones are likelier, so that accesses meet."""
-        return self.rng.choice(items[-3:] if self.rng.random() < 0.5 else items)
+        return self.random.choice(items[-3:] if self.random.random() < 0.5 else items)
 
     def region(self, ending=None, **more):
         lists = {name: list(getattr(self, name)) for name in ("numbers", "divisors", "indices", "dims", "buffers")}
         for name, items in more.items():
             getattr(self, name).extend(items)
         self.depth += 1
-        self.statements(self.rng.randint(1, 6))
+        self.statements(self.random.randint(1, 6))
         if ending:
             self.line(ending())
         self.depth -= 1
@@ -75,15 +69,15 @@ class Writer:
             flat = [self.compute] * 6 + [self.divide] * 4 + [self.index, self.extract, self.store, self.load, self.call]
         nested = [self.counted, self.affine, self.conditional, self.repeat, self.parallel, self.branches]
         for _ in range(count):
-            is_nested = self.depth < 4 and self.rng.random() < (0.35 if self.loops else 0.15)
-            self.rng.choice(nested if is_nested else [*flat, self.compute, self.allocate])()
+            is_nested = self.depth < 4 and self.random.random() < (0.35 if self.loops else 0.15)
+            self.random.choice(nested if is_nested else [*flat, self.compute, self.allocate])()
 
     def compute(self):
-        kind = self.rng.choice(["addi", "muli", "xori", "subi"])
+        kind = self.random.choice(["addi", "muli", "xori", "subi"])
         self.numbers.append(self.define(f"arith.{kind} {self.pick(self.numbers)}, {self.pick(self.numbers)} : i64"))
 
     def divide(self):
-        kind = self.rng.choice(["divsi", "divui", "remsi", "remui", "floordivsi"])
+        kind = self.random.choice(["divsi", "divui", "remsi", "remui", "floordivsi"])
         self.numbers.append(self.define(f"arith.{kind} {self.pick(self.numbers)}, {self.pick(self.divisors)} : i64"))
 
     def extract(self):
@@ -93,7 +87,7 @@ class Writer:
         self.numbers.append(self.define(f"tensor.extract %table[{self.pick(self.indices)}] : tensor<4xi64>"))
 
     def index(self):
-        if self.dims and self.rng.random() < 0.5:
+        if self.dims and self.random.random() < 0.5:
             self.indices.append(self.define(f"arith.addi {self.pick(self.dims)}, %c1 : index"))
         else:
             low = self.define(f"arith.andi {self.pick(self.numbers)}, %k3 : i64")
@@ -101,7 +95,7 @@ class Writer:
 
     def place(self):
         buffer, type = self.pick(self.buffers)
-        if self.rng.random() < 0.5:
+        if self.random.random() < 0.5:
             return "memref", f"{buffer}[{self.pick(self.indices)}] : {type}"
         options = ["0", "1", *(f"{dim}{more}" for dim in self.dims for more in ("", "", " + 1", " mod 2"))]
         return "affine", f"{buffer}[{self.pick(options)}] : {type}"
@@ -121,7 +115,7 @@ class Writer:
         self.line(f"memref.store {self.define(f'arith.addi {scaled}, {self.numbers[-1]} : i64')}, %sum[] : memref<i64>")
 
     def allocate(self):
-        buffer = self.define(f"memref.{self.rng.choice(['alloc', 'alloca'])}() : {ROW}")
+        buffer = self.define(f"memref.{self.random.choice(['alloc', 'alloca'])}() : {ROW}")
         for at in range(4):
             self.line(f"affine.store {self.pick(self.numbers)}, {buffer}[{at}] : {ROW}")
         self.buffers.append((buffer, ROW))
@@ -134,10 +128,10 @@ class Writer:
         return self.define(f"arith.cmpi slt, {self.pick(self.numbers)}, {self.pick(self.numbers)} : i64")
 
     def view(self):
-        kind = self.rng.randrange(6)
+        kind = self.random.randrange(6)
         if kind == 0:
             self.buffers.append(
-                (self.define(f"memref.get_global @{self.rng.choice(['first', 'second'])} : {ROW}"), ROW)
+                (self.define(f"memref.get_global @{self.random.choice(['first', 'second'])} : {ROW}"), ROW)
             )
             return
         if kind == 1:
@@ -145,10 +139,10 @@ class Writer:
         elif kind == 2:
             view = self.define(f"func.call @same({self.general()}) : ({VIEW}) -> {VIEW}")
         elif kind == 3:
-            start, step = self.rng.choice([("%c3", "%back"), ("%c1", "%c0"), ("%c0", "%c1")])
+            start, step = self.random.choice([("%c3", "%back"), ("%c1", "%c0"), ("%c0", "%c1")])
             view = self.define(f"memref.subview {self.general()}[{start}] [4] [{step}] : {VIEW} to {VIEW}")
         elif kind == 4:
-            cell = self.define(f"memref.alloca() : memref<{VIEW}>") if self.rng.random() < self.cells else None
+            cell = self.define(f"memref.alloca() : memref<{VIEW}>") if self.random.random() < self.cells else None
             view = self.general()
             if cell:
                 self.line(f"memref.store {view}, {cell}[] : memref<{VIEW}>")
@@ -158,14 +152,14 @@ class Writer:
         self.buffers.append((view, VIEW))
 
     def call(self):
-        if self.rng.random() < 0.7:
+        if self.random.random() < 0.7:
             self.line(f"func.call @bump({self.general()}) : ({VIEW}) -> ()")
         else:
             self.line("func.call @bump_first() : () -> ()")
 
     def bulk(self):
         buffer, type = self.pick(self.buffers)
-        kind = self.rng.randrange(3)
+        kind = self.random.randrange(3)
         if kind == 0:
             self.line(f"linalg.fill ins({self.pick(self.numbers)} : i64) outs({buffer} : {type})")
         elif kind == 1:
@@ -174,11 +168,11 @@ class Writer:
             self.buffers.append((copy, ROW))
         elif type == ROW:
             pair = self.define(f"vector.broadcast {self.pick(self.numbers)} : i64 to vector<2xi64>")
-            self.line(f"vector.store {pair}, {buffer}[%c{self.rng.randrange(3)}] : {ROW}, vector<2xi64>")
+            self.line(f"vector.store {pair}, {buffer}[%c{self.random.randrange(3)}] : {ROW}, vector<2xi64>")
 
     def trips(self):
         """A limit from 0 to 3, and what may be divided by below it."""
-        return self.rng.choice([("%ni", []), ("%guard", ["%d"]), ("%guard", ["%d"]), ("%c2", []), ("%c0", ["%k0"])])
+        return self.random.choice([("%ni", []), ("%guard", ["%d"]), ("%guard", ["%d"]), ("%c2", []), ("%c0", ["%k0"])])
 
     def counted(self):
         (limit, divisors), counter, number, buffer, result = self.trips(), *[self.name() for _ in range(4)]
@@ -213,7 +207,7 @@ class Writer:
         self.finish(result)
 
     def conditional(self):
-        condition, divisors = self.rng.choice([("%positive", ["%d"]), (self.condition(), []), ("%false", ["%k0"])])
+        condition, divisors = self.random.choice([("%positive", ["%d"]), (self.condition(), []), ("%false", ["%k0"])])
         result = self.define(f"scf.if {condition} -> i64 {{")
         self.region(self.yielding("scf"), divisors=divisors)
         self.line("} else {")
@@ -232,12 +226,12 @@ class Writer:
 
     def parallel(self):
         """It makes at most one trip, so that its accesses cannot race."""
-        limit, divisors = self.rng.choice([("%guard", ["%d"]), ("%c1", []), ("%c0", ["%k0"])])
+        limit, divisors = self.random.choice([("%guard", ["%d"]), ("%c1", []), ("%c0", ["%k0"])])
         counter = self.name()
         heads = [f"scf.parallel ({counter}) = (%c0) to ({limit}) step (%c3)"]
         heads += [f"scf.forall ({counter}) = (0) to ({limit}) step (3)"]
         heads += [f"affine.parallel ({counter}) = (0) to (symbol({limit})) step (3)"]
-        self.line(self.rng.choice(heads) + " {")
+        self.line(self.random.choice(heads) + " {")
         self.region(self.observe_last, divisors=divisors)
         self.line("}")
 
@@ -250,7 +244,7 @@ class Writer:
         counter, buffer, result = self.name(), self.name(), self.name()
         self.line(f"{result} = scf.execute_region -> i64 {{")
         outer = {name: list(getattr(self, name)) for name in ("numbers", "indices", "buffers")}
-        self.rng.choice([self.store, self.load])()
+        self.random.choice([self.store, self.load])()
         self.line(f"cf.br ^loop(%c0, {self.general()} : index, {VIEW})\n^loop({counter}: index, {buffer}: {VIEW}):")
         following = self.define(f"arith.addi {counter}, %c1 : index")
         goes_on = self.define(f"arith.cmpi slt, {following}, %ni : index")

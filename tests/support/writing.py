@@ -7,7 +7,9 @@ class ProgramWriter:
     """Lines of text with fresh names, and the seeded choices that they follow from."""
 
     def __init__(self, seed):
-        self.random, self.lines, self.names = random.Random(seed), [], 0
+        """Writers that are given one `random.Random` in place of a seed share it."""
+        self.random = seed if isinstance(seed, random.Random) else random.Random(seed)
+        self.lines, self.names = [], 0
 
     def chance(self, probability):
         return self.random.random() < probability
